@@ -27,10 +27,11 @@ class Command(NamedTuple):
     output: str
     status: int | None  # None when the agent does not report it
     call: str = ""
-    cwd: str = ""
+    cwd: str = ""  # the folder in which the command line started
     time: str = ""
     unsandboxed: bool = False
     background: bool = False
+    truncated: bool = False  # the end of the output is missing, so it cannot show a pass
 
 
 class Edit(NamedTuple):
@@ -42,11 +43,22 @@ class Edit(NamedTuple):
     call: str = ""
 
 
+class ToolCall(NamedTuple):
+    """A call of a tool other than the shell: one that failed, or a successful one that edited nothing."""
+
+    name: str
+    arguments: dict[str, str]  # the short arguments only, never a file's contents
+    error: str = ""  # the tool's message if it failed
+    call: str = ""
+    cwd: str = ""
+    time: str = ""
+
+
 class Other(NamedTuple):
-    """A tool call that costs a turn and shows no result of its own: a read, a refusal, an unfinished command."""
+    """A tool call that costs a turn and shows no result of its own: a refusal, an unfinished command."""
 
     call: str = ""
 
 
-Step = Command | Edit | Other
+Step = Command | Edit | ToolCall | Other
 Event = Start | Prompt | Step
