@@ -7,9 +7,9 @@ The names in `__all__` are the public Python API. Every submodule is internal.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from borg.errors import BorgError, InvalidInput, NotFound, StorageError
-    from borg.service.answers import Link, Lookup, PlanCheck, Rated, Result, Saved
+    from borg.service.admin.importing import ImportReport
     from borg.service.api import Borg, save_trace
-    from borg.service.importing import ImportReport
+    from borg.service.core.results import Link, Lookup, PlanCheck, Rated, Result, Saved
     from borg.trace.model import Trace
 
 __version__ = "0.1.0"
@@ -30,7 +30,7 @@ __all__ = [
     "save_trace",
 ]
 
-_DEFINED_IN = ("errors", "service.answers", "service.api", "trace.model")
+_DEFINED_IN = ("errors", "service.core.results", "service.api", "trace.model")
 
 
 def __getattr__(name: str) -> object:

@@ -11,8 +11,10 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from borg.service import observe, rate, save
-from borg.service.workspace import Workspace
+from borg.service.core import lookup as observe
+from borg.service.core import rate
+from borg.service.core import record as save
+from borg.service.core.workspace import Workspace
 from borg.tests.web.running import launch_chromium, local_dashboard
 from borg.text import new_id, timestamp
 

@@ -27,10 +27,12 @@ from borg.bench.results import Figure, Result
 from borg.bench.retrieval import Ask, Found, ask_all
 from borg.bench.scratch_postgres import ScratchPostgres, scratch_database
 from borg.errors import BorgError, InvalidInput
-from borg.service import observe, save, tokens
-from borg.service.importing import import_records
-from borg.service.moving import move_to_postgres
-from borg.service.workspace import Workspace
+from borg.service.admin import tokens
+from borg.service.admin.importing import import_records
+from borg.service.admin.migrate_to_postgres import move_to_postgres
+from borg.service.core import lookup as observe
+from borg.service.core import record as save
+from borg.service.core.workspace import Workspace
 from borg.trace.json_files import Record
 from borg.trace.normalise import normalise
 

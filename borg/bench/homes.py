@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 
 
 @contextmanager

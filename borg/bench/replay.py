@@ -13,9 +13,9 @@ from borg.capture.episode import Episode
 from borg.capture.runs import Run, read_runs
 from borg.match.lookup import find
 from borg.match.rank import Situation
-from borg.service import episodes
-from borg.service.learn import run_files
-from borg.service.workspace import Workspace
+from borg.service.capture import episodes
+from borg.service.capture.learn import run_files
+from borg.service.core.workspace import Workspace
 from borg.signature import extract
 from borg.store.conversations import Conversation
 

@@ -8,7 +8,7 @@ import typer
 
 from borg.cli.output import JsonOption, print_json
 from borg.errors import InvalidInput
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 TOKEN_VARIABLE = "BORG_TOKEN"
@@ -25,7 +25,7 @@ def connect(
     as_json: JsonOption = False,
 ) -> None:
     """Look errors up in a team server's traces as well as your own."""
-    from borg.service import team
+    from borg.service.team import client as team
     from borg.sharing.settings import read_team, write_team
 
     if disconnect and url:

@@ -8,12 +8,12 @@ import typer
 
 from borg.cli.output import JsonOption, console, print_fields, print_json
 from borg.cli.traces import print_table
-from borg.service import curate
-from borg.service import prune as pruning
-from borg.service.arms import refuse_in_control
-from borg.service.browse import abbreviation
-from borg.service.forget import forget
-from borg.service.workspace import Workspace
+from borg.service.admin import curate
+from borg.service.admin import prune as pruning
+from borg.service.core.forget import forget
+from borg.service.core.read import abbreviation
+from borg.service.core.workspace import Workspace
+from borg.service.experiment.holdout import refuse_in_control
 from borg.text import clip
 from borg.trace.fields import Document
 

@@ -7,7 +7,7 @@ import typer
 
 from borg.cli.output import JsonOption, print_fields, print_json
 from borg.errors import InvalidInput
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True)
@@ -38,7 +38,7 @@ def start(
 ) -> None:
     """Fix the plan, and begin to withhold answers from the control arm."""
     from borg.experiment.packet import read_plan
-    from borg.service import experiment
+    from borg.service.experiment import manage as experiment
 
     if join and any(value is not None for value in (metric, min_effect, guardrail, sample_size, unit)):
         raise InvalidInput("--join takes the whole plan from the packet, so leave the other options out")
@@ -63,7 +63,7 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show the sample, the integrity checks, the estimates and the verdict."""
-    from borg.service import experiment
+    from borg.service.experiment import manage as experiment
 
     with Workspace(door="cli") as workspace:
         found = experiment.status_of(packets) if packets else experiment.status(workspace)
@@ -78,7 +78,7 @@ def status(
 @commands.command()
 def stop(as_json: JsonOption = False) -> None:
     """End the experiment, and answer everyone again. Its rows are kept."""
-    from borg.service import experiment
+    from borg.service.experiment import manage as experiment
 
     with Workspace(door="cli") as workspace:
         experiment.stop(workspace)
@@ -97,7 +97,7 @@ def packet(
     as_json: JsonOption = False,
 ) -> None:
     """Write the plan, the rows and their manifest. A packet holds none of your text."""
-    from borg.service import experiment
+    from borg.service.experiment import manage as experiment
 
     with Workspace(door="cli") as workspace:
         rows = experiment.export_packet(workspace, out, merge or ())

@@ -14,7 +14,7 @@ from borg.cli.output import JsonOption, console, print_json
 from borg.text import clip
 
 if TYPE_CHECKING:
-    from borg.service.learn import LearnReport
+    from borg.service.capture.learn import LearnReport
 
 app = typer.Typer()
 _SECONDS_BETWEEN_LINES = 2
@@ -32,8 +32,8 @@ def learn(
     as_json: JsonOption = False,
 ) -> None:
     """Learn fixes from saved runs of Claude Code, Codex, Gemini CLI, ATIF, SWE-agent, mini-swe-agent or OpenHands."""
-    from borg.service import learn as learning
-    from borg.service.workspace import Workspace
+    from borg.service.capture import learn as learning
+    from borg.service.core.workspace import Workspace
 
     files = learning.run_files(paths or [])
     with Workspace(door="learn") as workspace, _progress(len(files)) as advance:

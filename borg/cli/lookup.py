@@ -10,11 +10,11 @@ import typer
 from borg.cli.lookup_view import print_lookup
 from borg.cli.output import JsonOption, print_json
 from borg.errors import InvalidInput
-from borg.service import observe as observing
-from borg.service import rate as rating
-from borg.service import save
-from borg.service.limits import MAX_LOG_CHARS, MAX_RESULTS
-from borg.service.workspace import Workspace
+from borg.service.core import lookup as observing
+from borg.service.core import rate as rating
+from borg.service.core import record as save
+from borg.service.core.limits import MAX_LOG_CHARS, MAX_RESULTS
+from borg.service.core.workspace import Workspace
 from borg.text import decode
 
 app = typer.Typer()

@@ -1,8 +1,8 @@
 """A lookup as a person reads it in a terminal."""
 
 from borg.cli.output import console, print_fields
-from borg.service.answers import Lookup, Result
-from borg.service.wording import PLAN_VERDICTS, not_to_try, working_fixes
+from borg.service.core.results import Lookup, Result
+from borg.service.core.wording import PLAN_VERDICTS, not_to_try, working_fixes
 
 
 def print_lookup(lookup: Lookup, headline: str, reasons: dict[str, list[str]]) -> None:

@@ -7,8 +7,8 @@ import typer
 
 from borg.cli.output import JsonOption, print_fields, print_json
 from borg.cli.token import DatabaseOption
-from borg.service.browse import abbreviation
-from borg.service.workspace import Workspace
+from borg.service.core.read import abbreviation
+from borg.service.core.workspace import Workspace
 from borg.text import clip
 from borg.trace.fields import Document
 
@@ -33,7 +33,7 @@ def review(
     context.obj = context.with_resource(Workspace(door="cli", database=database))
     if context.invoked_subcommand:
         return
-    from borg.service import review as reviewing
+    from borg.service.admin import review as reviewing
 
     held, total = reviewing.held_traces(context.obj, limit), reviewing.count(context.obj)
     if as_json:
@@ -49,7 +49,7 @@ def review(
 @commands.command()
 def show(context: typer.Context, trace_id: Id, as_json: JsonOption = False) -> None:
     """Show a held trace, with hidden characters made visible, and why it is held."""
-    from borg.service import review as reviewing
+    from borg.service.admin import review as reviewing
 
     trace = reviewing.show(context.obj, trace_id)
     if as_json:
@@ -68,7 +68,7 @@ def show(context: typer.Context, trace_id: Id, as_json: JsonOption = False) -> N
 @commands.command()
 def approve(context: typer.Context, trace_ids: Ids, as_json: JsonOption = False) -> None:
     """Serve these traces to agents."""
-    from borg.service import review as reviewing
+    from borg.service.admin import review as reviewing
 
     _report("approved", [reviewing.approve(context.obj, name) for name in _whole(context.obj, trace_ids)], as_json)
 
@@ -76,14 +76,14 @@ def approve(context: typer.Context, trace_ids: Ids, as_json: JsonOption = False)
 @commands.command()
 def reject(context: typer.Context, trace_ids: Ids, as_json: JsonOption = False) -> None:
     """Delete these traces. An import or a sync will not bring them back."""
-    from borg.service import review as reviewing
+    from borg.service.admin import review as reviewing
 
     _report("rejected", [reviewing.reject(context.obj, name) for name in _whole(context.obj, trace_ids)], as_json)
 
 
 def _whole(workspace: Workspace, trace_ids: list[str]) -> list[str]:
     """One wrong id stops the command before it has changed anything."""
-    from borg.service.review import find_held
+    from borg.service.admin.review import find_held
 
     return list(dict.fromkeys([find_held(workspace, trace_id).id for trace_id in trace_ids]))
 

@@ -22,7 +22,7 @@ def run(
 ) -> None:
     """Run a command. Its output and exit status pass through, and a known error gets a hint on standard error."""
     from borg.integrations.process import run_through
-    from borg.service.wrapping import Wrapped
+    from borg.service.capture.run import Wrapped
 
     wrapped = None
     with _faults_logged():

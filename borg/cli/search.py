@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from borg.cli.output import JsonOption, console, print_fields, print_json
-from borg.service.arms import refuse_in_control
-from borg.service.browse import abbreviation
-from borg.service.workspace import Workspace
+from borg.service.core.read import abbreviation
+from borg.service.core.workspace import Workspace
+from borg.service.experiment.holdout import refuse_in_control
 from borg.trace.fields import Document
 
 app = typer.Typer()
@@ -34,7 +34,7 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Search traces by words. With no query, list the newest."""
-    from borg.service import search as searching
+    from borg.service.core import search as searching
 
     with Workspace(door="cli") as workspace, console(stderr=True).status("Searching") as status:
         refuse_in_control(workspace, os.getcwd())
@@ -65,7 +65,7 @@ def who(
     as_json: JsonOption = False,
 ) -> None:
     """Say whose traces cover a path or a topic."""
-    from borg.service import search as searching
+    from borg.service.core import search as searching
 
     with Workspace(door="cli") as workspace:
         authors = searching.who(workspace, " ".join(subject), folder=os.getcwd())

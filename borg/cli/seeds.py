@@ -11,7 +11,7 @@ import typer
 
 from borg.cli.output import JsonOption, print_json
 from borg.scrub import Scrubber
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 seeds = typer.Typer(no_args_is_help=True, help="Manage the seed packs that a fresh install answers from.")
@@ -25,7 +25,7 @@ _KINDS = {"golden_seed": "executed", "curated": "not executed", "seed_pack": "fr
 @seeds.command("list")
 def list_packs(as_json: JsonOption = False) -> None:
     """List the built-in packs and your own."""
-    from borg.service import seeds as service
+    from borg.service.admin import seeds as service
 
     with Workspace(door="cli") as workspace:
         packs = service.list_packs(workspace)
@@ -46,8 +46,8 @@ def add(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A pack in TOML.")], as_json: JsonOption = False
 ) -> None:
     """Add a pack, or replace your pack of the same name. Nothing in it is executed."""
-    from borg.service import review
-    from borg.service import seeds as service
+    from borg.service.admin import review
+    from borg.service.admin import seeds as service
 
     with Workspace(door="cli") as workspace:
         pack = service.add_pack(workspace, file)
@@ -74,7 +74,7 @@ def enable(name: PackName, as_json: JsonOption = False) -> None:
 
 
 def _switch(name: str, *, enabled: bool, as_json: bool) -> None:
-    from borg.service import seeds as service
+    from borg.service.admin import seeds as service
 
     with Workspace(door="cli") as workspace:
         pack = service.set_enabled(workspace, name, enabled)
@@ -97,7 +97,7 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Execute recipes, as you and with no sandbox. Exits 1 if one fails, and 3 if one is skipped."""
-    from borg.service import seeds as service
+    from borg.service.admin import seeds as service
 
     scrubber = Scrubber()
     results = []

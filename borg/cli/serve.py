@@ -8,9 +8,9 @@ import typer
 from borg.cli.output import JsonOption, console, fail, print_json
 from borg.cli.token import DatabaseOption
 from borg.config import find_home
-from borg.service.tokens import list_tokens
-from borg.service.workspace import Workspace
-from borg.team.server.settings import Operation, Settings
+from borg.server.settings import Operation, Settings
+from borg.service.admin.tokens import list_tokens
+from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 
@@ -34,8 +34,8 @@ def serve(
 ) -> None:
     """Run the team server: MCP at /mcp and a REST API at /v1, behind tokens."""
     try:
-        from borg.team.server.app import create_app, http_server, listen, log_requests
-        from borg.team.server.pool import Pool
+        from borg.server.app import create_app, http_server, listen, log_requests
+        from borg.server.pool import Pool
     except ModuleNotFoundError as error:
         fail(f"the server needs {error.name}: pip install 'borg-traces[team]'")
 
@@ -56,7 +56,7 @@ def migrate(
     as_json: JsonOption = False,
 ) -> None:
     """Copy this home's SQLite database to PostgreSQL, with ratings, history and tokens. Stop the server first."""
-    from borg.service.moving import move_to_postgres
+    from borg.service.admin.migrate_to_postgres import move_to_postgres
 
     with console(stderr=True).status("Copying") as status:
         copied = move_to_postgres(find_home(), to, lambda table, rows: status.update(f"Copying {table}: {rows:,}"))

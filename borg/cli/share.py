@@ -9,7 +9,7 @@ import typer
 
 from borg.cli.output import JsonOption, print_json
 from borg.errors import InvalidInput
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 from borg.trace.fields import Document
 
 app = typer.Typer()
@@ -35,7 +35,7 @@ def share(
     as_json: JsonOption = False,
 ) -> None:
     """Show what would be sent of a trace, and share it with your team."""
-    from borg.service import share as sharing
+    from borg.service.team import share as sharing
 
     if bool(trace_id) == (auto is not None):
         raise InvalidInput("give either a trace's id, or --auto or --no-auto for a project")

@@ -5,8 +5,8 @@ from dataclasses import asdict
 import typer
 
 from borg.cli.output import JsonOption, print_fields, print_json
-from borg.service.health import check_health
-from borg.service.workspace import Workspace
+from borg.service.admin.health import check_health
+from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 _STYLES = {"ok": "green", "warning": "yellow", "error": "bold red"}
@@ -15,7 +15,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "error": "bold red"}
 @app.command()
 def stats(as_json: JsonOption = False) -> None:
     """Count traces, lookups and ratings, with real and synthetic apart."""
-    from borg.service.stats import stats
+    from borg.service.reports.stats import stats
 
     with Workspace(door="cli") as workspace:
         counts = stats(workspace)

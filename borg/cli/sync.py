@@ -8,7 +8,7 @@ import typer
 
 from borg.cli.output import JsonOption, print_json
 from borg.errors import InvalidInput
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 
@@ -23,7 +23,7 @@ def sync(
     as_json: JsonOption = False,
 ) -> None:
     """Send what you have shared, and pull your team's traces. The exit status is 1 if something could not be done."""
-    from borg.service import sync as syncing
+    from borg.service.team import sync as syncing
     from borg.sharing.settings import read_team, write_team
 
     with Workspace(door="cli") as workspace:

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_json
-from borg.service import tokens
-from borg.service.tokens import Role
-from borg.service.workspace import Workspace
+from borg.service.admin import tokens
+from borg.service.admin.tokens import Role
+from borg.service.core.workspace import Workspace
 
 app = typer.Typer(name="token", help="Make, list and revoke the team server's tokens.", no_args_is_help=True)
 

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, console, print_fields, print_json
-from borg.service import browse
-from borg.service import forget as forgetting
-from borg.service.arms import refuse_in_control
-from borg.service.workspace import Workspace
+from borg.service.core import forget as forgetting
+from borg.service.core import read as browse
+from borg.service.core.workspace import Workspace
+from borg.service.experiment.holdout import refuse_in_control
 from borg.store.database import Tier
 from borg.text import clip
 from borg.trace.fields import Document, extras

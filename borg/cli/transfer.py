@@ -15,10 +15,10 @@ import typer
 
 from borg.cli.output import JsonOption, console, print_json
 from borg.errors import InvalidInput
-from borg.service import browse
-from borg.service.importing import ImportReport, import_files
-from borg.service.workers import collect_rarely, worker_count
-from borg.service.workspace import Workspace
+from borg.service.admin.importing import ImportReport, import_files
+from borg.service.admin.workers import collect_rarely, worker_count
+from borg.service.core import read as browse
+from borg.service.core.workspace import Workspace
 from borg.trace.fields import Document
 
 app = typer.Typer()

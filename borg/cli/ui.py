@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import fail
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from borg.integrations.mcp_tools import Tools, build_server
-from borg.service.observe import warm_up
-from borg.service.workspace import Workspace
+from borg.service.core.lookup import warm_up
+from borg.service.core.workspace import Workspace
 from borg.text import new_id
 
 if TYPE_CHECKING:

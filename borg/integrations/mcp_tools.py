@@ -14,11 +14,15 @@ from pydantic import Field
 from borg import __version__
 from borg.errors import BorgError
 from borg.faults import describe, log_fault
-from borg.service import arms, browse, observe, rate, save, search
-from borg.service.answers import Lookup, Rated, Saved
-from borg.service.limits import MAX_RESULTS
-from borg.service.wording import as_text
-from borg.service.workspace import Workspace
+from borg.service.core import lookup as observe
+from borg.service.core import rate, search
+from borg.service.core import read as browse
+from borg.service.core import record as save
+from borg.service.core.limits import MAX_RESULTS
+from borg.service.core.results import Lookup, Rated, Saved
+from borg.service.core.wording import as_text
+from borg.service.core.workspace import Workspace
+from borg.service.experiment import holdout as arms
 
 INSTRUCTIONS = """\
 Borg remembers what fixed an error before, and what was tried in vain.

@@ -6,11 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
-from borg.service import arms, browse, forget, importing, observe, rate, save
-from borg.service.answers import Lookup, Rated, Saved
-from borg.service.importing import ImportReport
-from borg.service.limits import MAX_RESULTS
-from borg.service.workspace import Workspace
+from borg.service.admin import importing
+from borg.service.admin.importing import ImportReport
+from borg.service.core import forget, rate
+from borg.service.core import lookup as observe
+from borg.service.core import read as browse
+from borg.service.core import record as save
+from borg.service.core.limits import MAX_RESULTS
+from borg.service.core.results import Lookup, Rated, Saved
+from borg.service.core.workspace import Workspace
+from borg.service.experiment import holdout as arms
 from borg.text import new_id
 
 if TYPE_CHECKING:

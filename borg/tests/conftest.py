@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from borg import Borg
 from borg.seeds.packs import all_packs, disabled_marker
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 from borg.tests.postgres import each_database, postgres_url  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from fastapi import Request, Response
 
 from borg.errors import BorgError
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 
 COOKIE = "borg_session"
 # Each write, and the operations whose refusal by an operator switches it off.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from borg.service.overview import Usage
+from borg.service.reports.overview import Usage
 from borg.store.database import Tier
 from borg.web.display import percent
 

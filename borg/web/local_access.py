@@ -12,7 +12,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.routing import Mount
 
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 from borg.web.access import COOKIE, Entrance, Form, Session, Visitor, same_secret
 from borg.web.app import create_app
 from borg.web.rendering import base_of, render

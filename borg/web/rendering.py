@@ -8,7 +8,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from borg.service.browse import abbreviation
+from borg.service.core.read import abbreviation
 from borg.text import clip
 from borg.web import display, fix_text
 

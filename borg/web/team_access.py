@@ -13,7 +13,7 @@ from urllib.parse import quote
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 from borg.text import digest, timestamp
 from borg.web.access import COOKIE, Entrance, Form, Refused, Session, Visitor, first, same_secret
 from borg.web.rendering import base_of, render

@@ -8,8 +8,8 @@ from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
 from borg.errors import InvalidInput
-from borg.service.overview import waiting
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
+from borg.service.reports.overview import waiting
 from borg.trace.fields import Document
 from borg.web.access import Form, Refused, Session, first, obstacle
 from borg.web.rendering import render, url_of

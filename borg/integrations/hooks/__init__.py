@@ -36,7 +36,7 @@ def _handle(agent: str, data: bytes) -> str:
     from borg.capture.fields import content, record, string
     from borg.config import find_home
     from borg.integrations.hooks import payloads
-    from borg.service import capture
+    from borg.service.capture import events as capture
     from borg.text import decode
 
     if len(data) > MAX_PAYLOAD_BYTES:
@@ -61,9 +61,9 @@ def _briefing(conversation: str, folder: str) -> str:
 
     if read_config(find_home()).get("hooks", {}).get("briefing") is not True:
         return ""
-    from borg.service.briefing import briefing
-    from borg.service.capture import PATIENCE_SECONDS
-    from borg.service.workspace import Workspace
+    from borg.service.capture.briefing import briefing
+    from borg.service.capture.events import PATIENCE_SECONDS
+    from borg.service.core.workspace import Workspace
     from borg.text import derived_id
 
     rater = derived_id("conversation", conversation)

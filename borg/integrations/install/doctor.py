@@ -17,7 +17,7 @@ from borg.integrations.install.launch import Launch
 from borg.integrations.install.probes import probe_hook, probe_server
 from borg.integrations.install.settings import Settings
 from borg.project import project_root
-from borg.service.health import Check, Level
+from borg.service.admin.health import Check, Level
 
 _Result = tuple[Level, str]
 # A project's files come with the clone, so they may name any program.

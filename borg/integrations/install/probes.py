@@ -11,7 +11,7 @@ from borg.faults import read_faults
 from borg.integrations.hooks.payloads import PROMPT_EVENTS, RESULT_EVENTS
 from borg.integrations.hooks.wiring import HOOKS
 from borg.integrations.install.launch import VARIABLES
-from borg.service.health import Level
+from borg.service.admin.health import Level
 from borg.store.conversations import FOLDER, Conversation
 from borg.text import clip, digest, new_id
 

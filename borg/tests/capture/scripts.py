@@ -15,8 +15,8 @@ from borg.capture.junk import Junk
 from borg.capture.lesson import trace_of
 from borg.integrations import hooks
 from borg.scrub import Scrubber
-from borg.service import browse
-from borg.service.workspace import Workspace
+from borg.service.core import read as browse
+from borg.service.core.workspace import Workspace
 
 PROJECT = "/srv/shop"
 MISSING = (

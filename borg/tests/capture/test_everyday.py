@@ -11,8 +11,8 @@ from borg.capture.junk import Junk
 from borg.capture.lesson import trace_of
 from borg.integrations.hooks import AGENTS
 from borg.scrub import Scrubber
-from borg.service import learn
-from borg.service.workspace import Workspace
+from borg.service.capture import learn
+from borg.service.core.workspace import Workspace
 from borg.tests.capture import formats
 from borg.tests.capture.everyday import FIXES, JUNK, cured, traceback
 from borg.tests.capture.scripts import INSTALL, edit, episodes, fails, hook, passes, payload, play, stored

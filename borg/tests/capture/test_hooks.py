@@ -10,10 +10,12 @@ import pytest
 from borg.faults import read_faults
 from borg.integrations.hooks import AGENTS, payloads, wiring
 from borg.seeds.packs import all_packs, disabled_marker, read_pack
-from borg.service import following, rate, save
-from borg.service.forget import forget
-from borg.service.observe import observe
-from borg.service.workspace import Workspace
+from borg.service.capture import live as following
+from borg.service.core import rate
+from borg.service.core import record as save
+from borg.service.core.forget import forget
+from borg.service.core.lookup import observe
+from borg.service.core.workspace import Workspace
 from borg.tests.capture import formats
 from borg.tests.capture.scripts import INSTALL, MISSING, edit, fails, hook, passes, payload, play, stored
 
@@ -192,7 +194,7 @@ def test_simultaneous_firings_give_one_hint():
 def test_a_pass_imports_nothing_heavy_and_writes_nothing(home):
     report = run_hook(payload("claude-code", INSTALL[2], "s"), "-X", "importtime").stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-    assert "borg.service.capture" in imported
+    assert "borg.service.capture.events" in imported
     assert not imported & {"re2", "dataclasses", "sqlite3", "typer", "borg.signature"}
     assert not (home / "conversations").exists()
 

@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 from borg.bench.replay import replay
 from borg.cli.learn import app
 from borg.errors import InvalidInput
-from borg.service.forget import forget
-from borg.service.workspace import Workspace
+from borg.service.core.forget import forget
+from borg.service.core.workspace import Workspace
 from borg.tests.capture import formats
 from borg.tests.capture.scripts import INSTALL, fails, passes, play, stored
 

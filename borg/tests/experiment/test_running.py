@@ -10,8 +10,8 @@ from borg import InvalidInput
 from borg.experiment.assignment import assign
 from borg.experiment.packet import read_packets
 from borg.integrations.mcp_tools import Tools, build_server
-from borg.service import experiment
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
+from borg.service.experiment import manage as experiment
 from borg.tests.capture.scripts import INSTALL, MISSING, fails, play
 from borg.tests.helpers import ROOT, borg_json, bytes_under, run_borg, trace, write_traces
 

@@ -7,8 +7,8 @@ import pytest
 
 from borg.integrations.install.doctor import check_wiring
 from borg.integrations.install.launch import Launch, is_our_hook
-from borg.service.stats import stats
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
+from borg.service.reports.stats import stats
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, run_borg
 from borg.tests.install.samples import load, put
 

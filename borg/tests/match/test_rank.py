@@ -1,6 +1,6 @@
 from borg import Borg
-from borg.service import importing
-from borg.service.wording import as_text
+from borg.service.admin import importing
+from borg.service.core.wording import as_text
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, trace, write_traces
 
 

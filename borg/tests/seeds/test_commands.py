@@ -7,7 +7,7 @@ import pytest
 
 from borg import cli
 from borg.seeds import golden, packs
-from borg.service import seeds as service
+from borg.service.admin import seeds as service
 
 ERROR = "FrobnicatorError: the flux ledger 'quux' was sealed by an older daemon"
 PACK = f'''

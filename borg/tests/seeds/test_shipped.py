@@ -12,7 +12,7 @@ from borg.seeds.pack_format import parse_pack
 from borg.seeds.packs import BUILT_IN
 from borg.seeds.tables import TABLE
 from borg.seeds.verify import verify
-from borg.service.seeds import SAMPLE, all_recipes
+from borg.service.admin.seeds import SAMPLE, all_recipes
 
 SWITCHES_OFF_SECURITY = (
     r"(?i)verify ?= ?false|sslverify[ =]false|strict-ssl[ =]false|reject_unauthorized=0|--insecure|--trusted-host"

@@ -1,9 +1,10 @@
 import pytest
 
 from borg import Borg, InvalidInput, NotFound
-from borg.service import curate, importing, prune, save
-from borg.service.wording import as_text
-from borg.service.workspace import Workspace
+from borg.service.admin import curate, importing, prune
+from borg.service.core import record as save
+from borg.service.core.wording import as_text
+from borg.service.core.workspace import Workspace
 from borg.store import history
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, borg_json, bytes_under, run_borg, trace, write_traces
 

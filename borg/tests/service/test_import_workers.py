@@ -1,5 +1,5 @@
 from borg import Borg
-from borg.service import importing
+from borg.service.admin import importing
 from borg.tests.helpers import trace, write_traces
 
 

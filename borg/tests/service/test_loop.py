@@ -3,10 +3,10 @@ import json
 import pytest
 
 from borg import Borg, InvalidInput, NotFound
-from borg.service import rate
-from borg.service.limits import MAX_LOG_CHARS
-from borg.service.wording import as_text
-from borg.service.workspace import Workspace
+from borg.service.core import rate
+from borg.service.core.limits import MAX_LOG_CHARS
+from borg.service.core.wording import as_text
+from borg.service.core.workspace import Workspace
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, bytes_under, trace, write_traces
 
 ELSEWHERE = "\n".join(

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from borg import InvalidInput
 from borg.search.query import parse
-from borg.service import curate
-from borg.service.search import Filters, search, who
+from borg.service.admin import curate
+from borg.service.core.search import Filters, search, who
 from borg.tests.helpers import borg_json, bytes_under, run_borg, trace, write_traces
 
 TRACES = [

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 from borg.tests.postgres import unavailable
 from borg.tests.sharing.stand_in import standing_in
 

@@ -5,12 +5,15 @@ from contextlib import contextmanager
 
 import pytest
 
-from borg.service import browse, review, save, share
-from borg.service.forget import forget
-from borg.service.observe import observe
-from borg.service.rate import rate
-from borg.service.sync import set_repository, sync
-from borg.service.workspace import Workspace
+from borg.service.admin import review
+from borg.service.core import read as browse
+from borg.service.core import record as save
+from borg.service.core.forget import forget
+from borg.service.core.lookup import observe
+from borg.service.core.rate import rate
+from borg.service.core.workspace import Workspace
+from borg.service.team import share
+from borg.service.team.sync import set_repository, sync
 from borg.sharing import folder
 from borg.sharing.git import Clone
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, bytes_under, run_borg, trace

@@ -8,9 +8,12 @@ import sys
 import pytest
 
 from borg.errors import NotFound
-from borg.service import browse, save, share, team
-from borg.service.observe import observe
-from borg.service.workspace import Workspace
+from borg.service.core import read as browse
+from borg.service.core import record as save
+from borg.service.core.lookup import observe
+from borg.service.core.workspace import Workspace
+from borg.service.team import client as team
+from borg.service.team import share
 from borg.tests.capture.scripts import INSTALL, MISSING, fails, hook, payload, play
 from borg.tests.helpers import YAML_ERROR, YAML_FIX
 from borg.tests.sharing.stand_in import NO_MATCH, standing_in
@@ -164,5 +167,5 @@ def test_a_hook_without_a_team_imports_none_of_the_client(empty_home):
     code = "import sys; from borg.integrations import hooks; hooks.main(['claude-code']); print(*sys.modules)"
     event = json.dumps(payload("claude-code", INSTALL[0], "s"))
     loaded = subprocess.run([sys.executable, "-c", code], input=event, capture_output=True, text=True).stdout.split()
-    assert "borg.service.observe" in loaded
+    assert "borg.service.core.lookup" in loaded
     assert [name for name in loaded if name.startswith(("borg.sharing.", "borg.trust", "http", "ssl", "socket"))] == []

@@ -5,11 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from borg.errors import BorgError, InvalidInput
-from borg.service import save, share, sync, team
-from borg.service.forget import forget
-from borg.service.observe import observe
-from borg.service.rate import rate
-from borg.service.workspace import Workspace
+from borg.service.core import record as save
+from borg.service.core.forget import forget
+from borg.service.core.lookup import observe
+from borg.service.core.rate import rate
+from borg.service.core.workspace import Workspace
+from borg.service.team import client as team
+from borg.service.team import share, sync
 from borg.sharing.settings import read_team
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, borg_json, bytes_under, run_borg, trace
 from borg.tests.sharing.stand_in import agreeable, standing_in

@@ -3,14 +3,19 @@
 import pytest
 
 from borg.errors import BorgError, NotFound
-from borg.service import browse, review, save, share, sync, team, team_answers
-from borg.service.forget import forget
-from borg.service.observe import observe
-from borg.service.rate import rate
-from borg.service.workspace import Workspace
+from borg.service.admin import review
+from borg.service.core import read as browse
+from borg.service.core import record as save
+from borg.service.core.forget import forget
+from borg.service.core.lookup import observe
+from borg.service.core.rate import rate
+from borg.service.core.workspace import Workspace
+from borg.service.team import client as team
+from borg.service.team import lookup as team_answers
+from borg.service.team import share, sync
 from borg.tests.capture.scripts import INSTALL, MISSING, PROJECT, play
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, run_borg
-from borg.tests.team.server.running import serving, token_for
+from borg.tests.server.running import serving, token_for
 from borg.tests.trust.samples import URL
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from borg import Borg, StorageError
-from borg.service import observe, save
+from borg.service.core import lookup as observe
+from borg.service.core import record as save
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, run_borg
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses signals, modes and user ids")

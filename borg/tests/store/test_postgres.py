@@ -12,9 +12,14 @@ import pytest
 
 from borg import Borg, StorageError
 from borg.errors import BorgError, InvalidInput
-from borg.service import browse, curate, observe, save, search, tokens, upkeep
-from borg.service.moving import move_to_postgres
-from borg.service.workspace import Workspace
+from borg.service.admin import curate, tokens
+from borg.service.admin.migrate_to_postgres import move_to_postgres
+from borg.service.core import lookup as observe
+from borg.service.core import read as browse
+from borg.service.core import record as save
+from borg.service.core import reindex as upkeep
+from borg.service.core import search
+from borg.service.core.workspace import Workspace
 from borg.store.database import Tier
 from borg.store.postgres_url import open_postgres
 from borg.tests.helpers import YAML_ERROR, YAML_FIX

@@ -14,10 +14,11 @@ from sqlmodel import SQLModel
 
 from borg import Borg, StorageError
 from borg.errors import NotFound
-from borg.service import curate, prune, search
-from borg.service.health import check_health
-from borg.service.stats import stats
-from borg.service.workspace import Workspace
+from borg.service.admin import curate, prune
+from borg.service.admin.health import check_health
+from borg.service.core import search
+from borg.service.core.workspace import Workspace
+from borg.service.reports.stats import stats
 from borg.store import tables
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, trace, write_traces
 from borg.tests.postgres import each_database  # noqa: F401

@@ -4,12 +4,14 @@ import pytest
 import tomlkit
 
 from borg.errors import InvalidInput, NotFound
-from borg.service import browse, review, save, seeds
-from borg.service.importing import import_files
-from borg.service.observe import observe
-from borg.service.rate import rate
-from borg.service.search import search
-from borg.service.workspace import Workspace
+from borg.service.admin import review, seeds
+from borg.service.admin.importing import import_files
+from borg.service.core import read as browse
+from borg.service.core import record as save
+from borg.service.core.lookup import observe
+from borg.service.core.rate import rate
+from borg.service.core.search import search
+from borg.service.core.workspace import Workspace
 from borg.store.database import Tier
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, borg_json, run_borg, trace, write_traces
 from borg.tests.trust.samples import TAGGED, URL

@@ -1,6 +1,6 @@
 import pytest
 
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 from borg.tests.postgres import each_database  # noqa: F401
 from borg.tests.web.running import Visitor, local_dashboard
 

@@ -1,7 +1,8 @@
 """Traces for the dashboard's tests."""
 
-from borg.service import curate, save
-from borg.service.workspace import Workspace
+from borg.service.admin import curate
+from borg.service.core import record as save
+from borg.service.core.workspace import Workspace
 from borg.tests.helpers import trace
 
 MARKUP = "</pre></textarea></title>\"'><img src=x onerror=alert(1)><script>alert(2)</script><b data-planted>{{ 7*7 }}"

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import httpx2
 
-from borg.service.workspace import Workspace
+from borg.service.core.workspace import Workspace
 from borg.tests.postgres import unavailable
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

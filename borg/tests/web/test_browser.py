@@ -5,9 +5,11 @@ import re
 import pytest
 
 from borg.errors import NotFound
-from borg.service import browse, observe, rate
+from borg.service.core import lookup as observe
+from borg.service.core import rate
+from borg.service.core import read as browse
 from borg.tests.helpers import bytes_under, trace
-from borg.tests.team.server.running import serving, token_for
+from borg.tests.server.running import serving, token_for
 from borg.tests.web.examples import MARKUP, ODD_ID, WIDGET_ERROR, hold, marked_up, open_conflict, save_as
 from borg.tests.web.running import launch_chromium, need
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from borg.service import browse
+from borg.service.core import read as browse
 from borg.tests.helpers import bytes_under, run_borg, trace
 from borg.tests.web.examples import save_as
 from borg.tests.web.running import Visitor, need

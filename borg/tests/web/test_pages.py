@@ -6,7 +6,11 @@ from html import unescape
 import pytest
 
 from borg.faults import read_faults
-from borg.service import browse, curate, experiment, observe, rate
+from borg.service.admin import curate
+from borg.service.core import lookup as observe
+from borg.service.core import rate
+from borg.service.core import read as browse
+from borg.service.experiment import manage as experiment
 from borg.store import traces
 from borg.tests.helpers import YAML_ERROR, bytes_under, trace
 from borg.tests.web.examples import LOCK_ERROR, NEW_FIX, OLD_FIX, hold, open_conflict, save_as
@@ -80,7 +84,7 @@ def test_merging_takes_the_fix_that_was_typed(workspace, owner):
 
 
 def test_the_next_page_of_a_search_keeps_its_words_and_filters(workspace, owner):
-    from borg.service.save import save
+    from borg.service.core.record import save
 
     for n in range(23):
         save(workspace, trace(f"t{n}", f"E{n}00: gear {n} is stuck", technology="go" if n else "c"), "recorded")
@@ -180,7 +184,7 @@ def test_a_page_past_the_end_does_not_call_the_list_empty(workspace, owner):
 
 
 def test_seeds_do_not_hide_that_there_are_no_real_traces(workspace, owner):
-    from borg.service.prepare import prepare
+    from borg.service.core.prepare import prepare
 
     traces.insert(workspace.database, [prepare(trace("seed", source="seed_pack"), workspace.scrubber)], "seed")
     listed = owner.get("/search").text

@@ -4,10 +4,11 @@ import re
 
 import pytest
 
-from borg.service import curate, team
-from borg.service.observe import observe
+from borg.service.admin import curate
+from borg.service.core.lookup import observe
+from borg.service.team import client as team
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, trace
-from borg.tests.team.server.running import Client, serving, token_for
+from borg.tests.server.running import Client, serving, token_for
 from borg.tests.web.examples import MARKUP, save_as
 
 

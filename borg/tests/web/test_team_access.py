@@ -3,10 +3,11 @@ from datetime import timedelta
 import httpx2
 import pytest
 
-from borg.service import browse, curate, tokens
-from borg.team.server.settings import Operation
+from borg.server.settings import Operation
+from borg.service.admin import curate, tokens
+from borg.service.core import read as browse
 from borg.tests.helpers import trace
-from borg.tests.team.server.running import serving, token_for
+from borg.tests.server.running import serving, token_for
 from borg.tests.web.examples import hold, open_conflict, save_as
 from borg.tests.web.running import Visitor
 

@@ -4,12 +4,13 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from borg.service import forget, rate, save
-from borg.service.activity import activity
-from borg.service.observe import observe
-from borg.service.overview import overview, project_names
-from borg.service.prepare import prepare
-from borg.service.workspace import Workspace
+from borg.service.core import forget, rate
+from borg.service.core import record as save
+from borg.service.core.lookup import observe
+from borg.service.core.prepare import prepare
+from borg.service.core.workspace import Workspace
+from borg.service.reports.activity import activity
+from borg.service.reports.overview import overview, project_names
 from borg.store import traces
 from borg.tests.helpers import YAML_ERROR, trace
 from borg.tests.web.examples import LOCK_ERROR, WIDGET_ERROR

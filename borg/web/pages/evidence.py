@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from borg.errors import BorgError, InvalidInput, StorageError
-from borg.service import experiment
+from borg.service.experiment import manage as experiment
 from borg.web.gate_snapshot import read_snapshot
 from borg.web.visit import Page, Visit
 

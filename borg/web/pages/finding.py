@@ -8,11 +8,11 @@ from fastapi import Response
 from borg.errors import InvalidInput
 from borg.match.judge import explain
 from borg.match.lookup import find
-from borg.service.browse import describe
-from borg.service.limits import MAX_RESULTS, check_text
-from borg.service.observe import read_query
-from borg.service.overview import project_names
-from borg.service.search import Filters, search
+from borg.service.core.limits import MAX_RESULTS, check_text
+from borg.service.core.lookup import read_query
+from borg.service.core.read import describe
+from borg.service.core.search import Filters, search
+from borg.service.reports.overview import project_names
 from borg.sharing.settings import read_team
 from borg.store.database import Tier
 from borg.store.traces import SERVABLE, by_ids, select

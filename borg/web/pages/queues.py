@@ -6,8 +6,8 @@ from fastapi import Response
 
 from borg.coherence.conflicts import open_conflicts
 from borg.errors import NotFound
-from borg.service import curate, review
-from borg.service.browse import describe
+from borg.service.admin import curate, review
+from borg.service.core.read import describe
 from borg.store.traces import by_ids
 from borg.trust.screen import MEANINGS
 from borg.web.visit import Page, Visit

@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from borg.errors import InvalidInput
-from borg.service import share
+from borg.service.team import share
 from borg.sharing.settings import read_team
 from borg.text import digest
 from borg.trace.fields import Document

@@ -5,10 +5,11 @@ import re
 from fastapi import Response
 
 from borg.errors import InvalidInput, NotFound
-from borg.service import browse, curate
-from borg.service.forget import forget
-from borg.service.rate import rate
-from borg.sharing import links
+from borg.service.admin import curate
+from borg.service.core import read as browse
+from borg.service.core.forget import forget
+from borg.service.core.rate import rate
+from borg.store import team_links as links
 from borg.text import digest
 from borg.trace.fields import Document, extras
 from borg.web.visit import Page, Visit

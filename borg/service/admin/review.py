@@ -1,0 +1,76 @@
+"""Traces that are held for review: list, read, approve and reject them. For people, never for an agent's door."""
+
+from typing import Any
+
+from borg.coherence import conflicts
+from borg.errors import InvalidInput
+from borg.service.core.forget import erase
+from borg.service.core.prepare import prepare
+from borg.service.core.read import describe, resolve
+from borg.service.core.screening import APPROVED, HOLD, without_hold
+from borg.service.core.workspace import Workspace
+from borg.store import history, traces
+from borg.store.database import Tier
+from borg.store.traces import Stored
+from borg.trace.fields import Document, extras
+from borg.trust.hidden import visible
+
+_HELD = "WHERE status = 'held'"
+_CAME_HELD = {"kind": "held-elsewhere", "field": "borg.status", "evidence": "held"}
+
+
+def count(workspace: Workspace) -> int:
+    return sum(workspace.seeded_database.value(f"SELECT count(*) FROM {tier.table} {_HELD}") for tier in Tier)
+
+
+def held_traces(workspace: Workspace, limit: int = 100, offset: int = 0) -> list[Document]:
+    """Organic traces, then seeds, in the order of arrival; each as `show` gives it."""
+    clause = f"{_HELD} ORDER BY number LIMIT ?"
+    database = workspace.seeded_database  # A pack that was just added is screened as it is loaded.
+    found = [stored for tier in Tier for stored in traces.select(database, tier, clause, (offset + limit,))]
+    return _described(workspace, found[offset : offset + limit])
+
+
+def show(workspace: Workspace, trace_id: str) -> Document:
+    """The whole trace with its hidden characters made visible, and `reasons`: each a kind, a field and evidence."""
+    return _described(workspace, [find_held(workspace, trace_id)])[0]
+
+
+def approve(workspace: Workspace, trace_id: str) -> str:
+    """Serve the trace from now on. Returns its whole id."""
+    database = workspace.seeded_database
+    with database.transaction():
+        stored = find_held(workspace, trace_id)
+        earlier = extras(stored.trace).get(HOLD, {}).get("status")
+        traces.update(database, stored, prepare(without_hold(stored.trace), workspace.scrubber))
+        traces.set_status(database, stored, earlier if earlier in ("superseded", "discarded") else "active")
+        history.note(database, stored.id, APPROVED, actor=workspace.author)
+        conflicts.examine(database, resolve(workspace, stored.id))
+    return stored.id
+
+
+def reject(workspace: Workspace, trace_id: str) -> str:
+    """Delete the trace and keep its id out. Its error and fix are not barred: it may be a good trace's spoilt copy."""
+    return erase(workspace, [find_held(workspace, trace_id).id], bar="id")[0]
+
+
+def find_held(workspace: Workspace, trace_id: str) -> Stored:
+    stored = resolve(workspace, trace_id)
+    if stored.status != "held":
+        raise InvalidInput(f"the trace {stored.id} is not held for review")
+    return stored
+
+
+def _described(workspace: Workspace, found: list[Stored]) -> list[Document]:
+    return [
+        _made_visible(without_hold(trace) | {"reasons": extras(trace).get(HOLD, {}).get("reasons", [_CAME_HELD])})
+        for trace in describe(workspace.database, found, reviewing=True)
+    ]
+
+
+def _made_visible(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {visible(name): _made_visible(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_made_visible(item) for item in value]
+    return visible(value) if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""Learning from hook events, saved runs and wrapped commands."""

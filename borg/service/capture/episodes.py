@@ -1,0 +1,81 @@
+"""Where every closed episode arrives, from hooks, `borg run` and `borg learn` alike."""
+
+import re
+from datetime import datetime
+from typing import NamedTuple
+
+from borg.capture.episode import Episode
+from borg.capture.events import Start
+from borg.capture.junk import Junk
+from borg.capture.lesson import trace_of
+from borg.project import project_root, repository_address
+from borg.service.core.record import save
+from borg.service.core.workspace import Workspace
+from borg.store import captures, history, traces, votes
+from borg.text import derived_id, digest, timestamp
+from borg.trace.fields import Document
+
+
+class Closed(NamedTuple):
+    """`status` is that of `Saved`, or "junk" with its `reason`."""
+
+    status: str
+    trace: Document | None = None
+    reason: str = ""
+
+
+def close(workspace: Workspace, start: Start, episode: Episode) -> Closed:
+    """Resolved or not: its `calls`, `cleared` and `next_key` say how it went. None is from a private conversation."""
+    try:
+        trace = trace_of(episode)
+    except Junk as junk:
+        return Closed("junk", reason=str(junk))
+    marks = marks_of(start, episode)
+    trace |= {
+        "id": derived_id("captured", marks[0]),
+        "created_at": _moment(episode.time),
+        "agent_id": start.agent,
+        "borg": trace["borg"] | {"project": project_of_run(workspace, start)},
+    }
+    with workspace.database.transaction():
+        if captures.is_captured(workspace.database, marks):
+            return _known(workspace, trace)
+        saved = save(workspace, trace, "captured")
+        captures.note_captured(workspace.database, marks)
+        captures.note_source(workspace.database, rater_of(start), trace["id"])
+        if episode.next_key and saved.status != "forgotten":
+            history.note_succession(workspace.database, saved.id, episode.next_key, trace["id"])
+    return Closed(saved.status, None if saved.status == "forgotten" else trace | {"id": saved.id})
+
+
+def _known(workspace: Workspace, trace: Document) -> Closed:
+    """An episode that was captured before, under the id that its trace has now, if it has not been forgotten."""
+    kept = votes.merged_into(workspace.database, trace["id"]) or trace["id"]
+    return Closed("unchanged", trace | {"id": kept} if traces.by_ids(workspace.database, [kept]) else None)
+
+
+def rater_of(start: Start) -> str:
+    return derived_id("conversation", start.conversation)
+
+
+def marks_of(start: Start, episode: Episode) -> list[str]:
+    """An error counts once a conversation. The other marks recognise a resumed or forked copy, which has a new id."""
+    return [digest(start.conversation, episode.key), *episode.marks]
+
+
+def project_of_run(workspace: Workspace, start: Start) -> dict[str, str]:
+    """The folder's project. If the folder is gone or on another machine, the repository that the run names."""
+    if start.remote and not (start.cwd and (project_root(start.cwd) / ".git").exists()):
+        address = repository_address(start.remote)
+        if re.search(r"/\w", address):
+            return {"id": derived_id("project", address), "name": address.rpartition("/")[2]}
+    # A work tree inside its repository is usually deleted long before its run is read.
+    folder = re.sub(r"/(?:\.worktrees|\.claude/worktrees)/.*", "", start.cwd)
+    return workspace.project(folder) or {"id": derived_id("project", ""), "name": "unknown"}
+
+
+def _moment(time: str) -> str:
+    try:
+        return timestamp(datetime.fromisoformat(time))
+    except (ValueError, OverflowError):
+        return timestamp()

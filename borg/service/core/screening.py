@@ -1,0 +1,81 @@
+"""Prepare a trace that someone else wrote, holding it for review if the screen objects."""
+
+from collections.abc import Sequence
+
+from borg.scrub import Scrubber
+from borg.service.core.prepare import prepare, prepare_all
+from borg.store.traces import Entry
+from borg.text import derived_id
+from borg.trace.fields import STATUSES, Document, extras
+
+APPROVED = "approved"  # The event in a trace's history.
+HOLD = "hold"  # Under `borg` in a held trace: its reasons, and the status that it came with.
+
+
+def screened(trace: Document, scrubber: Scrubber) -> Entry:
+    """`prepare`, for a normalised trace from a file, a repository or a server's caller."""
+    return screened_all([trace], scrubber)[0]
+
+
+def screened_all(traces: Sequence[Document], scrubber: Scrubber) -> list[Entry]:
+    unjudged = [_without_verdicts(trace, scrubber) for trace in traces]
+    entries = prepare_all(unjudged, scrubber)
+    return [
+        _held_if_need_be(trace, entry, _status_before_hold(given), scrubber)
+        for given, trace, entry in zip(traces, unjudged, entries, strict=True)
+    ]
+
+
+def _without_verdicts(trace: Document, scrubber: Scrubber) -> Document:
+    """Only the screen here can hold, and only a person here can approve."""
+    trace = without_hold(trace)
+    own = extras(trace)
+    if "history" in own:
+        trace["borg"] = own | {"history": [entry for entry in own["history"] if not _approves(entry, scrubber)]}
+    return trace
+
+
+def _status_before_hold(trace: Document) -> str:
+    """An exported trace that was retired before it was held stays retired when it is approved."""
+    own = extras(trace)
+    if (status := own.get("status", "active")) == "held" and isinstance(own.get(HOLD), dict):
+        status = earlier if (earlier := own[HOLD].get("status")) in STATUSES else status
+    return str(status)
+
+
+def _held_if_need_be(trace: Document, entry: Entry, status: str, scrubber: Scrubber) -> Entry:
+    from borg.trust.screen import screen  # A hook that saves or rates has no use for the rules.
+
+    if not (reasons := screen(trace, entry.trace)):
+        return entry
+    own = extras(trace)
+    hold = {"reasons": [reason._asdict() for reason in reasons], "status": status}
+    # The id is the one thing that is shown of a held trace.
+    trace_id = derived_id("id", trace["id"]) if any(reason.field == "id" for reason in reasons) else trace["id"]
+    return prepare(trace | {"id": trace_id, "borg": own | {"status": "held", HOLD: hold}}, scrubber)
+
+
+def is_held(entry: Entry) -> bool:
+    return extras(entry.trace).get("status") == "held"
+
+
+def without_hold(trace: Document) -> Document:
+    if HOLD not in extras(trace):
+        return dict(trace)
+    return trace | {"borg": {name: value for name, value in extras(trace).items() if name != HOLD}}
+
+
+def is_approved(trace: Document) -> bool:
+    """Whether a person here approved the trace as it now reads. It must carry its history."""
+    events = [entry["event"] for entry in extras(trace).get("history", ())]
+    return [event for event in events if event in (APPROVED, "edited", "merged with")][-1:] == [APPROVED]
+
+
+def is_harmless(text: str, scrubbed: str) -> bool:
+    from borg.trust.screen import screen
+
+    return not screen({"comment": text}, {"comment": scrubbed})
+
+
+def _approves(entry: Document, scrubber: Scrubber) -> bool:
+    return scrubber.text(entry["event"]) == APPROVED

@@ -1,0 +1,1 @@
+"""The experiment that measures whether Borg helps: its holdout, and starting and stopping it."""

@@ -1,0 +1,1 @@
+"""Figures and lists about what is stored and how it is used."""

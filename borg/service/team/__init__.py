@@ -1,0 +1,1 @@
+"""Sharing with a team, through a server or a git repository."""
