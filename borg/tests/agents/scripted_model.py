@@ -39,7 +39,24 @@ def google(call_id, call):
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
-FORMATS = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": google}
+def chat_completions(call_id, call):
+    delta = {"role": "assistant", "content": "Done."}
+    if call:
+        function = {"name": call["name"], "arguments": json.dumps(call["args"])}
+        tool_call = {"index": 0, "id": call_id, "type": "function", "function": function}
+        delta = {"role": "assistant", "tool_calls": [tool_call]}
+    chunk = {"id": call_id, "object": "chat.completion.chunk", "created": 0, "model": "scripted"}
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    last = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    return [chunk | {"choices": [{"index": 0, "delta": delta}]}, chunk | {"choices": [last], "usage": usage}]
+
+
+FORMATS = {
+    "/v1/messages": anthropic,
+    "/v1/responses": openai,
+    "/v1/chat/completions": chat_completions,
+    ":streamGenerateContent": google,
+}
 
 
 class ScriptedModel(ThreadingHTTPServer):
