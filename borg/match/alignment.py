@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from borg.match.sides import Said, Side
+from borg.match.weighted import WeightedMessage, WeightedSignature
 
 
 def common_subsequence(ours: Sequence[str], theirs: Sequence[str]) -> list[tuple[int, int]]:
@@ -36,13 +36,13 @@ def gaps(pairs: list[tuple[int, int]], ours: int, theirs: int) -> Iterator[tuple
         i, j = next_i + 1, next_j + 1
 
 
-def counterpart(said: Said, other: Side) -> Said:
+def counterpart(message: WeightedMessage, other: WeightedSignature) -> WeightedMessage:
     """The other side's message that is most like this one."""
-    weights = dict(zip(said.forms, said.weights, strict=True))
-    pairs = set(said.pairs)
+    weights = dict(zip(message.forms, message.weights, strict=True))
+    pairs = set(message.pairs)
 
-    def likeness(rival: Said) -> float:
+    def likeness(rival: WeightedMessage) -> float:
         shared = sum(weights[word] for word in sorted(weights.keys() & rival.forms))
-        return shared + 0.3 * len(pairs.intersection(rival.pairs)) + 0.3 * rival.importance - 0.01 * rival.mass
+        return shared + 0.3 * len(pairs.intersection(rival.pairs)) + 0.3 * rival.importance - 0.01 * rival.total_weight
 
-    return max(other.said, key=likeness) if len(other.said) > 1 else other.said[0]
+    return max(other.messages, key=likeness) if len(other.messages) > 1 else other.messages[0]

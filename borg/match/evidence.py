@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from borg.match import coverage
 from borg.match.alignment import counterpart
-from borg.match.coverage import ENOUGH, Cover
+from borg.match.coverage import SPECIFIC_WEIGHT, Coverage
 from borg.match.difference import Difference, compare
 from borg.match.rarity import Rarity
-from borg.match.sides import Notes, Said, Side
 from borg.match.slots import API, DEPENDENCY, OWN, Swap
-from borg.signature.tokens import NUMBER, PATH, QUOTED, WORD
+from borg.match.weighted import Notes, WeightedMessage, WeightedSignature
+from borg.signature.tokens import Kind
 from borg.signature.words import parts, stems
 
-MOST_ALIGNED = 3
+MAX_ALIGNED = 3
 NEAR = 5  # lines of the query further than this from the aligned one may be about something else
 
 
@@ -20,22 +20,22 @@ NEAR = 5  # lines of the query further than this from the aligned one may be abo
 class Evidence:
     measures: dict[str, float]
     differences: list[Difference]  # the stored messages that the query repeats best, the best first
-    absent: Said | None  # the trace's key message, if the query lacks it
+    absent: WeightedMessage | None  # the trace's key message, if the query lacks it
     veto: Swap | None
     other_library: str  # the library that the trace blames, if the query was raised elsewhere
 
 
-def _noted(said: Said, notes: Notes) -> float:
+def _noted(message: WeightedMessage, notes: Notes) -> float:
     """The weight of the message's words that the notes repeat."""
     return sum(
         weight
-        for token, weight in dict(zip(said.tokens, said.weights, strict=True)).items()
+        for token, weight in dict(zip(message.tokens, message.weights, strict=True)).items()
         if weight > 0.25 and (its := parts(token)) and notes.stems.issuperset(its)
     )
 
 
-def _is_quoted(token: str, said: Said) -> bool:
-    return (token, QUOTED) in zip(said.tokens, said.kinds, strict=True)
+def _is_quoted(token: str, message: WeightedMessage) -> bool:
+    return (token, Kind.QUOTED) in zip(message.tokens, message.kinds, strict=True)
 
 
 def _slots(differences: list[Difference], notes: Notes, rarity: Rarity) -> dict[str, float]:
@@ -68,29 +68,36 @@ def _slots(differences: list[Difference], notes: Notes, rarity: Rarity) -> dict[
     }
 
 
-def _essentials(query: Side, trace: Side, asked: Said, notes: Notes, rarity: Rarity) -> dict[str, float]:
+def _essentials(
+    query: WeightedSignature, trace: WeightedSignature, asked: WeightedMessage, notes: Notes, rarity: Rarity
+) -> dict[str, float]:
     """The rare words that the trace's error and its notes share are what the trace is about."""
-    named = {part for said in trace.said if said.importance > 0.5 for part in said.stems(but=WORD + NUMBER + PATH)}
-    spoken = asked.stems(but=NUMBER + PATH)
+    named = {
+        part
+        for message in trace.messages
+        if message.importance > 0.5
+        for part in message.stems(but=Kind.WORD + Kind.NUMBER + Kind.PATH)
+    }
+    spoken = asked.stems(but=Kind.NUMBER + Kind.PATH)
     essential = trace.stems & notes.stems
     held, lacked = essential & query.stems, essential - query.stems
 
-    def mass(found: set[str]) -> float:
+    def weight_of(found: set[str]) -> float:
         return sum(sorted([rarity[part] ** 2 for part in found]))  # sorted, so that the sum repeats exactly
 
     return {
-        "essential_held": mass(held),
-        "essential_share": (mass(held) + 0.25) / (mass(essential) + 0.5),
+        "essential_held": weight_of(held),
+        "essential_share": (weight_of(held) + 0.25) / (weight_of(essential) + 0.5),
         "essential_lacked": max((rarity[part] for part in lacked), default=0.0),
-        "named_held": mass(held & named),
-        "named_lacked": mass(lacked & named),
-        "notes_only": mass((spoken & notes.stems) - trace.stems),
-        "terms_share": mass(spoken & trace.stems) / (mass(spoken) + 0.5),
+        "named_held": weight_of(held & named),
+        "named_lacked": weight_of(lacked & named),
+        "notes_only": weight_of((spoken & notes.stems) - trace.stems),
+        "terms_share": weight_of(spoken & trace.stems) / (weight_of(spoken) + 0.5),
         "explained": float(notes.explained),
     }
 
 
-def _origins(query: Side, trace: Side) -> dict[str, float]:
+def _origins(query: WeightedSignature, trace: WeightedSignature) -> dict[str, float]:
     ours, theirs = trace.codes, query.codes
     raised, met = trace.exceptions, query.exceptions
     return {
@@ -101,39 +108,46 @@ def _origins(query: Side, trace: Side) -> dict[str, float]:
     }
 
 
-def _other_library(query: Side, trace: Side, notes: Notes) -> str:
+def _other_library(query: WeightedSignature, trace: WeightedSignature, notes: Notes) -> str:
     blamed = [name for name in trace.signature.libraries if notes.stems.issuperset(stems(name))]
     return blamed[0] if blamed and not any(query.stems.issuperset(stems(name)) for name in blamed) else ""
 
 
-def _veto(differences: list[Difference], trace: Side, notes: Notes) -> Swap | None:
+def _veto(differences: list[Difference], trace: WeightedSignature, notes: Notes) -> Swap | None:
     """A deciding swap in the best aligned message, or another dependency than the one the trace is about."""
     for difference in differences:
         for swap in difference.swaps:
-            is_subject = swap.context == DEPENDENCY and (difference.stored is trace.said[0] or notes.names(swap.stored))
+            is_subject = swap.context == DEPENDENCY and (
+                difference.stored is trace.messages[0] or notes.names(swap.stored)
+            )
             if swap.decides and (difference is differences[0] or is_subject):
                 return swap
     return None
 
 
-def weigh(query: Side, trace: Side, notes: Notes, rarity: Rarity) -> Evidence:
+def gather_evidence(query: WeightedSignature, trace: WeightedSignature, notes: Notes, rarity: Rarity) -> Evidence:
     """Both sides must have at least one message."""
-    stored = [Cover(said, query) for said in trace.said]
+    stored = [Coverage(message, query) for message in trace.messages]
     key = stored[0]
     if len(stored) > 1:
-        key = max(stored, key=lambda c: c.size / 2 + c.said.importance * min(_noted(c.said, notes), ENOUGH))
+        key = max(
+            stored, key=lambda c: c.size / 2 + c.message.importance * min(_noted(c.message, notes), SPECIFIC_WEIGHT)
+        )
     # A message with its value swapped must not lose to an intact banner, so a mere half of it counts as held.
-    ranked = sorted(stored, key=lambda c: -c.said.importance * min(c.share, 0.5) * (1 + (c is key)) * (20 + c.mass))
+    ranked = sorted(
+        stored, key=lambda c: -c.message.importance * min(c.share, 0.5) * (1 + (c is key)) * (20 + c.held_weight)
+    )
     differences = [
-        compare(cover.said, counterpart(cover.said, query), trace, query)
+        compare(cover.message, counterpart(cover.message, query), trace, query)
         for n, cover in enumerate(ranked)
-        if n == 0 or (cover.share > 0.15 and (cover is stored[0] or (n < MOST_ALIGNED and cover.said.importance > 0.5)))
+        if n == 0
+        or (cover.share > 0.15 and (cover is stored[0] or (n < MAX_ALIGNED and cover.message.importance > 0.5)))
     ]
     best = differences[0]
-    near = [Cover(said, trace) for said in query.said if abs(said.line - best.asked.line) <= NEAR]
+    near = [Coverage(message, trace) for message in query.messages if abs(message.line - best.asked.line) <= NEAR]
     measures = coverage.measures(stored, near, key, best, notes) | _slots(differences, notes, rarity)
     measures |= _essentials(query, trace, best.asked, notes, rarity) | _origins(query, trace)
-    absent = key.said if key.share < 0.5 else None
+    absent = key.message if key.share < 0.5 else None
     library = _other_library(query, trace, notes)
     measures["library_differs"] = float(bool(library and query.signature.libraries))
     return Evidence(measures, differences, absent, _veto(differences, trace, notes), library)

@@ -3,29 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from borg.match import explanations
 from borg.match import model as models
-from borg.match import wording
-from borg.match.evidence import Evidence, weigh
+from borg.match.evidence import Evidence, gather_evidence
 from borg.match.model import Model
 from borg.match.services import other_service
-from borg.match.shortlist import LEAST_FOR_A_MATCH, affinity, shortlist
-from borg.match.sides import LONGEST_NOTE, Candidate, Notes, Side
+from borg.match.shortlist import MIN_OVERLAP_TO_MATCH, affinity, shortlist
+from borg.match.weighted import MAX_NOTE_CHARS, Candidate, Notes, WeightedSignature
 from borg.signature import Signature
-from borg.signature.salience import FAILURE, WARNING
-from borg.signature.tokens import QUOTED
+from borg.signature.grades import FAILURE, WARNING
+from borg.signature.tokens import Kind
 from borg.signature.words import stems
 
 __all__ = ["Candidate", "Verdict", "explain", "index_terms", "judge"]
 
 LOOK_ALIKE_SHARE = 0.6
-LOOK_ALIKE_MASS = 0.8
+LOOK_ALIKE_WEIGHT = 0.8
 NEAR_MISS = 0.22
 VETOED = 0.02
 VERBATIM = 0.7
-TRACES_OF = 0.3  # a query that holds less than this of a message does not have it
-LEAST_IMPORTANCE = 0.3
-STOCK_PHRASE_MASS = 1.3  # "Permission denied" and "timed out" weigh less than this
-MOST_OF = 0.7
+HARDLY_HELD = 0.3  # a query that holds less than this of a message does not have it
+MIN_IMPORTANCE = 0.3
+STOCK_PHRASE_WEIGHT = 1.3  # "Permission denied" and "timed out" gather_evidence less than this
+MOSTLY_HELD = 0.7
 
 
 @dataclass
@@ -46,22 +46,22 @@ def _by_key(query: Signature, stored: Signature) -> Verdict:
     return Verdict(True, False, 1.0, ())
 
 
-def _rests_on_an_aside(evidence: Evidence) -> bool:
+def _shares_only_side_lines(evidence: Evidence) -> bool:
     """Advice, footers and "step X failed" are the same for all of a tool's errors, and a warning is no error."""
     best = evidence.differences[0]
     only_warned = best.asked.grade <= WARNING and best.stored.grade >= FAILURE
     lacks_the_error = evidence.absent is not None and evidence.absent.grade >= FAILURE > best.stored.grade
-    if lacks_the_error and evidence.measures["key_share"] < TRACES_OF and not evidence.measures["code_shared"]:
+    if lacks_the_error and evidence.measures["key_share"] < HARDLY_HELD and not evidence.measures["code_shared"]:
         return True
-    return best.stored.importance < LEAST_IMPORTANCE or (only_warned and evidence.measures["aligned_stored"] < VERBATIM)
+    return best.stored.importance < MIN_IMPORTANCE or (only_warned and evidence.measures["aligned_stored"] < VERBATIM)
 
 
-def _rests_on_a_stock_phrase(evidence: Evidence) -> bool:
+def _shares_only_a_stock_phrase(evidence: Evidence) -> bool:
     """All that they share is a few common words, in a message of the query that goes on to say something else."""
-    if evidence.measures["aligned_stored"] == 1 and QUOTED in evidence.differences[0].stored.kinds:
+    if evidence.measures["aligned_stored"] == 1 and Kind.QUOTED in evidence.differences[0].stored.kinds:
         return False  # A whole message that names its subject is no stock phrase, however common the name.
     shared = sum(difference.shared for difference in evidence.differences)
-    return shared < STOCK_PHRASE_MASS and evidence.measures["aligned_asked"] < MOST_OF
+    return shared < STOCK_PHRASE_WEIGHT and evidence.measures["aligned_asked"] < MOSTLY_HELD
 
 
 def _is_related(evidence: Evidence, confidence: float, model: Model) -> bool:
@@ -69,10 +69,10 @@ def _is_related(evidence: Evidence, confidence: float, model: Model) -> bool:
     best, measures = evidence.differences[0], evidence.measures
     if evidence.veto:
         return measures["aligned_stored"] > LOOK_ALIKE_SHARE / 2
-    if best.shared < LOOK_ALIKE_MASS or best.asked.importance < LEAST_IMPORTANCE:
+    if best.shared < LOOK_ALIKE_WEIGHT or best.asked.importance < MIN_IMPORTANCE:
         return confidence >= NEAR_MISS
     alike = min(measures["aligned_stored"], measures["aligned_asked"]) >= LOOK_ALIKE_SHARE
-    return confidence >= model.related_cut or (alike and best.stored.importance >= LEAST_IMPORTANCE)
+    return confidence >= model.related_cut or (alike and best.stored.importance >= MIN_IMPORTANCE)
 
 
 def _decide(query: Signature, evidence: Evidence, resemblance: float, model: Model) -> Verdict:
@@ -80,7 +80,7 @@ def _decide(query: Signature, evidence: Evidence, resemblance: float, model: Mod
     confidence = model.probability(evidence.measures)
     if evidence.veto:
         confidence = min(confidence, VETOED)
-    if _rests_on_an_aside(evidence) or _rests_on_a_stock_phrase(evidence):
+    if _shares_only_side_lines(evidence) or _shares_only_a_stock_phrase(evidence):
         confidence = min(confidence, model.match_cut / 2)
     if confidence >= model.match_cut:
         return Verdict(True, False, confidence, ())
@@ -89,7 +89,7 @@ def _decide(query: Signature, evidence: Evidence, resemblance: float, model: Mod
         # Words alone never make a match, however many; the scaling keeps the order among such traces.
         confidence = 0.99 * model.match_cut * model.prose_probability(resemblance)
         related = related or resemblance >= model.prose_cut
-    return Verdict(False, related, confidence, wording.differs(query, evidence) if related else ())
+    return Verdict(False, related, confidence, explanations.differs(query, evidence) if related else ())
 
 
 def judge(
@@ -100,16 +100,18 @@ def judge(
     verdicts = [_by_key(query, candidate.signature) for candidate in candidates]
     likely = shortlist(query, candidates, model.rarity)
     if matches_only and not query.is_prose:
-        likely = [pair for pair in likely if pair[1] >= LEAST_FOR_A_MATCH]
+        likely = [pair for pair in likely if pair[1] >= MIN_OVERLAP_TO_MATCH]
     if likely:
-        asked = Side(query, model.rarity)
+        asked = WeightedSignature(query, model.rarity)
         for n, resemblance in likely:
-            evidence = weigh(asked, Side(candidates[n].signature, model.rarity), Notes(candidates[n]), model.rarity)
+            evidence = gather_evidence(
+                asked, WeightedSignature(candidates[n].signature, model.rarity), Notes(candidates[n]), model.rarity
+            )
             verdicts[n] = _decide(query, evidence, resemblance, model)
-    return [_unless_elsewhere(query, *pair) for pair in zip(candidates, verdicts, strict=True)]
+    return [_veto_other_service(query, *pair) for pair in zip(candidates, verdicts, strict=True)]
 
 
-def _unless_elsewhere(query: Signature, candidate: Candidate, verdict: Verdict) -> Verdict:
+def _veto_other_service(query: Signature, candidate: Candidate, verdict: Verdict) -> Verdict:
     difference = verdict.match and other_service(query, candidate.signature)
     return Verdict(False, True, VETOED, (difference,)) if difference else verdict
 
@@ -125,14 +127,19 @@ def explain(query: Signature, candidate: Candidate) -> list[str]:
         return [f"No match: {'the stored error' if query.messages else 'your text'} says nothing specific."]
     if not shortlist(query, [candidate], model.rarity):
         return ["No match: the two have too few telling words in common."]
-    evidence = weigh(Side(query, model.rarity), Side(candidate.signature, model.rarity), Notes(candidate), model.rarity)
+    evidence = gather_evidence(
+        WeightedSignature(query, model.rarity),
+        WeightedSignature(candidate.signature, model.rarity),
+        Notes(candidate),
+        model.rarity,
+    )
     verdict = _decide(query, evidence, affinity(query, candidate, model.rarity), model)
     name = "Match" if verdict.match else "Related" if verdict.related else "No match"
     opening = f"{name}: confidence {verdict.confidence:.2f}, where a match needs {model.match_cut:.2f}."
-    return [opening, *wording.reasons(evidence)]
+    return [opening, *explanations.reasons(evidence)]
 
 
 def index_terms(candidate: Candidate) -> tuple[str, ...]:
     """What the store indexes a trace under: its error's terms, then those of what was written about it."""
-    notes = " ".join(text[:LONGEST_NOTE] for text in (candidate.task, candidate.root_cause, candidate.fix))
+    notes = " ".join(text[:MAX_NOTE_CHARS] for text in (candidate.task, candidate.root_cause, candidate.fix))
     return tuple(dict.fromkeys([*candidate.signature.terms, *stems(notes)]))

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
-from borg.signature.tokens import CODE, EXCEPTION, NUMBER, PATH, WORD, form
+from borg.signature.tokens import Kind, form
 from borg.signature.words import parts
 
 WORDS_FILE = Path(__file__).with_name("words.json")
-MOST_CACHED = 30_000
+MAX_CACHED = 30_000
 
-Reading = tuple[str, float, tuple[str, ...]]  # a token's form, weight and stems
+WeightedToken = tuple[str, float, tuple[str, ...]]  # a token's form, weight and stems
 
 
 class Rarity(dict[str, float]):
@@ -19,26 +19,26 @@ class Rarity(dict[str, float]):
 
     def __init__(self, table: Mapping[str, float]) -> None:
         super().__init__(table)
-        self.read: Callable[[str, str], Reading] = lru_cache(MOST_CACHED)(self._read)
+        self.read: Callable[[str, str], WeightedToken] = lru_cache(MAX_CACHED)(self._read)
 
     def __missing__(self, stem: str) -> float:
         if stem.isdigit() or len(stem) == 1:
             return 0.3
         return 0.4 if stem[:1] >= "\u0e00" else 1.0  # character pairs overlap, so each tells less than a word
 
-    def _read(self, token: str, kind: str) -> Reading:
-        return form(token, kind), self.weight(token, kind), () if kind == NUMBER else parts(token)
+    def _read(self, token: str, kind: str) -> WeightedToken:
+        return form(token, kind), self.weight(token, kind), () if kind == Kind.NUMBER else parts(token)
 
     def weight(self, token: str, kind: str) -> float:
         """What a token adds to the evidence when both sides have it."""
-        if kind in (NUMBER, PATH):
+        if kind in (Kind.NUMBER, Kind.PATH):
             return 0.08
-        if kind == CODE:
+        if kind == Kind.CODE:
             return 1.0
         rarities = [self[part] for part in parts(token)]
-        if kind == WORD:
+        if kind == Kind.WORD:
             return max(rarities, default=0.05)
-        if kind == EXCEPTION:
+        if kind == Kind.EXCEPTION:
             return 0.7 * max(rarities, default=0.5)
         return min(max(rarities, default=0.8) + 0.15 * len(rarities), 1.2)
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from borg.match.rarity import Rarity
-from borg.match.sides import LONGEST_NOTE, Candidate, Notes
+from borg.match.weighted import MAX_NOTE_CHARS, Candidate, Notes
 from borg.signature import Signature
 from borg.signature.words import stems
 
-MOST_WEIGHED = 6
+MAX_JUDGED = 6
 # In the training data hardly a match scores below 0.35, and none below 0.7 of the best candidate.
-LEAST_FOR_A_MATCH = 0.33
-LEAST_OVERLAP = 0.18
-MOST_RELATED = 3  # further candidates are weighed only if they could well match
+MIN_OVERLAP_TO_MATCH = 0.33
+MIN_OVERLAP = 0.18
+MAX_RELATED = 3  # further candidates are weighed only if they could well match
 LIKELY_OVERLAP = 0.45
 SHARE_OF_BEST = 0.45
-LEAST_AFFINITY = 0.08
+MIN_AFFINITY = 0.08
 LEADING_TERMS = 16  # terms come in order of their message's grade
 
 
@@ -23,7 +23,7 @@ def affinity(query: Signature, candidate: Candidate, rarity: Rarity) -> float:
     notes = Notes(candidate)
     fields = (
         notes.stems,
-        set(stems(candidate.task[:LONGEST_NOTE])),
+        set(stems(candidate.task[:MAX_NOTE_CHARS])),
         {*candidate.signature.terms, *candidate.signature.places},
     )
     total = held = 0.0
@@ -57,6 +57,6 @@ def shortlist(query: Signature, candidates: Sequence[Candidate], rarity: Rarity)
         if candidate.signature.messages and candidate.signature.key != query.key
     ]
     scores.sort(key=lambda pair: -pair[1])
-    floor = LEAST_AFFINITY if query.is_prose else LEAST_OVERLAP
-    kept = [(n, score) for n, score in scores[:MOST_WEIGHED] if score >= max(floor, SHARE_OF_BEST * scores[0][1])]
-    return kept[:MOST_RELATED] + [pair for pair in kept[MOST_RELATED:] if pair[1] >= LIKELY_OVERLAP]
+    floor = MIN_AFFINITY if query.is_prose else MIN_OVERLAP
+    kept = [(n, score) for n, score in scores[:MAX_JUDGED] if score >= max(floor, SHARE_OF_BEST * scores[0][1])]
+    return kept[:MAX_RELATED] + [pair for pair in kept[MAX_RELATED:] if pair[1] >= LIKELY_OVERLAP]

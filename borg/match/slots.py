@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from borg.match.sides import Said, Side
+from borg.match.weighted import WeightedMessage, WeightedSignature
 from borg.signature.patterns import regex
-from borg.signature.tokens import CODE, QUOTED, WORD
+from borg.signature.tokens import Kind
 from borg.signature.words import parts, word_set
 
 DEPENDENCY, API, OWN, CROSSED = "dependency", "api", "own", "crossed"
@@ -54,20 +54,22 @@ class Swap:
         """Whether this difference alone makes it another problem, whatever the model says."""
         if self.context == DEPENDENCY:
             return self.likeness < NEARLY_THE_SAME
-        if self.kind == QUOTED and all(regex(ONE_CHARACTER).fullmatch(value) for value in (self.stored, self.asked)):
+        if self.kind == Kind.QUOTED and all(
+            regex(ONE_CHARACTER).fullmatch(value) for value in (self.stored, self.asked)
+        ):
             return not (self.stored + self.asked).isalnum()  # 'x' and 'y' are the user's variables
-        return self.context == CROSSED or self.kind == CODE
+        return self.context == CROSSED or self.kind == Kind.CODE
 
 
-def context_of(said: Said, n: int) -> str:
+def context_of(message: WeightedMessage, n: int) -> str:
     """What the words around a token say that it is."""
-    before, after = said.forms[max(n - 5, 0) : n], said.forms[n + 1 : n + 5]
-    if said.kinds[n] == CODE:
+    before, after = message.forms[max(n - 5, 0) : n], message.forms[n + 1 : n + 5]
+    if message.kinds[n] == Kind.CODE:
         return API
     if regex(AROUND_DEPENDENCY).search(" ".join([*before, "_", *after])):
         is_own = not (OWN_WORDS - {"name", "file"}).isdisjoint(before[-1:] + after[:1])  # could not find table _
         return OWN if is_own else DEPENDENCY
-    if n == 0 and said.tokens[1:2] and said.tokens[1].istitle():
+    if n == 0 and message.tokens[1:2] and message.tokens[1].istitle():
         return OWN  # the program that speaks: "backup.service: Failed to ..."
     for word in (*before[:-3:-1], *after[:1]):
         if word in OWN_WORDS:
@@ -77,7 +79,7 @@ def context_of(said: Said, n: int) -> str:
     return ""
 
 
-def swap_at(stored: Said, i: int, asked: Said, j: int, query: Side) -> Swap:
+def swap_at(stored: WeightedMessage, i: int, asked: WeightedMessage, j: int, query: WeightedSignature) -> Swap:
     ours, theirs = (
         {part for part in parts(token) if not part.isdigit()} for token in (stored.tokens[i], asked.tokens[j])
     )
@@ -85,9 +87,9 @@ def swap_at(stored: Said, i: int, asked: Said, j: int, query: Side) -> Swap:
     return Swap(
         stored=stored.tokens[i],
         asked=asked.tokens[j],
-        kind=kinds[0] if kinds[0] == kinds[1] or CODE not in kinds else WORD,
+        kind=kinds[0] if kinds[0] == kinds[1] or Kind.CODE not in kinds else Kind.WORD,
         context=context_of(stored, i),
-        is_name=kinds != WORD * 2 or min(stored.weights[i], asked.weights[j]) >= 0.9,
+        is_name=kinds != Kind.WORD * 2 or min(stored.weights[i], asked.weights[j]) >= 0.9,
         only_stored=tuple(sorted(ours - query.stems)),
         likeness=0.0 if ours == theirs and len(ours) < 2 else len(ours & theirs) / len(ours | theirs),
     )

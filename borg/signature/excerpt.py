@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 
 from borg.signature import frames, lines
+from borg.signature.grades import COMPLAINT, NOISE, grade_line
 from borg.signature.patterns import regex
-from borg.signature.salience import COMPLAINT, NOISE, salience
 from borg.signature.vocabulary import FOREIGN_FAILURES
 
 # Plain substrings, as searching megabytes for each is far quicker than one pattern for all.
@@ -18,8 +18,8 @@ ALARMS = (
     "warning", "no module", "has no", "not a ", "traceback", "fehler", "erreur", "шибка", *FOREIGN_FAILURES,
 )  # fmt: skip
 HITS_PER_ALARM = 120  # from each end of the log
-MOST_GRADED = 3000
-MOST_COMPARED = 250_000  # lines; beyond this, looking for repeats would take longer than it saves
+MAX_GRADED = 3000
+MAX_COMPARED = 250_000  # lines; beyond this, looking for repeats would take longer than it saves
 LONG_LINE = 2000
 PIECE = 600
 
@@ -88,17 +88,17 @@ def _suspects(rows: list[str]) -> list[int]:
     haystack = _shape("\n".join(rows))
     shapes: Collection[bytes] = haystack.split(b"\n")
     numbers: Sequence[int] = range(len(rows))
-    if len(rows) <= MOST_COMPARED:
+    if len(rows) <= MAX_COMPARED:
         shapes = distinct = dict(zip(shapes, numbers, strict=True))
         haystack, numbers = b"\n".join(distinct), list(distinct.values())
     ends = list(accumulate([len(shape) + 1 for shape in shapes]))
     found = sorted((list(_hits(haystack, alarm.encode())) for alarm in ALARMS), key=len)
-    return list(dict.fromkeys(numbers[bisect_right(ends, hit + 1)] for hits in found for hit in hits))[:MOST_GRADED]
+    return list(dict.fromkeys(numbers[bisect_right(ends, hit + 1)] for hits in found for hit in hits))[:MAX_GRADED]
 
 
 def _grade(row: str) -> int:
     prefix, text = lines.strip_prefix("".join(lines.split(row[:PIECE])))
-    return NOISE if not text or frames.is_frame(text) else salience(prefix, text)
+    return NOISE if not text or frames.is_frame(text) else grade_line(prefix, text)
 
 
 def _wanted(rows: list[str]) -> Iterator[int]:

@@ -2,7 +2,7 @@
 
 from borg.signature.patterns import regex
 
-LONGEST_LINE = 1200
+MAX_LINE_CHARS = 1200
 ESCAPE = r"\x1b\[[0-?]{0,40}[@-~] | \x1b\][^\x07\x1b\n]{0,300}\x07? | \x1b | \[\d{1,2}(?:;\d{1,3}){0,4}m"
 QUOTES = str.maketrans("‘’“”´«»「」\u00a0\u2009：", '\'\'""\'""""  :')
 
@@ -31,7 +31,7 @@ def split(text: str) -> list[str]:
 
 def strip_prefix(line: str) -> tuple[str, str]:
     """The line's prefix, in lower case, and what it says."""
-    line = line[:LONGEST_LINE]
+    line = line[:MAX_LINE_CHARS]
     if not line.isascii():
         line = line.translate(QUOTES)
     prefix = regex(PREFIX).match(line)

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from borg.signature import frames, lines
-from borg.signature.patterns import regex
-from borg.signature.salience import (
+from borg.signature.grades import (
     ADVICE,
     BANNER,
     COMPLAINT,
     DETAIL,
-    DIAGNOSIS,
+    FAILED_STEP,
     FAILURE,
+    LABELLED_ERROR,
     NOISE,
     PLAIN,
     WARNING,
-    WRAPPER,
-    salience,
+    grade_line,
 )
+from borg.signature.patterns import regex
 from borg.signature.words import FUNCTION_WORDS
 
 DETAIL_LINES = 3  # how many lines after an error may still belong to it
@@ -38,26 +38,26 @@ class Line:
 
 
 @dataclass
-class Reading:
+class ParsedLog:
     """The lines of a text by what they are good for."""
 
-    said: list[Line] = field(default_factory=list)
+    messages: list[Line] = field(default_factory=list)
     frames: list[Line] = field(default_factory=list)
-    rest: list[Line] = field(default_factory=list)  # banners, progress and source code
+    other: list[Line] = field(default_factory=list)  # banners, progress and source code
     passed_at: int = -1  # the last line that ends a passing run
 
 
 def _continues(previous: Line, line: Line) -> bool:
     """Whether a line is the rest of a sentence that the terminal or the tool wrapped."""
     start, text = previous.text, line.text
-    if line.number != previous.number + 1 or previous.grade == PLAIN or line.grade == DIAGNOSIS:
+    if line.number != previous.number + 1 or previous.grade == PLAIN or line.grade == LABELLED_ERROR:
         return False
     if len(start) > 400 or start[-1] in ".!?" or text[:20] == start[:20] or regex(NOT_A_CONTINUATION).match(text):
         return False
     if start.rpartition(" ")[2] in FUNCTION_WORDS and len(start) > 30:
         return True
     # A compiler follows "main.c:3:1: error: ..." with source code, and the first line may be the caller's task.
-    if regex(r"\S+:\d").match(start) or (previous.number == 0 and previous.grade < DIAGNOSIS):
+    if regex(r"\S+:\d").match(start) or (previous.number == 0 and previous.grade < LABELLED_ERROR):
         return False
     return len(start) > 58 and text[0].islower() and (start[-1].isalpha() or start[-1] == ",")
 
@@ -68,8 +68,8 @@ def _is_quoted_code(content: str, following: list[str]) -> bool:
     return is_marked and ": " not in content.partition("(")[0]
 
 
-def _graded(text: str, reading: Reading) -> Iterator[Line]:
-    """Every line but the stack frames, which go straight to the reading."""
+def _graded(text: str, log: ParsedLog) -> Iterator[Line]:
+    """Every line but the stack frames, which go straight to the log."""
     source_indent = None
     raws = lines.split(text)
     for number, raw in enumerate(raws):
@@ -77,28 +77,28 @@ def _graded(text: str, reading: Reading) -> Iterator[Line]:
         if not content:
             continue
         if frames.is_frame(content):
-            reading.frames.append(Line(number, content, NOISE))
+            log.frames.append(Line(number, content, NOISE))
             source_indent = len(prefix) if content.startswith("File ") or ".py:" in content else None
             continue
         is_source = source_indent is not None and len(prefix) > source_indent and "e  " not in prefix[:3]
         source_indent = None
-        grade = NOISE if is_source else salience(prefix, content)
+        grade = NOISE if is_source else grade_line(prefix, content)
         if grade > PLAIN and _is_quoted_code(content, raws[number + 1 : number + 2]):
             grade = NOISE
         if grade <= BANNER and regex(PASSED).match(content):
-            reading.passed_at = number
+            log.passed_at = number
         yield Line(number, content, grade)
 
 
-def _regrade(reading: Reading) -> None:
+def _regrade(log: ParsedLog) -> None:
     """Corrections that need the whole text."""
-    said = reading.said
-    last_complaint = max((line.number for line in said if line.grade >= COMPLAINT), default=-1)
-    if reading.passed_at < last_complaint:  # what a passing run printed earlier is not the problem
-        for line in said:
-            if line.number < reading.passed_at and line.grade < DIAGNOSIS:
+    messages = log.messages
+    last_complaint = max((line.number for line in messages if line.grade >= COMPLAINT), default=-1)
+    if log.passed_at < last_complaint:  # what a passing run printed earlier is not the problem
+        for line in messages:
+            if line.number < log.passed_at and line.grade < LABELLED_ERROR:
                 line.grade = min(line.grade, WARNING)
-    first, strongest = said[0], max((line.grade for line in said[1:]), default=PLAIN)
+    first, strongest = messages[0], max((line.grade for line in messages[1:]), default=PLAIN)
     if (
         first.number == 0
         and strongest >= WARNING
@@ -106,36 +106,38 @@ def _regrade(reading: Reading) -> None:
         and regex(REQUEST).match(first.text)
     ):
         first.grade = PLAIN  # the caller's task, in front of a tool's output
-    elif strongest <= ADVICE and (hint := next((line for line in said if line.text.startswith("hint:")), None)):
+    elif strongest <= ADVICE and (hint := next((line for line in messages if line.text.startswith("hint:")), None)):
         hint.grade = COMPLAINT  # git reports some faults only so
 
 
-def read(text: str) -> Reading:
-    reading = Reading()
-    said = reading.said
+def read(text: str) -> ParsedLog:
+    log = ParsedLog()
+    messages = log.messages
     details = 0
     label = ""
-    for line in _graded(text, reading):
+    for line in _graded(text, log):
         if label and line.grade > BANNER:
-            line.text, line.grade = f"{label} {line.text}", DIAGNOSIS
-        label = line.text if line.grade == DIAGNOSIS and regex(r"[\w.:]+:").fullmatch(line.text) else ""  # NameError:
-        if reading.frames and reading.frames[-1].number == line.number - 1 and reading.frames[-1].text[0] != "-":
+            line.text, line.grade = f"{label} {line.text}", LABELLED_ERROR
+        label = (
+            line.text if line.grade == LABELLED_ERROR and regex(r"[\w.:]+:").fullmatch(line.text) else ""
+        )  # NameError:
+        if log.frames and log.frames[-1].number == line.number - 1 and log.frames[-1].text[0] != "-":
             details = 0
         if line.grade <= BANNER or label:
-            reading.rest.append(line)
+            log.other.append(line)
             if line.grade == BANNER and regex(r"(?i:error|wrong|caused|stderr|reason|panicked)").search(line.text):
                 details = DETAIL_LINES
-        elif said and _continues(said[-1], line):
-            said[-1] = Line(line.number, f"{said[-1].text} {line.text}", max(line.grade, said[-1].grade))
+        elif messages and _continues(messages[-1], line):
+            messages[-1] = Line(line.number, f"{messages[-1].text} {line.text}", max(line.grade, messages[-1].grade))
         else:
             if details and line.grade in (PLAIN, COMPLAINT):
                 line.grade = DETAIL if line.grade == COMPLAINT or details == DETAIL_LINES else WARNING
-            opens = line.grade >= FAILURE or line.grade == WRAPPER
+            opens = line.grade >= FAILURE or line.grade == FAILED_STEP
             details = DETAIL_LINES if opens else 0 if line.grade == ADVICE else max(details - 1, 0)
-            said.append(line)
-    if said:
-        _regrade(reading)
-    return reading
+            messages.append(line)
+    if messages:
+        _regrade(log)
+    return log
 
 
 def is_sentence(text: str) -> bool:

@@ -1,12 +1,25 @@
 """Cuts a message into tokens and says of each what kind of thing it is."""
 
+from enum import StrEnum
 from functools import lru_cache
 
 from borg.signature.patterns import regex
 from borg.signature.words import space_out, word_set
 
-WORD, NAME, QUOTED, EXCEPTION, CODE, PATH, NUMBER = "wiqxcpn"
-MOST_TOKENS = 56
+
+class Kind(StrEnum):
+    """What a token is. Each value is one letter, so that the kinds of a whole message can be stored as one string."""
+
+    WORD = "w"  # connection
+    NAME = "i"  # an identifier: max_map_count, libssl.so.3
+    QUOTED = "q"  # 'yaml'
+    EXCEPTION = "x"  # TypeError
+    CODE = "c"  # E0382, ENOENT, the 403 of "status 403"
+    PATH = "p"  # /srv/app.db
+    NUMBER = "n"  # also a version, an address, a random id or a scrubber placeholder
+
+
+MAX_TOKENS = 56
 
 TOKEN = r"""
     (?<![\w'"`])['"`][^\s'"`]{1,160}+['"`](?!\w)                       # 'yaml', `Box<_>`, '<'
@@ -51,36 +64,36 @@ def _is_random(text: str) -> bool:
 
 def _kind(text: str) -> str:
     if text.isalpha() and (text.islower() or text[1:].islower() or len(text) == 1 or text.lower() == text.upper()):
-        return WORD
+        return Kind.WORD
     if regex(ERROR_CODE).fullmatch(text) and text not in NOT_CODES:
-        return CODE
+        return Kind.CODE
     if regex(NUMERIC).fullmatch(text):
-        return NUMBER
+        return Kind.NUMBER
     if "\\" in text and regex(r"(?:\\?[A-Z]\w*)+(?:Error|Exception)").fullmatch(text):  # PHP's namespaces
-        return EXCEPTION
+        return Kind.EXCEPTION
     if "/" in text or "\\" in text:
         is_path = text[0] in "/.~$" or "\\" in text or ":/" in text or regex(SOURCE_FILE).search(text)
-        return PATH if is_path else NAME  # github.com/ugorji/go and @babel/core are names
+        return Kind.PATH if is_path else Kind.NAME  # github.com/ugorji/go and @babel/core are names
     if text.endswith(("Error", "Exception", "Warning")):
-        return EXCEPTION
+        return Kind.EXCEPTION
     if _is_random(text) or regex(r"[\w.-]+:\d{2,5} | [\w.-]+@[a-z][\w.-]*").fullmatch(text):  # db:5432, root@host
-        return NUMBER
-    return WORD if text.isalpha() and text.isupper() else NAME
+        return Kind.NUMBER
+    return Kind.WORD if text.isalpha() and text.isupper() else Kind.NAME
 
 
 @lru_cache(maxsize=16384)
 def _read(chunk: str) -> tuple[tuple[str, str], ...]:
     if "[REDACTED:" in chunk[:11]:
-        return (("*", NUMBER),)
+        return (("*", Kind.NUMBER),)
     quoted = chunk[0] in "'\"`"
     if quoted and len(chunk) <= 6 and not chunk[1:-1].isdigit():
-        return ((chunk[1:-1], QUOTED),)
+        return ((chunk[1:-1], Kind.QUOTED),)
     text = chunk[1:-1].removesuffix("()") if quoted else chunk
     text = text.rstrip(".:-+/\\").lstrip("+")
     if not regex(r"[^\W_]").search(text):
         return ()
     if not quoted and ((lower := text.lower()) in CONTRACTIONS or lower.endswith("n't")):
-        return (CONTRACTIONS.get(lower, text[:-3]), WORD), ("not", WORD)
+        return (CONTRACTIONS.get(lower, text[:-3]), Kind.WORD), ("not", Kind.WORD)
     if not quoted and (head := text.partition("'")[0]).isalpha():
         text = head  # it's, you're
     if regex(r"\.[A-Za-z]{1,7}(?::\d+:\d+|\(\d+,\d+\))$").search(text) or (
@@ -89,16 +102,16 @@ def _read(chunk: str) -> tuple[tuple[str, str], ...]:
     ):
         return ()  # src/main.c:12:5 is where, not what
     kind = _kind(text)
-    if kind == EXCEPTION:
+    if kind == Kind.EXCEPTION:
         text = text.replace("::", ".").replace("\\", ".").rpartition(".")[2]
-    elif kind == PATH:
+    elif kind == Kind.PATH:
         text = "/" + "/".join(regex(r"[/\\]+").split(text)[-2:]).lstrip("/")
-    elif quoted and kind in (WORD, NAME):
-        kind = QUOTED
+    elif quoted and kind in (Kind.WORD, Kind.NAME):
+        kind = Kind.QUOTED
     return ((text[-100:], kind),)
 
 
-def _plainer(text: str) -> str:
+def _normalize(text: str) -> str:
     """Take out the ways in which two programs differ when they say the same thing."""
     if not text.isascii():
         text = text.translate(KEYBOARD_FORMS)
@@ -119,23 +132,23 @@ def tokenize(text: str) -> tuple[list[str], str]:
     """The message's tokens, and one letter for the kind of each."""
     tokens: list[str] = []
     kinds = []
-    for chunk in regex(TOKEN).findall(_plainer(text)):
+    for chunk in regex(TOKEN).findall(_normalize(text)):
         for token, kind in _read(chunk):
-            if kind == NUMBER and tokens and token.isdigit() and token not in "012":
-                kind = CODE if len(token) < 6 and tokens[-1].lower() in BEFORE_CODE else kind
+            if kind == Kind.NUMBER and tokens and token.isdigit() and token not in "012":
+                kind = Kind.CODE if len(token) < 6 and tokens[-1].lower() in BEFORE_CODE else kind
             tokens.append(token)
             kinds.append(kind)
-    if len(tokens) > MOST_TOKENS:  # a long chain of "failed to ...: " ends in its cause
-        del tokens[MOST_TOKENS - 20 : -20], kinds[MOST_TOKENS - 20 : -20]
+    if len(tokens) > MAX_TOKENS:  # a long chain of "failed to ...: " ends in its cause
+        del tokens[MAX_TOKENS - 20 : -20], kinds[MAX_TOKENS - 20 : -20]
     return tokens, "".join(kinds)
 
 
 def form(token: str, kind: str) -> str:
     """What must be equal for two tokens to count as the same: libssl.so.3 is libssl.so.#, and any path is /."""
-    if kind == NUMBER:
+    if kind == Kind.NUMBER:
         return "#"
-    if kind == PATH:
+    if kind == Kind.PATH:
         return "/"
-    if kind in (NAME, QUOTED):
+    if kind in (Kind.NAME, Kind.QUOTED):
         return regex(VARYING).sub("#", token.lower())
     return token.lower()

@@ -8,7 +8,7 @@ from borg.signature.patterns import regex
 # Thai, kana, Han and Hangul. Kept out of the patterns that every text needs, as wide ranges are slow to compile.
 UNSPACED = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ings", "ing", "ies", "ied", "ed", "es", "ly", "s")
-LONGEST_WORD = 40
+MAX_WORD_CHARS = 40
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -47,12 +47,12 @@ def space_out(text: str) -> str:
 @lru_cache(maxsize=16384)
 def parts(token: str) -> tuple[str, ...]:
     """The stems in one token: "vm.maxMapCount" gives vm, maxmapcount, max, map and count."""
-    if token.isalpha() and token.islower() and len(token) <= LONGEST_WORD:
+    if token.isalpha() and token.islower() and len(token) <= MAX_WORD_CHARS:
         return () if token in FUNCTION_WORDS else (stem(token),)
     found = []
     for word in regex(r"[^\W_]+").findall(token):
         lower = word.lower()
-        if lower in FUNCTION_WORDS or len(word) > LONGEST_WORD or (word.isdigit() and len(word) > 5):
+        if lower in FUNCTION_WORDS or len(word) > MAX_WORD_CHARS or (word.isdigit() and len(word) > 5):
             continue
         found.append(stem(lower) if lower.isalnum() else "".join(filter(str.isalnum, lower)))
         if word[1:] != lower[1:] and not word.isupper():

@@ -8,10 +8,10 @@ from functools import cache
 
 from borg.bench.training.data import Background, Family, Trace
 from borg.bench.training.synthetic import as_captured, with_another_name
-from borg.match.evidence import Evidence, weigh
+from borg.match.evidence import Evidence, gather_evidence
 from borg.match.rarity import Rarity
 from borg.match.shortlist import shortlist
-from borg.match.sides import Candidate, Notes, Side
+from borg.match.weighted import Candidate, Notes, WeightedSignature
 from borg.signature import extract
 
 signature = cache(extract)
@@ -46,7 +46,7 @@ class Pairs:
     def __init__(self, rarity: Rarity, background: Background) -> None:
         self._rarity, self._background = rarity, background
         self._rng = random.Random(0)
-        self._side = cache(lambda text: Side(signature(text), rarity))
+        self._side = cache(lambda text: WeightedSignature(signature(text), rarity))
 
     def _ask(
         self,
@@ -60,7 +60,9 @@ class Pairs:
         query = signature(text)
         candidates = [candidate(trace) for _, trace in store]
         for n, score in shortlist(query, candidates, self._rarity):
-            evidence = weigh(self._side(text), self._side(store[n][1].error), Notes(candidates[n]), self._rarity)
+            evidence = gather_evidence(
+                self._side(text), self._side(store[n][1].error), Notes(candidates[n]), self._rarity
+            )
             same = store[n][0] is family
             share = VARIANT_WEIGHT if same and kind == "variant" else 1.0
             yield Example(group, kind, same, weight * share, evidence, score)

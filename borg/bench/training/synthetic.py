@@ -9,9 +9,9 @@ from pathlib import Path
 
 from borg.bench.training.data import Family, Trace
 from borg.match.rarity import Rarity
-from borg.match.sides import Candidate, Notes
+from borg.match.weighted import Candidate, Notes
 from borg.signature import extract
-from borg.signature.tokens import NAME, QUOTED
+from borg.signature.tokens import Kind
 
 OWN_NAMES = (
     "orders",
@@ -78,7 +78,10 @@ def with_another_name(family: Family, rarity: Rarity, rng: random.Random) -> Ite
         token
         for message in signature.messages[:2]
         for token, kind in zip(message.tokens.split(" "), message.kinds, strict=True)
-        if kind in (NAME, QUOTED) and len(token) > 2 and rarity.weight(token, kind) > 0.9 and notes.names(token)
+        if kind in (Kind.NAME, Kind.QUOTED)
+        and len(token) > 2
+        and rarity.weight(token, kind) > 0.9
+        and notes.names(token)
         if all(token in text for text in logs)
     ]
     for text in logs if names else ():

@@ -9,7 +9,7 @@ from borg.match.rarity import Rarity
 from borg.signature.words import stems
 
 # A word of fewer problems than this is a name, and the table must not know the names of what it was trained on.
-LEAST_PROBLEMS = 4
+MIN_PROBLEMS = 4
 COMMONEST_SHARE = 0.6
 
 
@@ -26,7 +26,7 @@ def count_rarity(families: Iterable[Family], other_texts: Iterable[str]) -> Rari
         {
             stem: max(round(20 * (1 - math.log(count / 2) / scale)) / 20, 0.1)
             for stem, count in sorted(counts.items())
-            if count >= LEAST_PROBLEMS and stem.isalpha() and len(stem) > 1 and stem.isascii()
+            if count >= MIN_PROBLEMS and stem.isalpha() and len(stem) > 1 and stem.isascii()
         }
     )
 

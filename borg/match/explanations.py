@@ -1,19 +1,19 @@
 """Puts the judge's evidence into words: briefly for an agent, at more length for a person."""
 
 from borg.match.evidence import Evidence
-from borg.match.sides import Said
 from borg.match.slots import Swap
+from borg.match.weighted import WeightedMessage
 from borg.signature import Signature
 
-MOST_DIFFERENCES = 3
+MAX_DIFFERENCES = 3
 
 
 def _clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
-def _quote(said: Said, limit: int = 80) -> str:
-    return f'"{_clip(" ".join(said.tokens), limit)}"'
+def _quote(message: WeightedMessage, limit: int = 80) -> str:
+    return f'"{_clip(" ".join(message.tokens), limit)}"'
 
 
 def _swapped(swap: Swap) -> str:
@@ -37,7 +37,7 @@ def differs(query: Signature, evidence: Evidence) -> tuple[str, ...]:
         notes = [
             f"yours has '{_clip(asked, 50)}' where this has '{_clip(stored, 50)}'" for stored, asked in best.numbers
         ]
-    return tuple(dict.fromkeys(notes))[:MOST_DIFFERENCES] or ("the shared message is too general to show one cause",)
+    return tuple(dict.fromkeys(notes))[:MAX_DIFFERENCES] or ("the shared message is too general to show one cause",)
 
 
 def reasons(evidence: Evidence) -> list[str]:
@@ -50,7 +50,7 @@ def reasons(evidence: Evidence) -> list[str]:
     for swap in (swap for difference in evidence.differences for swap in difference.swaps):
         meaning = " (that alone makes it another problem)" if swap is evidence.veto else ""
         lines.append(f"Differs: {_swapped(swap)}{meaning}.")
-    lines += [f"Incidental: '{asked}' for '{stored}'." for stored, asked in best.numbers[:MOST_DIFFERENCES]]
+    lines += [f"Incidental: '{asked}' for '{stored}'." for stored, asked in best.numbers[:MAX_DIFFERENCES]]
     if evidence.absent:
         lines.append(f"Missing from yours: {_quote(evidence.absent, 160)}")
     if evidence.other_library:

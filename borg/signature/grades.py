@@ -10,12 +10,12 @@ from borg.signature.vocabulary import (
     STEP_WORDS,
 )
 
-DIAGNOSIS = 10  # labelled as an error
+LABELLED_ERROR = 10  # labelled as an error
 FAILURE = 8  # worded as one
 DETAIL = 6  # follows one
 COMPLAINT = 5
 WARNING = 4
-WRAPPER = 3  # names the step that failed
+FAILED_STEP = 3  # names the step that failed
 ADVICE = 2
 PLAIN = 1
 BANNER = 0  # says only that something failed
@@ -70,7 +70,7 @@ def _level(prefix: str) -> int:
     return WARNING if "warn" in prefix else PLAIN
 
 
-def _says_little(text: str, words: list[str]) -> int | None:
+def _grade_of_generic_line(text: str, words: list[str]) -> int | None:
     if EMPTY_WORDS.issuperset(words):
         # "exit code 137" and "error 0x80370102" do say something.
         return (
@@ -81,21 +81,21 @@ def _says_little(text: str, words: list[str]) -> int | None:
     if regex(r"g?make(?:\[\d+\])?:\ \*\*\*\ \[").match(text):
         return BANNER
     if regex(FAILED_TEST).match(text):
-        return WRAPPER
+        return FAILED_STEP
     if regex(r"fail|FAIL|exit|could\ not\ compile|did\ not\ run|error'?$|CMake\ Error|panicked").search(text):
         bare = regex(NAMES).sub(" ", text)
         has_code = regex(r"[=\s]\d{3}\b(?<!101)").search(text)  # 101 is any Rust panic
         if len(text) - len(bare) < 160 and not has_code and STEP_WORDS.issuperset(regex(LETTERS).findall(bare.lower())):
-            return WRAPPER
+            return FAILED_STEP
     return None
 
 
-def salience(prefix: str, text: str) -> int:
+def grade_line(prefix: str, text: str) -> int:
     """One of the grades above, for a line that is not a stack frame."""
     if regex(ROUTINE).match(text):
         return NOISE
     lower = text.lower()
-    if (little := _says_little(text, regex(LETTERS).findall(lower))) is not None:
+    if (little := _grade_of_generic_line(text, regex(LETTERS).findall(lower))) is not None:
         return little
     if regex(HELP).match(text):
         return ADVICE
@@ -107,13 +107,13 @@ def salience(prefix: str, text: str) -> int:
     if level == WARNING and "deprecat" in lower:
         return ADVICE
     if regex(LABEL).search(text):
-        return DIAGNOSIS
+        return LABELLED_ERROR
     words = regex(r"(?<![\w./-])[^\W\d_]++(?:'t)?(?![\w/-]|\.\w)").findall(lower)
     fails = not FAILURE_WORDS.isdisjoint(words) or regex(FAILURE_PHRASES).search(lower)
     if fails or (not text.isascii() and any(word in text for word in FOREIGN_FAILURES)):
         if level == WARNING or "info" in prefix or "debug" in prefix:
             return COMPLAINT
-        return DIAGNOSIS if level == FAILURE else FAILURE
+        return LABELLED_ERROR if level == FAILURE else FAILURE
     if regex(r"\S+\.\w{1,5}:\d+:\d+:\ (?!note|warning)").match(text):  # Go and most linters give no label
         return FAILURE
     return level if level > PLAIN or COMPLAINT_WORDS.isdisjoint(words) else COMPLAINT
