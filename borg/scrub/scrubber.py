@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import os
 import zlib
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
-
-import re2
 
 from borg.errors import InvalidInput
 from borg.scrub import blocks
 from borg.scrub.encoding import Unescaped, clean
 from borg.scrub.engine import PLACEHOLDER, USER, Regex, Rule, RuleSet, Span, placeholder, replace
 from borg.scrub.judge import is_secret_field
+from borg.scrub.patterns import compile_pattern
 from borg.scrub.rules import RULES
 from borg.scrub.rules.users import mentions
+
+# Raise this whenever the built-in rules give another result for some text, and never lower it. A store that was
+# scrubbed under a lower version is scrubbed again.
+RULES_VERSION = 1
 
 MAX_DEPTH = 100
 _MAX_PASSES = 12
@@ -42,20 +44,19 @@ class Scrubber:
     def __init__(self, patterns: Sequence[str] = ()) -> None:
         if isinstance(patterns, str):
             raise InvalidInput("scrub patterns must be a list of strings, not one string")
-        self._patterns = [_user_pattern(number, pattern) for number, pattern in enumerate(patterns, 1)]
+        self._patterns = [compile_pattern(number, pattern) for number, pattern in enumerate(patterns, 1)]
         self._last_log = Scrubbed("")  # a long log comes by again as a field of its trace
         self._field_name = lru_cache(maxsize=512)(self.text)  # an import repeats the same few names
 
     @cached_property
+    def patterns_digest(self) -> str:
+        """Identifies the set of the user's patterns, in any order, without revealing them."""
+        sources = sorted({pattern.source for pattern in self._patterns})
+        return f"{zlib.crc32(repr(sources).encode()):08x}"
+
+    @property
     def fingerprint(self) -> str:
-        """Changes with the user's patterns and with this package's files, so no rule can change unnoticed."""
-        rules = 0
-        for folder, _, files in sorted(os.walk(os.path.dirname(__file__))):
-            for name in sorted(name for name in files if name.endswith(".py")):
-                with open(os.path.join(folder, name), "rb") as file:
-                    rules = zlib.crc32(file.read().replace(b"\r", b""), rules)
-        patterns = zlib.crc32(repr(sorted({pattern.source for pattern in self._patterns})).encode())
-        return f"{rules:08x}{patterns:08x}"
+        return f"{RULES_VERSION}-{self.patterns_digest}"
 
     def text(self, text: str) -> Scrubbed:
         """Scrub one text. Scrubbing the result again changes nothing."""
@@ -165,18 +166,3 @@ def _find(data: bytes, layers: int) -> list[Span]:
             if (view := Unescaped(line[0], line.start())).data != line[0]:
                 spans += map(view.original, _find(view.data, layers - 1))
     return spans
-
-
-def _user_pattern(number: int, pattern: object) -> Regex:
-    # The messages give a pattern's number and never its text, which may itself be the secret.
-    if not isinstance(pattern, str):
-        raise InvalidInput(f"scrub pattern {number} is not a string")
-    regex = Regex(f"(?m){pattern}", utf8=True)
-    try:
-        matches_nothing = regex.fits(b"")
-    except (re2.error, UnicodeError) as error:
-        cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else "broken Unicode"
-        raise InvalidInput(f"scrub pattern {number} is not valid RE2: {cause.partition(':')[0]}") from None
-    if matches_nothing:
-        raise InvalidInput(f"scrub pattern {number} matches empty text")
-    return regex

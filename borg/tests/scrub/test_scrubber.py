@@ -44,16 +44,33 @@ def test_a_bad_pattern_is_refused_without_being_repeated(patterns, message, capf
 
 
 def test_a_pattern_that_never_settles_removes_the_whole_text():
-    assert Scrubber([r"\]x", "^a"]).text("a" + "x" * 50) == "[REDACTED:text]"
+    assert Scrubber([r"\]x", "^ax"]).text("a" + "x" * 50) == "[REDACTED:text]"
 
 
-def test_the_fingerprint_follows_the_patterns_but_not_their_order():
-    assert Scrubber(["a", "b"]).fingerprint == Scrubber(["b", "a"]).fingerprint != Scrubber(["a"]).fingerprint
+def test_the_digest_follows_the_patterns_but_not_their_order():
+    digests = [Scrubber(patterns).patterns_digest for patterns in (["acme", "corp"], ["corp", "acme"], ["acme"])]
+    assert digests[0] == digests[1] != digests[2]
+
+
+@pytest.mark.parametrize(
+    "pattern", ["[acme-internal]+", "[ACME]+", "[xyz]", r"\w+", r"\d+", ".+", "acme|e", r"\s", "(?i)error", "[a-z]{6,}"]
+)
+def test_a_pattern_that_would_wreck_ordinary_text_is_refused(pattern):
+    with pytest.raises(InvalidInput, match="pattern 2 would remove ordinary words") as refusal:
+        Scrubber(["acme", pattern])
+    assert pattern not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["acme-internal", r"CUST-\d{6}", r"(?i)\b[\w.-]+\.corp\.example\b", r"\b\d{6,}\b", "[0-9a-f]{32}", "ada"]
+)
+def test_an_exact_pattern_is_accepted(pattern):
+    assert Scrubber([pattern]).text("No module named 'yaml'") == "No module named 'yaml'"
 
 
 def test_blocks_removes_only_what_spans_lines():
     text = "/home/ann a\n<\x1b[31mprivate\x1b[0m>b\nc</private>\nfrom\nd\nto"
-    assert Scrubber([r"(?s)from.*to"]).blocks(text) == "/home/ann a\n[REDACTED:private]\n[REDACTED:custom]"
+    assert Scrubber([r"(?s)from\n.*to"]).blocks(text) == "/home/ann a\n[REDACTED:private]\n[REDACTED:custom]"
 
 
 @pytest.mark.parametrize(
