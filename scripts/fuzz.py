@@ -1,0 +1,156 @@
+"""Feed mutated text to the parsers that Borg has of its own, and report what breaks them.
+
+usage: nice -n 19 python scripts/fuzz.py [--seconds 600] [--seed 0] [TARGET...]
+
+A finding is an exception other than InvalidInput, a failed assertion, or an input that takes over a second of CPU
+time. Each kind is printed once, with a shortened input; keep that as a test. To add a target, write a function that
+takes a text and asserts what must hold, and give it a row in TARGETS with some real inputs.
+"""
+
+import argparse
+import json
+import random
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+from borg.errors import InvalidInput
+
+ROOT = Path(__file__).parent.parent
+MAX_CPU_SECONDS = 1.0
+MAX_CHARS = 40_000
+AWKWARD = [*"\"'`\\\n\r\t $(){}[]<>|&;#=:,-+*/@%.0\0\x1b\u00e9\u0130\u00b2\u200b\u2028\ud800\U0001f600", "<<", "$("]
+
+Check = Callable[[str], None]
+
+
+def check_scrubber(text: str) -> None:
+    from borg.scrub import Scrubber
+
+    once = Scrubber().text(text)
+    assert once != "[REDACTED:text]", "the rules never settle"
+    assert Scrubber().text(once) == once, "a second scrub changes the text"
+
+
+def check_signature(text: str) -> None:
+    from borg.signature import excerpt, extract
+
+    assert extract(text) == extract(text), "the same text gives two signatures"
+    assert len(excerpt(text, 500)) <= 500, "an excerpt is over its limit"
+
+
+def check_jsonc(text: str) -> None:
+    from borg.integrations.install import jsonc
+
+    try:
+        expected = json.dumps(json.loads(text))
+    except (ValueError, RecursionError):
+        jsonc.parse(text)
+    else:
+        assert json.dumps(jsonc.parse(text).value) == expected, "plain JSON is read differently"
+
+
+def check_query(text: str) -> None:
+    from borg.search.query import parse
+
+    parse(text)
+
+
+def scrub_cases() -> list[str]:
+    from borg.tests.scrub import samples
+
+    return [samples.unmarked(case) for path in sorted(samples.FOLDER.glob("*.txt")) for case in samples.read(path.name)]
+
+
+def errors() -> list[str]:
+    rows = (ROOT / "eval/data/dev.jsonl").read_bytes().splitlines()
+    return [json.loads(row)["trace"]["error"] for row in rows]
+
+
+def settings_files() -> list[str]:
+    return [
+        '{"mcpServers": {"borg": {"command": "borg", "args": ["mcp", 1.5e3, -0, true, null, "\\u00e9\\n"]}}}',
+        '// Settings\n{\n  /* hooks */ "hooks": [{"a": 1,}, [], {},], // end\n}\n',
+    ]
+
+
+def queries() -> list[str]:
+    return ['+(pg "postgres db") -mysql timeout', "ModuleNotFoundError yaml*", '“connection refused” -"port 5432" C++']
+
+
+TARGETS: dict[str, tuple[Check, Callable[[], list[str]]]] = {
+    "scrubber": (check_scrubber, scrub_cases),
+    "signature": (check_signature, errors),
+    "jsonc": (check_jsonc, settings_files),
+    "query": (check_query, queries),
+}
+
+
+def mutated(rng: random.Random, samples: list[str]) -> str:
+    text = rng.choice(samples)
+    for _ in range(rng.randint(1, 6)):
+        start = rng.randint(0, len(text))
+        end = start + rng.choice([0, 1, 2, 5, 20, 200])
+        other = rng.choice(samples)
+        piece_of_other = other[rng.randint(0, len(other)) :][: rng.choice([3, 10, 80])]
+        repeated = text[start:end] * (3000 if rng.random() < 0.01 else 3)
+        replacement = rng.choice(["", rng.choice(AWKWARD), piece_of_other, repeated])
+        text = (text[:start] + replacement + text[end:])[:MAX_CHARS]
+    return text
+
+
+def failure(check: Check, text: str) -> str | None:
+    """Names the kind of failure, or returns None if the check passes."""
+    started = time.process_time()
+    try:
+        check(text)
+    except InvalidInput:
+        pass
+    except Exception as error:  # noqa: BLE001 - any other exception is a finding
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+    return "slow" if time.process_time() - started > MAX_CPU_SECONDS else None
+
+
+def shortened(check: Check, text: str, kind: str) -> str:
+    """Drop ever smaller pieces while the same failure remains, for at most ten seconds."""
+    deadline = time.monotonic() + 10
+    size = len(text) // 2
+    while size:
+        start = 0
+        while start < len(text) and time.monotonic() < deadline:
+            shorter = text[:start] + text[start + size :]
+            if failure(check, shorter) == kind:
+                text = shorter
+            else:
+                start += size
+        size //= 2
+    return text
+
+
+def fuzz(name: str, seconds: float, seed: int) -> int:
+    check, load_samples = TARGETS[name]
+    samples, rng = load_samples(), random.Random(seed)
+    kinds: set[str] = set()
+    inputs, deadline, started = 0, time.monotonic() + seconds, time.process_time()
+    while time.monotonic() < deadline:
+        inputs += 1
+        text = mutated(rng, samples)
+        if (kind := failure(check, text)) and kind not in kinds:
+            kinds.add(kind)
+            print(f"{name}: {kind}: {shortened(check, text, kind)!a}", flush=True)
+    print(f"{name}: {inputs:,} inputs, {time.process_time() - started:.0f} CPU s, {len(kinds)} findings", flush=True)
+    return len(kinds)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help=", ".join(TARGETS))
+    parser.add_argument("--seconds", type=float, default=600)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    if unknown := set(options.targets) - set(TARGETS):
+        parser.error(f"no such target: {', '.join(sorted(unknown))}")
+    sys.exit(sum(fuzz(name, options.seconds, options.seed) for name in options.targets or TARGETS) > 0)
