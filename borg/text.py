@@ -1,42 +1,66 @@
-"""Small text helpers: decoding files as people save them, clipping, ids and times."""
+"""Small text helpers: decoding users' files, terminal escapes, clipping, ids and times."""
 
-import codecs
 import hashlib
 import io
-import json
 import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 
-_WINDOWS_FALLBACK = "borg-windows-1252"
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gzip import GzipFile
+
+# One terminal escape sequence. Repeats are bounded, so that an unfinished sequence cannot swallow the log.
+ANSI_ESCAPE = (
+    r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colours and cursor moves
+    r"|[\]P_^][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"  # window titles and hyperlinks
+    r"|[()][0-9A-B]|[78=>cDEM])"  # character sets, saved cursors and resets
+)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252")
+_BLOCK_SIZE = 65_536
 
 
-def _read_as_windows(error: UnicodeError) -> tuple[str, int]:
-    if not isinstance(error, UnicodeDecodeError):
-        raise error
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+def encoding_of(data: bytes) -> str:
+    """The codec for a user's file: UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    # Hooks read the settings on every agent command and cannot afford to load chardet for plain UTF-8.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            data.decode()
+            return "utf-8-sig"
+    import chardet
 
-
-def _codec(start: bytes) -> tuple[str, str]:
-    """The encoding and error handler for data that begins with `start`."""
-    encoding = json.detect_encoding(start[:4])
-    has_mark = encoding in ("utf-8-sig", "utf-16", "utf-32")
-    # Without a byte-order mark, one stray NUL must not turn a UTF-8 log into UTF-16.
-    if not has_mark and start.count(0) * 4 <= len(start):
-        encoding = "utf-8"
-    if not encoding.startswith("utf-8"):
-        return encoding, "replace"
-    codecs.register_error(_WINDOWS_FALLBACK, _read_as_windows)
-    return encoding, _WINDOWS_FALLBACK
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a mark; bytes that are not UTF-8 are read as Windows-1252."""
-    return data.decode(*_codec(data[:256]))
+    """The text of a file that a user saved. Data that is UTF-8 by definition needs only `bytes.decode`."""
+    return data.decode(encoding_of(data), "replace")
 
 
-def decoding_reader(file: io.BufferedReader) -> io.TextIOWrapper:
-    """`decode` for a stream, with any line ending read as a newline."""
-    return io.TextIOWrapper(file, *_codec(file.peek(256)[:256]))
+def open_text(file: "io.BufferedReader | GzipFile") -> io.TextIOWrapper:
+    """A stream as text, in the encoding that its start shows."""
+    return io.TextIOWrapper(file, encoding_of(file.peek(_BLOCK_SIZE)), "replace")
+
+
+def decode_lines(file: io.BufferedReader) -> Iterator[str]:
+    """The lines of a stream, long ones in pieces.
+
+    Each is decoded separately, as a large file may show only near its end that it is Windows-1252.
+    """
+    encoding = encoding_of(file.peek(_BLOCK_SIZE))
+    if encoding.startswith(("utf-16", "utf-32")):
+        text = io.TextIOWrapper(file, encoding, "replace")
+    else:
+        text = io.TextIOWrapper(file, "utf-8", "surrogateescape")
+    while line := text.readline(_BLOCK_SIZE):
+        yield decode(line.encode("utf-8", "surrogateescape"))
+
+
+def strip_ansi(text: str) -> str:
+    return re.sub(ANSI_ESCAPE, "", text) if "\x1b" in text else text
 
 
 def clip(text: str, limit: int) -> str:
@@ -57,8 +81,8 @@ def new_id() -> str:
     return _as_uuid(os.urandom(16).hex(), version=4)
 
 
-def _as_uuid(h: str, version: int) -> str:
-    return f"{h[:8]}-{h[8:12]}-{version}{h[13:16]}-a{h[17:20]}-{h[20:]}"
+def _as_uuid(digits: str, version: int) -> str:
+    return f"{digits[:8]}-{digits[8:12]}-{version}{digits[13:16]}-a{digits[17:20]}-{digits[20:]}"
 
 
 def timestamp(moment: datetime | None = None) -> str:

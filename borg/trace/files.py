@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from borg.errors import InvalidInput
-from borg.text import decoding_reader
+from borg.text import decode_lines
 from borg.trace.agent_borg import read_database
-from borg.trace.fields import is_seed
+from borg.trace.fields import Document, extras, is_seed
 from borg.trace.json_files import Record, read_json
 from borg.trace.normalise import normalise
 
@@ -36,14 +36,20 @@ def _read(file: io.BufferedReader, path: Path, organic: bool) -> Iterator[Record
     if start.startswith(_ARCHIVE_HEADERS):
         raise InvalidInput("is a compressed archive; unpack it first")
     is_database = start.startswith(_SQLITE_HEADER)
-    for record in read_database(path) if is_database else read_json(decoding_reader(file)):
+    for record in read_database(path) if is_database else read_json(decode_lines(file)):
         try:
             trace = None if record.problem else normalise(record.value)
         except InvalidInput as error:
             yield Record(record.place, problem=str(error))
             continue
-        if trace and is_database and not organic and not is_seed(trace):
-            # Marked in the trace itself, so that it is still a seed after an export and an import.
-            original = {"original_source": trace["source"]} if "source" in trace else {}
-            trace |= {"source": "seed_pack", "borg": trace.get("borg", {}) | original}
+        if trace and is_database and not organic:
+            trace = _as_seed(trace)
         yield record._replace(value=trace)
+
+
+def _as_seed(trace: Document) -> Document:
+    """Change the trace's own `source`, so that it is still a seed after an export and an import."""
+    if is_seed(trace):
+        return trace
+    original = {"original_source": trace["source"]} if "source" in trace else {}
+    return trace | {"source": "seed_pack", "borg": extras(trace) | original}
