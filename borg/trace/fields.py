@@ -4,22 +4,53 @@ import json
 import re
 import unicodedata
 from datetime import datetime
+from enum import StrEnum
 from typing import Any
 
 from borg.text import digest, timestamp
 
 Document = dict[str, Any]
 
+MAX_ID_LENGTH = 500
 SEED_SOURCES = ("seed_pack", "golden_seed", "curated")
-OUTCOMES = ("success", "failure", "partial")
-STATUSES = ("active", "superseded", "disputed", "discarded", "held")
-ORIGINS = ("recorded", "captured", "imported")
-# Kept in tables and columns of their own, and put back into the document on export.
+STANDARD_SOURCES = (*SEED_SOURCES, "auto")
+# Fields under `borg` that the store keeps in their own tables and columns, and puts back on export.
 HISTORY = ("ratings", "confirmations", "status", "stale", "history", "followed_by", "log")
 
 
+class Outcome(StrEnum):
+    SUCCESS = "success"
+    FAILURE = "failure"
+    PARTIAL = "partial"
+
+
+class Status(StrEnum):
+    """Only an active trace is served."""
+
+    ACTIVE = "active"
+    SUPERSEDED = "superseded"
+    DISPUTED = "disputed"
+    DISCARDED = "discarded"
+    HELD = "held"
+
+
+class Origin(StrEnum):
+    RECORDED = "recorded"
+    CAPTURED = "captured"
+    IMPORTED = "imported"
+
+
+class Scope(StrEnum):
+    GLOBAL = "global"
+    PROJECT = "project"
+
+
+STATUSES = tuple(status.value for status in Status)
+ORIGINS = tuple(origin.value for origin in Origin)
+
+
 def source_name(source: str) -> str:
-    """Letter case, width and punctuation do not stop "Seed-Pack" from marking a seed."""
+    """The source in lower case with underscores, so that "Seed-Pack" is recognised as `seed_pack`."""
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", source).lower()))
 
 
@@ -34,7 +65,7 @@ def extras(trace: Document) -> Document:
 
 
 def errors_of(trace: Document) -> list[str]:
-    """Traces from other writers often have the error only in their task."""
+    """The trace's errors, or its task if it lists none, as traces from other programs often do."""
     return [error for error in trace.get("errors_encountered", ()) if error.strip()] or [trace["task_description"]]
 
 
@@ -54,7 +85,7 @@ def created_utc(trace: Document) -> str:
 
 
 def content_hash(trace: Document) -> str:
-    """Equal for two copies of a trace, whatever ratings each has gathered and wherever it has been."""
+    """A digest that ignores ratings, status and origin, so that it is equal for two copies of one trace."""
     own = {name: value for name, value in extras(trace).items() if name not in (*HISTORY, "origin")}
     content = {**trace, "borg": own, "created_at": created_utc(trace), "helpfulness_score": None}
     return digest(json.dumps(content, sort_keys=True))

@@ -1,29 +1,28 @@
-"""A typed trace for Python callers. Borg itself works on dicts, as a hook cannot afford to import pydantic."""
+"""`borg.Trace`, the class with which Python callers build a trace."""
 
-import uuid
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field, create_model
+
+from borg.text import new_id
+from borg.trace.fields import Outcome
+from borg.trace.shape import TraceDict
+
+# Every field of the format but Borg's own, the optional ones defaulting to None.
+_FIELDS: dict[str, Any] = {
+    name: (kind, ...) if name in TraceDict.__required_keys__ else (kind | None, None)
+    for name, kind in get_type_hints(TraceDict).items()
+    if name != "borg"
+}
+_Fields: Any = create_model("TraceFields", **_FIELDS)
 
 
-class Trace(BaseModel):
+class Trace(_Fields):  # type: ignore[misc]
     """A trace in format v1 (BORG_TRACE_FORMAT_v1.md). Further fields are allowed and kept."""
 
-    model_config = ConfigDict(extra="allow", hide_input_in_errors=True)
+    model_config = ConfigDict(extra="allow", use_enum_values=True, hide_input_in_errors=True)
 
-    id: str = Field(default_factory=lambda: str(uuid.uuid4()))
-    task_description: str
-    outcome: Literal["success", "failure", "partial"] = "success"
+    id: str = Field(default_factory=new_id)
+    outcome: Outcome = Field(default=Outcome.SUCCESS, validate_default=True)
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
-    errors_encountered: list[str] | None = None
-    root_cause: str | None = None
-    approach_summary: str | None = None
-    causal_intervention: str | None = None
-    dead_ends: list[str] | None = None
-    verify: str | None = None
-    technology: str | None = None
-    tool_calls: int | None = None
-    helpfulness_score: float | None = None
-    agent_id: str | None = None
-    source: str | None = None

@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
-from borg.scrub import Scrubbed, Scrubber
+from borg.errors import InvalidInput
+from borg.scrub import Scrubbed, Scrubber, is_all_removed
 from borg.text import derived_id
-from borg.trace.fields import SEED_SOURCES, Document, extras
+from borg.trace.fields import STANDARD_SOURCES, Document, errors_of, extras, fix_of
 
 _ENTRY_LISTS = ("ratings", "confirmations", "history", "followed_by")
 
@@ -17,13 +18,20 @@ class ScrubbedTrace(dict[str, Any]):
 def scrub_trace(trace: Document, scrubber: Scrubber) -> ScrubbedTrace:
     # Fields with a fixed vocabulary hold nothing private, and a user's pattern must not make them invalid.
     fixed = {"outcome", "created_at", "tool_calls", "helpfulness_score"}
-    if trace.get("source") in (*SEED_SOURCES, "auto"):
+    if trace.get("source") in STANDARD_SOURCES:
         fixed.add("source")
     texts = {"task_description", "errors_encountered", "root_cause", "approach_summary", "dead_ends", "verify"}
     result = ScrubbedTrace(_scrub_object(trace, scrubber, fixed | {"borg"}, texts, {"id"}))
     if "borg" in trace:
         result["borg"] = _scrub_extras(extras(trace), scrubber)
     return result
+
+
+def refuse_if_only_private(trace: ScrubbedTrace) -> None:
+    """Raises InvalidInput if scrubbing left nothing but placeholders of the trace's errors or of its fix."""
+    for name, text in (("error", "\n".join(errors_of(trace))), ("fix", fix_of(trace))):
+        if is_all_removed(text):
+            raise InvalidInput(f"the {name} holds only private data, which is never stored; describe it in words")
 
 
 def is_uuid(value: str) -> bool:
@@ -52,6 +60,7 @@ def _scrub_extras(own: Document, scrubber: Scrubber) -> Document:
 
 
 def _scrub_object(record: Document, scrubber: Scrubber, fixed: set[str], texts: set[str], ids: set[str]) -> Document:
+    """`fixed` fields are kept as they are, `texts` are scrubbed, and `ids` go through `safe_id`."""
     result: Document = {}
     others: Document = {}
     for name, value in record.items():

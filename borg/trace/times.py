@@ -1,9 +1,11 @@
-"""Times as people and other programs write them."""
+"""Read the times that people and other programs write. dateutil parses them; this module refuses ambiguous ones."""
 
 import re
 from datetime import UTC, datetime
 
 _RFC_3339 = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)"
+# Seconds, or milli-, micro- or nanoseconds. Twelve digits such as 202601310930 are a date instead.
+_UNIX_TIME = r"(?!20\d{10}$)(\d{9,13}|\d{16}|\d{19})(\.\d+)?"
 # Hours from UTC. CST and IST each name several zones, so they are refused.
 _ZONES = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "JST": 9}
 
@@ -24,7 +26,7 @@ def _parse(value: object) -> datetime:
     if isinstance(value, datetime):
         return value
     text = str(value).strip() if isinstance(value, str | int | float) else ""
-    if re.fullmatch(r"(\d{9,13}|\d{16}|\d{19})(\.\d+)?", text) and not re.fullmatch(r"20\d{10}", text):
+    if re.fullmatch(_UNIX_TIME, text):
         seconds = float(text)
         while seconds >= 1e11:  # As seconds this is the year 5138, so these are milli-, micro- or nanoseconds.
             seconds /= 1000
