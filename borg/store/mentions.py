@@ -13,6 +13,10 @@ FREE_TEXT = (
     ("lookups", ("id",), "environment"),
     ("ratings", ("trace_id", "rater"), "comment"),
     ("outbox", ("number",), "comment"),
+    ("episodes", ("id",), "folder"),
+    ("episodes", ("id",), "command"),
+    ("episodes", ("id",), "error"),
+    ("episodes", ("id",), "excerpt"),
 )
 # Scrubbed again like free text, but deleted only with their own trace.
 LOGS = (("attachments", ("trace_id",), "log"), ("outbox", ("number",), "refusal"))
@@ -29,6 +33,8 @@ TRACE_IDS = (
     ("conflicts", "challenger_id"),
     ("outbox", "trace_id"),
     ("team_links", "trace_id"),
+    ("episodes", "trace_id"),
+    ("episodes", "hint_id"),
 )
 
 

@@ -35,6 +35,7 @@ class OrganicTrace(TraceColumns, table=True):
     __table_args__ = (
         CheckConstraint(f"NOT ({_IS_SEED})", name="organic_source"),
         Index("ix_traces_keys", "error_key", "fix_key"),
+        Index("ix_traces_project", "project_id"),
     )
 
 
