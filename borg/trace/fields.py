@@ -45,6 +45,17 @@ class Scope(StrEnum):
     PROJECT = "project"
 
 
+class LessonKind(StrEnum):
+    """The kinds that capture writes. A trace from a later release may name another."""
+
+    FIX = "fix"
+    RECIPE = "recipe"
+    DETOUR = "detour"
+    RULE = "rule"
+    KNOWN_FAILURE = "known_failure"
+    HABIT = "habit"
+
+
 STATUSES = tuple(status.value for status in Status)
 ORIGINS = tuple(origin.value for origin in Origin)
 

@@ -44,6 +44,21 @@ class Project(TypedDict, total=False):
     name: str
 
 
+class Lesson(TypedDict, total=False):
+    """What kind of knowledge a captured trace holds, and how its situation is recognised again."""
+
+    kind: Required[str]
+    identity: str
+    statement: str
+    goal: str
+    command: str
+    folder: str
+    rests_on: Texts
+    keys: Texts
+    wrong_words: Texts
+    right_words: Texts
+
+
 class Extras(TypedDict, total=False):
     """Borg's own additions. They live under one key, so that they cannot collide with another writer's."""
 
@@ -56,6 +71,7 @@ class Extras(TypedDict, total=False):
     followed_by: list[Annotated[NextError, ANY_SPELLING]]
     project: Annotated[Project, ANY_SPELLING]
     scope: Annotated[Scope, ANY_CASE]
+    lesson: Annotated[Lesson, ANY_SPELLING]
     environment: dict[str, str]
     references: Texts
     verified_at: str
