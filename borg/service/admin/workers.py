@@ -11,9 +11,12 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from functools import cache
 from itertools import islice
 
+from borg.errors import InvalidInput
 from borg.scrub import Scrubber
 from borg.service.core.screening import screened_all
+from borg.store.traces import Entry
 from borg.trace.json_files import Record
+from borg.trace.scrubbed import refuse_if_only_private
 
 # One process writes, and it cannot keep up with more.
 _MOST_WORKERS = 4
@@ -54,7 +57,15 @@ def prepared(batches: Iterator[list[Record]], patterns: Sequence[str], workers: 
 
 def _prepare(batch: list[Record], patterns: tuple[str, ...]) -> list[Record]:
     entries = iter(screened_all([record.value for record in batch if not record.problem], _scrubber(patterns)))
-    return [record if record.problem else record._replace(value=next(entries)) for record in batch]
+    return [record if record.problem else _with_entry(record, next(entries)) for record in batch]
+
+
+def _with_entry(record: Record, entry: Entry) -> Record:
+    try:
+        refuse_if_only_private(entry.trace)
+    except InvalidInput as error:
+        return Record(record.place, problem=str(error))
+    return record._replace(value=entry)
 
 
 @cache

@@ -210,3 +210,13 @@ def test_a_bad_record_never_takes_its_neighbours_with_it(borg, tmp_path, layout)
 def test_an_endless_number_is_named_in_plain_words(borg, tmp_path):
     (tmp_path / "t").write_text(f'{{"id": {"9" * 5000}}}')
     assert borg.import_file(tmp_path / "t").problems[0].endswith("line 1: holds a number with too many digits")
+
+
+@pytest.mark.parametrize("field", ["error", "fix"])
+def test_a_record_that_is_only_private_data_is_refused_as_record_refuses_it(borg, tmp_path, field):
+    texts = {"error": YAML_ERROR, "fix": YAML_FIX, field: "ann@corp-mail.com"}
+    with pytest.raises(InvalidInput) as refusal:
+        borg.record(**texts)
+    file = write_traces(tmp_path / "t.jsonl", trace("private", **texts), trace("good"))
+    assert borg.import_file(file).problems == [f"{file}, line 1: {refusal.value}"]
+    assert [item["id"] for item in borg.export()] == ["good"]
