@@ -35,7 +35,7 @@ def open_private(path: str, flags: int) -> int:
 
 
 def config_stamp(home: Path) -> tuple[int, int] | None:
-    """A value that changes when the settings do."""
+    """The settings file's time and size, by which a long-lived process notices an edit."""
     try:
         status = (home / CONFIG_FILE).stat()
     except OSError:
@@ -62,9 +62,10 @@ def read_config(home: Path) -> dict[str, Any]:
 
 
 def scrub_patterns(config: dict[str, Any]) -> list[str]:
-    """The user's extra patterns. A misspelt setting is an error: ignoring it would store what it was to remove."""
+    """The user's extra patterns. A misspelt setting is an error, as ignoring it would let private text be stored."""
     section = config.get("scrub", {})
-    if not isinstance(section, dict) or "patterns" in config or any(k != "scrub" == k.lower() for k in config):
+    has_wrong_case = any(name.lower() == "scrub" and name != "scrub" for name in config)
+    if not isinstance(section, dict) or "patterns" in config or has_wrong_case:
         raise InvalidInput(f"{CONFIG_FILE}: scrub patterns go in a [scrub] table, as patterns = ['...']")
     if unknown := sorted(section.keys() - {"patterns"}):
         raise InvalidInput(

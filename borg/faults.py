@@ -1,4 +1,4 @@
-"""The fault log: what went wrong where nobody was watching, for `borg doctor` to show."""
+"""The fault log: errors in hooks and servers, which have no user to tell, kept for `borg doctor` to show."""
 
 import json
 from collections.abc import Callable
@@ -11,6 +11,7 @@ from borg.text import clip, timestamp
 
 FAULT_FILE = "faults.jsonl"
 _MAX_BYTES = 100_000
+_KEPT_WHEN_FULL = 50
 
 
 def describe(error: BaseException, home: Path) -> str:
@@ -19,7 +20,8 @@ def describe(error: BaseException, home: Path) -> str:
         from borg.scrub import Scrubber
 
         message = str(error) if isinstance(error, BorgError) else f"{type(error).__name__}: {error}"
-        return clip(" ".join(Scrubber(scrub_patterns(read_config(home))).text(message).split()), 500)
+        scrubbed = Scrubber(scrub_patterns(read_config(home))).text(message)
+        return clip(" ".join(scrubbed.split()), 500)
     except Exception:  # noqa: BLE001
         return type(error).__name__
 
@@ -31,7 +33,7 @@ def log_fault(home: Path, where: str, error: BaseException) -> None:
     with suppress(OSError, BorgError):
         prepare_home(home)
         if path.exists() and path.stat().st_size > _MAX_BYTES:
-            _write(path, "w", read_faults(home)[-50:])
+            _write(path, "w", read_faults(home)[-_KEPT_WHEN_FULL:])
         _write(path, "a", [entry])
 
 

@@ -59,7 +59,7 @@ def cross_validation(root: Path) -> Result:
 def seeds(root: Path) -> Result:
     from borg.seeds import golden, packs
     from borg.seeds.recipe import built_in_recipes
-    from borg.seeds.tables import row_recipes
+    from borg.seeds.row_recipes import row_recipes
 
     record = golden.Checkout(root).read_record()
     recipes, rows = built_in_recipes(), list(row_recipes())

@@ -1,4 +1,4 @@
-"""Writes what a verification proved: the record in eval/, and the golden packs. Runs in parts are merged."""
+"""Write the results of verifying recipes: the record in eval/, and the golden packs."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,9 +11,9 @@ import tomlkit
 
 from borg.errors import InvalidInput
 from borg.scrub import Scrubber
-from borg.seeds.fields import Fields
 from borg.seeds.recipe import Recipe
-from borg.seeds.tables import TABLE
+from borg.seeds.row_recipes import ROW_ECOSYSTEM
+from borg.seeds.toml_table import TomlTable
 from borg.seeds.verify import Verification
 from borg.signature import excerpt
 
@@ -30,6 +30,9 @@ class Checkout:
     @property
     def packs(self) -> Path:
         return self.root / "borg/seeds/packs"
+
+    def golden_packs(self) -> list[Path]:
+        return sorted(self.packs.glob("golden-*.toml"))
 
     def read_record(self) -> Record:
         path = self.root / RECORD
@@ -49,15 +52,15 @@ def is_proved(recipe: Recipe, record: Record) -> bool:
 
 
 def write(checkout: Checkout, recipes: Mapping[str, Recipe], done: Iterable[Verification], today: date) -> None:
-    """`recipes` is every recipe there is. A seed stays in a pack only while its current recipe has a pass."""
+    """Merge new results into the earlier ones. `recipes` is every recipe there is, not only those that were run."""
     record = {name: entry for name, entry in checkout.read_record().items() if name in recipes}
-    old_packs = sorted(checkout.packs.glob("golden-*.toml"))
-    seeds = {seed.text("id"): dict(seed.values) for path in old_packs for seed in Fields.read(path).tables("seed")}
+    old_seeds = [seed for path in checkout.golden_packs() for seed in TomlTable.read(path).tables("seed")]
+    seeds = {seed.text("id"): dict(seed.values) for seed in old_seeds}
     scrubber = Scrubber()
     for verification in done:
         recipe = verification.recipe
         if verification.result == "skip" and is_proved(recipe, record):
-            continue  # Another machine's pass stands, under its own date.
+            continue  # It passed on a machine that has the tools; keep that result.
         record[recipe.id] = {
             "hash": recipe.digest,
             "result": verification.result,
@@ -66,17 +69,24 @@ def write(checkout: Checkout, recipes: Mapping[str, Recipe], done: Iterable[Veri
         }
         if verification.result == "pass":
             seeds[recipe.id] = _seed(verification, scrubber, today)
-    by_pack: dict[Path, list[dict[str, Any]]] = {}
-    for name, recipe in sorted(recipes.items()):
-        if recipe.ecosystem != TABLE and name in seeds and is_proved(recipe, record):
-            by_pack.setdefault(checkout.packs / f"golden-{recipe.ecosystem}.toml", []).append(seeds[name])
-    for path, members in by_pack.items():
-        _replace(path, _pack_text(path.stem, members))
-    for path in set(old_packs) - set(by_pack):
-        path.unlink()
+    _write_packs(checkout, recipes, seeds, record)
     # One line a recipe keeps diffs readable.
     lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps(entry)}" for name, entry in sorted(record.items()))
     _replace(checkout.root / RECORD, f'{{"format": 1, "recipes": {{\n{lines}\n}}}}\n')
+
+
+def _write_packs(
+    checkout: Checkout, recipes: Mapping[str, Recipe], seeds: Mapping[str, dict[str, Any]], record: Record
+) -> None:
+    """One pack for each ecosystem, holding only the seeds whose recipe has passed since it was last changed."""
+    by_pack: dict[Path, list[dict[str, Any]]] = {}
+    for name, recipe in sorted(recipes.items()):
+        if recipe.ecosystem != ROW_ECOSYSTEM and name in seeds and is_proved(recipe, record):
+            by_pack.setdefault(checkout.packs / f"golden-{recipe.ecosystem}.toml", []).append(seeds[name])
+    for path, members in by_pack.items():
+        _replace(path, _pack_text(path.stem, members))
+    for path in set(checkout.golden_packs()) - set(by_pack):
+        path.unlink()
 
 
 def _seed(verification: Verification, scrubber: Scrubber, today: date) -> dict[str, Any]:
@@ -86,7 +96,7 @@ def _seed(verification: Verification, scrubber: Scrubber, today: date) -> dict[s
         "id": recipe.id,
         "technology": recipe.technology,
         "task": recipe.task,
-        "error": _decisive(error, recipe.expect, ERROR_CHARACTERS),
+        "error": _excerpt_keeping(error, recipe.expect, ERROR_CHARACTERS),
         "other_wordings": [excerpt(text, WORDING_CHARACTERS).strip() for text in others],
         "root_cause": recipe.root_cause,
         "fix": recipe.fix.text,
@@ -96,8 +106,8 @@ def _seed(verification: Verification, scrubber: Scrubber, today: date) -> dict[s
     }
 
 
-def _decisive(output: str, expect: str, limit: int) -> str:
-    """The excerpt, unless it lost the very line that the recipe is about."""
+def _excerpt_keeping(output: str, expect: str, limit: int) -> str:
+    """An excerpt of the output. If the usual one drops the expected text, it starts at that line instead."""
     if expect in (cut := excerpt(output, limit)) or expect not in output:
         return cut.strip()
     line_start = output.rfind("\n", 0, output.index(expect)) + 1
@@ -129,7 +139,7 @@ def _toml(value: str | list[str] | dict[str, str]) -> str:
 
 
 def _replace(path: Path, text: str) -> None:
-    """In one step, since a running Borg may be loading the pack."""
+    """Write atomically, since a running Borg may be loading the pack."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists() or path.read_text(encoding="utf-8") != text:
         partial = path.with_suffix(".partial")

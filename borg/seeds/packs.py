@@ -1,4 +1,4 @@
-"""Which seed packs exist and are enabled. Every start calls this, so listing them parses and imports nothing."""
+"""Which seed packs exist and are enabled. Every hook lists them, so that must not parse them."""
 
 import os
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ def user_folder(home: Path) -> Path:
 
 
 def disabled_marker(home: Path, name: str) -> Path:
-    """An empty file whose presence disables the pack. It outlives upgrades, and two writers cannot lose a change."""
+    """An empty file whose presence disables the pack. Unlike a shared list, it needs no locking."""
     return user_folder(home) / f"{name}.disabled"
 
 

@@ -1,4 +1,4 @@
-"""A recipe: the steps that make an error appear, fail to cure it, and cure it. Reading one executes nothing."""
+"""A recipe: shell steps that reproduce an error, try its dead ends and fix it. Reading one runs nothing."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from borg.seeds.fields import NAME, Fields
+from borg.seeds.toml_table import NAME, TomlTable
 
 BUILT_IN = Path(__file__).with_name("recipes")
 KEYS = (
@@ -47,36 +47,36 @@ def built_in_recipes() -> list[Recipe]:
 
 
 def read_recipe(path: Path) -> Recipe:
-    fields = Fields.read(path)
-    fields.allow(KEYS)
+    table = TomlTable.read(path)
+    table.allow_only(KEYS)
     if not re.fullmatch(NAME, path.stem):
-        raise fields.fault("the file name is the seed's id: use lower-case letters, digits and hyphens")
-    files = fields.mapping("files")
+        raise table.error("the file name is the seed's id: use lower-case letters, digits and hyphens")
+    files = table.mapping("files")
     for name in files:
         if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
-            raise fields.fault(f"the file {name!r} would lie outside the recipe's folder")
+            raise table.error(f"the file {name!r} would lie outside the recipe's folder")
     return Recipe(
         id=path.stem,
         ecosystem=path.resolve().parent.name,
-        technology=fields.text("technology"),
-        task=fields.text("task"),
-        needs=fields.texts("needs"),
-        versions=fields.mapping("versions"),
+        technology=table.text("technology"),
+        task=table.text("task"),
+        needs=table.texts("needs"),
+        versions=table.mapping("versions"),
         files=files,
-        setup=fields.optional("setup"),
-        command=fields.text("command"),
-        other_commands=fields.texts("other_commands"),
-        expect=fields.text("expect"),
-        root_cause=fields.text("root_cause"),
-        dead_ends=[_attempt(table, "text run command") for table in fields.tables("dead_ends")],
-        fix=_attempt(fields.table("fix"), "text run"),
-        check=fields.optional("check") or fields.text("command"),
-        teardown=fields.optional("teardown"),
-        digest=hashlib.sha256(json.dumps(fields.values, sort_keys=True).encode()).hexdigest()[:16],
+        setup=table.optional_text("setup"),
+        command=table.text("command"),
+        other_commands=table.texts("other_commands"),
+        expect=table.text("expect"),
+        root_cause=table.text("root_cause"),
+        dead_ends=[_attempt(entry, "text run command") for entry in table.tables("dead_ends")],
+        fix=_attempt(table.table("fix"), "text run"),
+        check=table.optional_text("check") or table.text("command"),
+        teardown=table.optional_text("teardown"),
+        digest=hashlib.sha256(json.dumps(table.values, sort_keys=True).encode()).hexdigest()[:16],
     )
 
 
-def _attempt(fields: Fields, keys: str) -> Attempt:
-    fields.allow(keys)
-    command = fields.optional("command")
-    return Attempt(fields.text("text"), fields.optional("run") if command else fields.text("run"), command)
+def _attempt(table: TomlTable, keys: str) -> Attempt:
+    table.allow_only(keys)
+    command = table.optional_text("command")
+    return Attempt(table.text("text"), table.optional_text("run") if command else table.text("run"), command)

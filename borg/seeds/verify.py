@@ -24,7 +24,7 @@ class Verification:
     versions: dict[str, str] = field(default_factory=dict)
 
 
-class _Disproved(Exception):
+class _StepFailed(Exception):
     def __init__(self, reason: str, output: Output) -> None:
         super().__init__(f"{reason} (exit status {output.status})\n{output.text[-SHOWN_CHARACTERS:]}")
 
@@ -36,8 +36,8 @@ def verify(recipe: Recipe, cache: Path | None = None) -> Verification:
     try:
         with workspace(recipe.files, cache) as space:
             try:
-                return _prove(recipe, space)
-            except _Disproved as error:
+                return _run_steps(recipe, space)
+            except _StepFailed as error:
                 return Verification(recipe, "fail", neutral(str(error), space))
             finally:
                 if recipe.teardown:
@@ -57,38 +57,40 @@ def _is_usable(command: str) -> bool:
     return not is_shim or subprocess.run([path, "--version"], capture_output=True, input=b"").returncode != 127
 
 
-def _prove(recipe: Recipe, space: Workspace) -> Verification:
-    _succeed(space, recipe.setup, "the set-up failed")
+def _run_steps(recipe: Recipe, space: Workspace) -> Verification:
+    _expect_success(space, recipe.setup, "the set-up failed")
     versions = {name: _version(space, name, command) for name, command in recipe.versions.items()}
-    errors = [_fail(space, recipe.command, recipe.expect, "the error did not appear")]
+    errors = [_expect_failure(space, recipe.command, recipe.expect, "the error did not appear")]
     for number, command in enumerate(recipe.other_commands, 1):
-        errors.append(_fail(space, command, "", f"other command {number} did not fail with a message"))
+        errors.append(_expect_failure(space, command, "", f"other command {number} did not fail with a message"))
     for number, dead_end in enumerate(recipe.dead_ends, 1):
-        _succeed(space, dead_end.run, f"dead end {number} could not be applied")
-        _fail(space, dead_end.command or recipe.command, recipe.expect, f"the error was gone after dead end {number}")
-    _succeed(space, recipe.fix.run, "the fix could not be applied")
-    checked = _succeed(space, recipe.check, "the check failed after the fix")
+        _expect_success(space, dead_end.run, f"dead end {number} could not be applied")
+        _expect_failure(
+            space, dead_end.command or recipe.command, recipe.expect, f"the error was gone after dead end {number}"
+        )
+    _expect_success(space, recipe.fix.run, "the fix could not be applied")
+    checked = _expect_success(space, recipe.check, "the check failed after the fix")
     if recipe.expect in checked.text:
-        raise _Disproved("the error was still printed after the fix", checked)
+        raise _StepFailed("the error was still printed after the fix", checked)
     return Verification(recipe, "pass", errors=[neutral(error, space) for error in errors], versions=versions)
 
 
-def _succeed(space: Workspace, script: str, otherwise: str) -> Output:
+def _expect_success(space: Workspace, script: str, complaint: str) -> Output:
     output = space.run(script)
     if output.status != 0:
-        raise _Disproved(otherwise, output)
+        raise _StepFailed(complaint, output)
     return output
 
 
-def _fail(space: Workspace, script: str, expect: str, otherwise: str) -> str:
+def _expect_failure(space: Workspace, script: str, expect: str, complaint: str) -> str:
     output = space.run(script)
     if output.status == 0 or expect not in output.text or not output.text.strip():
-        raise _Disproved(otherwise, output)
+        raise _StepFailed(complaint, output)
     return output.text
 
 
 def _version(space: Workspace, name: str, command: str) -> str:
-    output = _succeed(space, command, f"the version command of {name} failed")
+    output = _expect_success(space, command, f"the version command of {name} failed")
     if not (found := re.search(r"\d+(?:\.\d+)+", output.text) or re.search(r"\d+", output.text)):
-        raise _Disproved(f"the version command of {name} printed no version", output)
+        raise _StepFailed(f"the version command of {name} printed no version", output)
     return found[0]

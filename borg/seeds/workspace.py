@@ -1,4 +1,4 @@
-"""The temporary home in which a recipe's steps run. It keeps an honest recipe tidy; it is not a sandbox."""
+"""The temporary home in which a recipe's steps run. It is not a sandbox: run only recipes that you trust."""
 
 import os
 import socket
@@ -13,7 +13,7 @@ STEP_SECONDS = 300
 MAX_OUTPUT_BYTES = 1_000_000
 
 # How to reach the registries and find the toolchains. Nothing else of the user's environment gets in.
-PASSED_ON = """
+INHERITED_VARIABLES = """
     http_proxy https_proxy no_proxy all_proxy ssl_cert_file ssl_cert_dir curl_ca_bundle requests_ca_bundle
     node_extra_ca_certs git_ssl_cainfo cargo_http_cainfo pip_cert pip_index_url pip_extra_index_url
     pip_default_timeout uv_default_index uv_index_url uv_native_tls npm_config_registry corepack_npm_registry
@@ -21,8 +21,8 @@ PASSED_ON = """
 """
 CACHES = ("PIP_CACHE_DIR", "UV_CACHE_DIR", "npm_config_cache", "GOCACHE")
 
-# The watcher waits for the end of its input, then kills its own process group: the step and whatever that left
-# running. So nothing outlives the recipe, even when Borg itself is killed.
+# Starts a background shell that waits for Borg to close `parent_pipe`, then kills the step's process group.
+# Servers that a step started therefore end with the recipe, even when Borg itself is killed.
 LAUNCHER = """
 exec 3<&0 </dev/null
 ( (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & )
@@ -42,7 +42,7 @@ class Workspace:
     home: Path
     folder: Path
     environment: Mapping[str, str]
-    lifeline: int
+    parent_pipe: int
 
     def run(self, script: str) -> Output:
         """Raises subprocess.TimeoutExpired after STEP_SECONDS."""
@@ -52,7 +52,7 @@ class Workspace:
                 ["bash", "-c", LAUNCHER, "bash", PRELUDE + script],
                 cwd=self.folder,
                 env=self.environment,
-                stdin=self.lifeline,
+                stdin=self.parent_pipe,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
@@ -73,10 +73,10 @@ def workspace(files: Mapping[str, str], cache: Path | None) -> Iterator[Workspac
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.encode())
-        lifeline, held_end = os.pipe()
-        stack.callback(os.close, lifeline)
-        stack.callback(os.close, held_end)
-        yield Workspace(home, folder, _environment(home, folder, cache), lifeline)
+        parent_pipe, write_end = os.pipe()
+        stack.callback(os.close, parent_pipe)
+        stack.callback(os.close, write_end)
+        yield Workspace(home, folder, _environment(home, folder, cache), parent_pipe)
 
 
 def _environment(home: Path, folder: Path, cache: Path | None) -> dict[str, str]:
@@ -84,7 +84,7 @@ def _environment(home: Path, folder: Path, cache: Path | None) -> dict[str, str]
     managers = {"RUSTUP_HOME": Path.home() / ".rustup", "PYENV_ROOT": Path.home() / ".pyenv"}
     return {
         **{name: str(path) for name, path in managers.items() if path.is_dir()},
-        **{name: value for name, value in os.environ.items() if name.lower() in PASSED_ON.split()},
+        **{name: value for name, value in os.environ.items() if name.lower() in INHERITED_VARIABLES.split()},
         **{name: str(cache.resolve() / name.lower()) for name in CACHES if cache},
         "PATH": f"{folder}/venv/bin:{folder}/node_modules/.bin:{os.environ.get('PATH', os.defpath)}",
         "HOME": str(home),

@@ -13,11 +13,11 @@ import tomlkit
 from borg.config import open_private, prepare_home
 from borg.errors import InvalidInput, NotFound
 from borg.seeds import golden
-from borg.seeds.fields import Fields
 from borg.seeds.pack_format import Pack, parse_pack
 from borg.seeds.packs import PackFile, all_packs, disabled_marker, user_folder
 from borg.seeds.recipe import Recipe, built_in_recipes, read_recipe
-from borg.seeds.tables import row_recipes
+from borg.seeds.row_recipes import row_recipes
+from borg.seeds.toml_table import TomlTable
 from borg.seeds.verify import Verification, verify
 from borg.service.core.workspace import Workspace
 
@@ -54,7 +54,7 @@ def add_pack(workspace: Workspace, path: Path) -> PackStatus:
     if pack.source == "golden_seed":
         raise InvalidInput(f'{path}: only `borg seeds verify` makes golden seeds; set source = "curated"')
     _refuse_clashes(workspace, pack, path)
-    scrubbed = tomlkit.dumps(workspace.scrubber.value(Fields.read(path).values))
+    scrubbed = tomlkit.dumps(workspace.scrubber.value(TomlTable.read(path).values))
     folder = _prepared_folder(workspace)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
         copy = Path(scratch, "pack.toml")

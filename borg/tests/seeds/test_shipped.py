@@ -10,7 +10,7 @@ from borg.seeds import golden
 from borg.seeds.neutral import REGISTRY_HOST
 from borg.seeds.pack_format import parse_pack
 from borg.seeds.packs import BUILT_IN
-from borg.seeds.tables import TABLE
+from borg.seeds.row_recipes import ROW_ECOSYSTEM
 from borg.seeds.verify import verify
 from borg.service.admin.seeds import SAMPLE, all_recipes
 
@@ -50,7 +50,7 @@ def test_every_recipe_and_table_row_has_a_pass_under_its_current_hash(recipes):
 
 def test_golden_seeds_say_what_their_recipes_proved(seeds, recipes):
     shipped = {seed["id"].removeprefix("seed-"): seed for seed in seeds if seed["source"] == "golden_seed"}
-    assert set(shipped) == {name for name, recipe in recipes.items() if recipe.ecosystem != TABLE}
+    assert set(shipped) == {name for name, recipe in recipes.items() if recipe.ecosystem != ROW_ECOSYSTEM}
     assert len(shipped) >= 150
     for name, seed in shipped.items():
         recipe = recipes[name]
@@ -61,7 +61,7 @@ def test_golden_seeds_say_what_their_recipes_proved(seeds, recipes):
 
 def test_every_template_seed_has_a_check(seeds, recipes):
     filled = {seed["id"].removeprefix("seed-") for seed in seeds if seed["source"] == "seed_pack"}
-    assert filled == {name for name, recipe in recipes.items() if recipe.ecosystem == TABLE}
+    assert filled == {name for name, recipe in recipes.items() if recipe.ecosystem == ROW_ECOSYSTEM}
 
 
 @pytest.mark.parametrize(("provided", "result"), [("yaml/__init__.py", "pass"), ("yamlish/__init__.py", "fail")])
