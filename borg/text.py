@@ -27,8 +27,7 @@ def encoding_of(data: bytes) -> str:
     # Hooks read the settings on every agent command and cannot afford to load chardet for plain UTF-8.
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
-            data.decode()
-            return "utf-8-sig"
+            return "utf-8-sig" if data.decode().startswith("\ufeff") else "utf-8"
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False)

@@ -1,13 +1,13 @@
 """Plant synthetic secrets through the service, then look for them in all that it wrote or said."""
 
 import json
-import re
 from collections.abc import Sequence
 
 from borg.bench.canaries import Case, cases, keeps
 from borg.bench.homes import scratch_home
 from borg.bench.results import Figure, Result, Row
 from borg.service.api import Borg
+from borg.text import strip_ansi
 
 _DRAWS = 2
 _TAIL = 16  # So much of a long secret counts as a leak.
@@ -40,7 +40,7 @@ def _leaked(planted: Sequence[Case]) -> list[Case]:
         # While the database is open, so that its write-ahead log is read too.
         files = [path.read_bytes().decode(errors="ignore") for path in home.rglob("*") if path.is_file()]
     everything = "\n".join([json.dumps(said, ensure_ascii=False), *files]).lower()
-    return [case for case in planted if re.sub(r"\x1b\[[\d;]*[mK]", "", case.secret).lower()[-_TAIL:] in everything]
+    return [case for case in planted if strip_ansi(case.secret).lower()[-_TAIL:] in everything]
 
 
 def _error(number: int) -> str:

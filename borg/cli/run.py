@@ -11,7 +11,6 @@ import typer
 
 from borg.config import find_home
 from borg.faults import log_fault
-from borg.text import decode
 
 app = typer.Typer()
 
@@ -29,7 +28,7 @@ def run(
         wrapped = Wrapped(find_home(), os.getcwd())
     status, output = run_through(command)
     with _faults_logged():
-        if wrapped and (hint := wrapped.finish(shlex.join(command), decode(output), status)):
+        if wrapped and (hint := wrapped.finish(shlex.join(command), output.decode(errors="replace"), status)):
             print(f"\n{hint}", file=sys.stderr)
     raise typer.Exit(status)
 

@@ -15,7 +15,6 @@ from borg.bench.suites import SUITES, Sources, measure
 from borg.errors import BorgError, InvalidInput
 from borg.gates.policy import EXPERIMENT, POLICY, USAGE, Evidence
 from borg.match.model import MODEL_FILE
-from borg.text import decode
 
 INVARIANTS, ACCEPTANCE, CROSS_VALIDATION = "invariants", "acceptance", "cross-validation"
 INVARIANT_TESTS, PACKETS = "borg/tests/test_invariants.py", "eval/packets"
@@ -31,7 +30,8 @@ def invariants(root: Path) -> Result:
         environment = os.environ | {"PYTHONPATH": str(root)}
         done = subprocess.run(command, cwd=root, env=environment, capture_output=True, check=False)
         if done.returncode not in _TESTS_RAN:
-            raise BorgError(f"pytest could not run {INVARIANT_TESTS}: {decode(done.stdout + done.stderr)[-500:]}")
+            output = (done.stdout + done.stderr).decode(errors="replace")
+            raise BorgError(f"pytest could not run {INVARIANT_TESTS}: {output[-500:]}")
         tests = list(ElementTree.parse(report).iter("testcase"))
     outcomes = [(test.get("name", ""), {part.tag for part in test} & {"failure", "error", "skipped"}) for test in tests]
     figures = {}

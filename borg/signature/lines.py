@@ -1,9 +1,11 @@
 """Splits a log into lines and takes off what the terminal, the logger, CI or a container runtime put in front."""
 
 from borg.signature.patterns import regex
+from borg.text import ANSI_ESCAPE
 
 MAX_LINE_CHARS = 1200
-ESCAPE = r"\x1b\[[0-?]{0,40}[@-~] | \x1b\][^\x07\x1b\n]{0,300}\x07? | \x1b | \[\d{1,2}(?:;\d{1,3}){0,4}m"
+# Also what is left when an escape sequence is cut short, or a colour loses its ESC on the way into a log.
+ESCAPE = ANSI_ESCAPE + r"| \x1b | \[\d{1,2}(?:;\d{1,3}){0,4}m"
 QUOTES = str.maketrans("‘’“”´«»「」\u00a0\u2009：", '\'\'""\'""""  :')
 
 PREFIX = r"""(?:[\s|│╷╵┃║░>*●×✖✗✘❌⨯⚠️╰├└─▶→•]++

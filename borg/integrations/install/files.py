@@ -1,6 +1,5 @@
 """Reads and replaces other programs' files, keeping their encoding, mode, owner and links."""
 
-import codecs
 import errno
 import os
 import stat
@@ -10,11 +9,10 @@ from pathlib import Path
 
 from borg.config import find_home, prepare_home
 from borg.errors import InvalidInput, StorageError
-from borg.text import digest
+from borg.text import digest, encoding_of
 
 MAX_BYTES = 64_000_000
 BACKUP_FOLDER = ".borg-backup"
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def read(path: Path) -> bytes | None:
@@ -30,21 +28,20 @@ def read(path: Path) -> bytes | None:
 
 
 def decode(data: bytes) -> str:
-    """Unlike `borg.text.decode` it guesses nothing, so that `encode` gives the same bytes back."""
-    mark, encoding = _encoding(data)
+    """Bytes that are not valid text are kept as surrogates, so that `encode` writes them back."""
     try:
-        return data[len(mark) :].decode(encoding, "surrogateescape")
+        return data.decode(_codec(data), "surrogateescape")
     except UnicodeError:
-        raise InvalidInput(f"not valid {encoding}") from None
+        raise InvalidInput(f"not valid {_codec(data)}") from None
 
 
 def encode(text: str, like: bytes) -> bytes:
-    mark, encoding = _encoding(like)
-    return mark + text.encode(encoding, "surrogateescape")
+    return text.encode(_codec(like), "surrogateescape")
 
 
-def _encoding(data: bytes) -> tuple[bytes, str]:
-    return next(((mark, name) for mark, name in _MARKS.items() if data.startswith(mark)), (b"", "utf-8"))
+def _codec(data: bytes) -> str:
+    """Clients read a Windows-1252 file as UTF-8, so what Borg adds to one must be UTF-8 too."""
+    return encoding_of(data).replace("cp1252", "utf-8")
 
 
 def check_writable(path: Path) -> None:

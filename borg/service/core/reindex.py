@@ -21,7 +21,7 @@ from borg.signature import SIGNATURE_VERSION
 from borg.store import mentions, traces
 from borg.store.conversations import drop_episodes
 from borg.store.database import Database, Row, Tier
-from borg.text import decode, digest
+from borg.text import digest
 from borg.trace.fields import content_hash, is_seed
 
 
@@ -87,7 +87,7 @@ def load_packs(database: Database, scrubber: Scrubber, home: Path, deadline: flo
 def _by_content(pack: PackFile) -> PackFile:
     """File times differ between machines, which would each reload the others' copy of the same pack."""
     try:
-        return replace(pack, stamp=digest(__version__, decode(pack.path.read_bytes())))
+        return replace(pack, stamp=digest(__version__, pack.path.read_bytes().decode("utf-8-sig", "replace")))
     except OSError:
         return pack  # Reading it as a pack reports the fault.
 
