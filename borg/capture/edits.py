@@ -48,8 +48,12 @@ def _applied(result: Record) -> str:
     """The diff that the agent reports, with whole lines. Claude Code's turns tabs into spaces, so it comes second."""
     hunks = [hunk.get("lines") for hunk in records(result.get("structuredPatch"))]
     lines = [line for hunk in hunks if isinstance(hunk, list) for line in hunk if isinstance(line, str)]
-    unified = string(record(result.get("returnDisplay")), "fileDiff")
-    return _near_changes(lines or unified.partition("@@")[2].splitlines()[1:])
+    return _near_changes(lines) or from_unified(string(record(result.get("returnDisplay")), "fileDiff"))
+
+
+def from_unified(diff: str) -> str:
+    """A unified diff, reduced to the changed lines and one line of context."""
+    return _near_changes(diff.partition("@@")[2].splitlines()[1:])
 
 
 def _in_file(original: str, old: str, new: str) -> str:

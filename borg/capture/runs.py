@@ -49,7 +49,8 @@ def read_runs(paths: list[Path], scrubber: Scrubber) -> Iterator[RunFile]:
         except OSError as error:
             found.problem = f"cannot be read: {error.strerror or error}"
         if found.runs and source.damaged:
-            found.problem = "cut short or damaged; the rest was read"
+            source.note("cut short or damaged; the rest was read")
+        found.problem = found.problem or "; ".join(source.notes)
         private.update(run.start.conversation for run in found.runs if run.private)
         for run in found.runs:
             run.private |= run.start.conversation in private or _parent_is_private(path)

@@ -6,11 +6,12 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from borg.capture.events import Event
-from borg.capture.readers import atif, claude_code, codex, gemini, mini_swe_agent, openhands, swe_agent
+from borg.capture.readers import atif, claude_code, codex, gemini, messages, mini_swe_agent, openhands, swe_agent
 from borg.capture.readers.source import Source
 from borg.errors import InvalidInput
 
-READERS = (claude_code, codex, atif, gemini, mini_swe_agent, swe_agent, openhands)
+# Several formats contain a list of messages, so the plain list is tried last.
+READERS = (claude_code, codex, atif, gemini, mini_swe_agent, swe_agent, openhands, messages)
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".json.gz", ".jsonl.gz", ".jsonl.zst")
 SKIPPED_FOLDERS = {".git", "node_modules", ".venv", "__pycache__"}
 

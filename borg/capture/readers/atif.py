@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from borg.capture.events import Event, Other, Prompt, Start
 from borg.capture.fields import Record, content, record, records, string
+from borg.capture.readers.chat_calls import ChatCalls
+from borg.capture.readers.codex import typed_text
 from borg.capture.readers.source import Source
-from borg.capture.tools import Tools
 
 FAILURE_MARK = "[error] tool reported failure"
 
@@ -23,18 +24,19 @@ def read(source: Source) -> Iterator[Event]:
         string(extra, "cwd") or content(extra.get("cwds")).partition("\n")[0],
         remote=string(record(extra.get("git")), "repository_url"),
     )
-    yield from _steps(start, source.items("steps"))
+    tools = ChatCalls(source)
+    yield from _steps(start, source.items("steps"), tools)
     for number, inner in enumerate(source.items("subagent_trajectories")):
         thread = string(inner, "trajectory_id", "session_id") or str(number)
-        yield from _steps(start._replace(thread=thread), records(inner.get("steps")))
+        yield from _steps(start._replace(thread=thread), records(inner.get("steps")), tools)
+    tools.note_if_no_shell()
 
 
-def _steps(start: Start, steps: Iterable[Record]) -> Iterator[Event]:
+def _steps(start: Start, steps: Iterable[Record], tools: ChatCalls) -> Iterator[Event]:
     yield start
-    tools = Tools()
     for step in steps:
         if step.get("source") == "user":
-            yield Prompt(content(step.get("message")))
+            yield Prompt(typed_text(step.get("message")))
         if step.get("is_copied_context"):
             continue
         results = records(record(step.get("observation")).get("results"))

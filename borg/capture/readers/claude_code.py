@@ -19,6 +19,9 @@ def read(source: Source) -> Iterator[Event]:
     tools, started = Tools(), False
     calls: dict[str, Record] = {}
     for line in source.lines():
+        attachment = record(line.get("attachment"))
+        if started and attachment.get("type") == "queued_command":  # Typed while the agent was working.
+            yield Prompt(content(attachment.get("prompt")))
         if line.get("type") not in ("user", "assistant"):
             continue
         if not started:
@@ -30,7 +33,8 @@ def read(source: Source) -> Iterator[Event]:
             yield Prompt(text)
         for block in records(body):
             if block.get("type") == "tool_use":
-                calls[string(block, "id")] = block
+                # The result's record has the folder in which the command ended; this one, where it started.
+                calls[string(block, "id")] = block | {"cwd": line.get("cwd")}
             elif call := calls.pop(string(block, "tool_use_id"), None):
                 yield from tools.steps(
                     string(call, "name"),
@@ -39,6 +43,6 @@ def read(source: Source) -> Iterator[Event]:
                     failed=bool(block.get("is_error")),
                     details=record(line.get("toolUseResult")),
                     call=string(call, "id"),
-                    cwd=string(line, "cwd"),
+                    cwd=string(call, "cwd") or string(line, "cwd"),
                     time=string(line, "timestamp"),
                 )

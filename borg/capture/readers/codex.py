@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
-from borg.capture.events import Command, Event, Prompt, Start
-from borg.capture.fields import Record, content, integer, record, string
+from borg.capture import rollout
+from borg.capture.events import Command, Edit, Event, Other, Prompt, Start, Step
+from borg.capture.fields import Record, content, record, records, string
+from borg.capture.folders import local_path
+from borg.capture.readers.chat_calls import ChatCalls
 from borg.capture.readers.source import Source
-from borg.capture.tools import Tools, command_line
+from borg.capture.tools import command_line, new_command
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 OUTPUTS = ("function_call_output", "custom_tool_call_output")
+# Text that the client sends in the user's name. A project's instructions or a skill may well explain #private.
+CLIENT_TEXT = ("# AGENTS.md", "<user_instructions>", "<skill>", "<environment_context>")
 
 
 def accepts(source: Source) -> bool:
@@ -17,37 +22,72 @@ def accepts(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Event]:
     meta = next((record(line.get("payload")) for line in source.sample if line.get("type") == "session_meta"), {})
-    cwd, own = string(meta, "cwd"), string(meta, "id")
+    cwd, own = local_path(string(meta, "cwd")), string(meta, "id")
     spawn = record(record(record(meta.get("source")).get("subagent")).get("thread_spawn"))
     parent = string(spawn, "parent_thread_id")
     yield Start("codex", parent or own, cwd, own if parent else "", string(record(meta.get("git")), "repository_url"))
-    tools = Tools()
-    calls: dict[str, Record] = {}
-    direct: set[str] = set()
+    reader = _Reader(source, cwd)
     for line in source.lines():
-        item, time = record(line.get("payload")), string(line, "timestamp")
-        kind, call_id = item.get("type"), string(item, "call_id")
+        yield from reader.events(line)
+
+
+def typed_text(message: object) -> str:
+    """A user message without the parts that the client added."""
+    blocks = [string(block, "text") for block in records(message)] or [content(message)]
+    return "\n".join(text for text in blocks if not text.lstrip().startswith(CLIENT_TEXT))
+
+
+class _Reader:
+    """A command may be reported twice, by a record of its own and by its call's output. The first is used."""
+
+    def __init__(self, source: Source, cwd: str) -> None:
+        self._cwd, self._tools = cwd, ChatCalls(source)
+        self._calls: dict[str, Record] = {}
+        self._unsandboxed: set[str] = set()
+        self._reported: set[str] = set()
+        self._has_own_records = False
+
+    def events(self, line: Record) -> Iterator[Event]:
+        payload, time = record(line.get("payload")), string(line, "timestamp")
+        kind, call_id = payload.get("type"), string(payload, "call_id")
         if line.get("type") == "turn_context":
-            cwd = string(item, "cwd") or cwd
+            self._cwd = local_path(string(payload, "cwd")) or self._cwd
         elif kind == "user_message":
-            yield Prompt(string(item, "message"))
-        elif kind == "message" and item.get("role") == "user":
-            # The client also sends AGENTS.md as a user message, and that may well explain #private.
-            if not (text := content(item.get("content"))).startswith(("# AGENTS.md", "<user_instructions>")):
+            yield Prompt(string(payload, "message"))
+        elif kind == "message" and payload.get("role") == "user":
+            if text := typed_text(payload.get("content")):
                 yield Prompt(text)
         elif kind in CALLS:
-            calls[call_id] = item
-            direct.add(call_id)
-        elif kind in OUTPUTS and (call := calls.pop(call_id, None)):
-            arguments = record(call.get("arguments") or call.get("action")) or call
-            name = string(call, "name") or "local_shell"
-            yield from tools.steps(name, arguments, content(item.get("output")), call=call_id, cwd=cwd, time=time)
-        elif kind == "item_completed" and string(done := record(item.get("item")), "id") not in direct:
-            yield from _code_mode(done, cwd, time)
+            self._calls[call_id] = payload
+            if new_command(_arguments(payload), "", "", "").unsandboxed:
+                self._unsandboxed.add(call_id)
+        elif kind in OUTPUTS and (call := self._calls.pop(call_id, None)):
+            yield from self._unreported(self._from_output(call, content(payload.get("output")), time))
+        elif item := rollout.completed_item(line):
+            self._has_own_records = True
+            yield from self._unreported(self._from_record(item, time))
+
+    def _from_output(self, call: Record, text: str, time: str) -> list[Step]:
+        name, call_id = string(call, "name") or "local_shell", string(call, "call_id")
+        if call_id in self._reported or (name == "exec" and self._has_own_records and "Script error:" not in text):
+            return []
+        return self._tools.steps(name, _arguments(call), text, call=call_id, cwd=self._cwd, time=time)
+
+    def _from_record(self, item: Record, time: str) -> list[Step]:
+        if item["type"] == "FileChange":
+            return rollout.edits_of(item, self._cwd)
+        call_id, line = string(item, "id"), command_line(item)
+        if not line:
+            return [Other(call_id)]
+        return [
+            rollout.with_result(Command(line, "", None, call_id, self._cwd, time, call_id in self._unsandboxed), item)
+        ]
+
+    def _unreported(self, steps: list[Step]) -> list[Step]:
+        new = [step for step in steps if step.call not in self._reported]
+        self._reported.update(step.call for step in new if step.call and isinstance(step, Command | Edit))
+        return new
 
 
-def _code_mode(item: Record, cwd: str, time: str) -> Iterator[Event]:
-    """A command that a script ran: it has no call of its own."""
-    status = integer(item, "exit_code")
-    if item.get("type") == "CommandExecution" and status is not None:
-        yield Command(command_line(item), string(item, "aggregated_output"), status, string(item, "id"), cwd, time)
+def _arguments(call: Record) -> Record:
+    return record(call.get("arguments") or call.get("action")) or {"input": call.get("input")}

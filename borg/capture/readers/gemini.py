@@ -32,13 +32,16 @@ def read(source: Source) -> Iterator[Event]:
             if not call.get("result") or call_id in done:
                 continue
             done.update(filter(None, [call_id]))
-            if call.get("status") in ("cancelled", "error"):
+            if call.get("status") == "cancelled":
                 yield Other(call_id)
                 continue
             time = string(call, "timestamp") or string(message, "timestamp")
             arguments = record(call.get("args"))
             name, details = string(call, "name"), {"returnDisplay": call.get("resultDisplay")}
-            yield from tools.steps(name, arguments, _result(call), details=details, call=call_id, cwd=cwd, time=time)
+            failed = call.get("status") == "error"
+            yield from tools.steps(
+                name, arguments, _result(call), failed=failed, details=details, call=call_id, cwd=cwd, time=time
+            )
 
 
 def _messages(lines: Iterable[Record]) -> Iterator[Record]:

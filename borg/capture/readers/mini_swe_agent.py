@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from borg.capture.cuts import join_at_cuts
 from borg.capture.events import Command, Event, Other, Prompt, Start
 from borg.capture.fields import Record, content, integer, record, records, string
 from borg.capture.readers.source import Source
@@ -40,6 +41,9 @@ def _result(command: str, text: str, extra: Record, cwd: str) -> Event:
         status = int(found[1])
     if status is None or status < 0:
         return Other()
-    tags = [tag for tag in ("output", "output_head", "output_tail") if f"<{tag}>" in text]
-    parts = [text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip("\n") for tag in tags]
-    return Command(command, string(extra, "raw_output") or "\n".join(parts), status, cwd=cwd)
+    output = _inside("output", text) or join_at_cuts([_inside("output_head", text), _inside("output_tail", text)])
+    return Command(command, string(extra, "raw_output") or output, status, cwd=cwd)
+
+
+def _inside(tag: str, text: str) -> str:
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip("\n")

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from borg.capture import edits
+from borg.capture import cuts, edits
 from borg.capture.events import Command, Event, Other, Prompt, Start, Step
 from borg.capture.fields import Record, content, integer, record, records, string
+from borg.capture.folders import starting_folder
 from borg.capture.readers.source import Source
 from borg.capture.readers.tasks import repository
 
@@ -61,7 +62,9 @@ def _steps(action: Record, event: Record) -> list[Step]:
     if status is not None:
         command, time = string(arguments, "command"), string(event, "timestamp")
         unfinished = status < 0 or arguments.get("is_input") or not command
-        return [] if unfinished else [Command(command, text, status, "", string(metadata, "working_dir"), time)]
+        output, truncated = cuts.repair(text)
+        folder = starting_folder(command, string(metadata, "working_dir"))
+        return [] if unfinished else [Command(command, output, status, "", folder, time, truncated=truncated)]
     changed = action["action"] in ("edit", "write") or "editor" in string(action, "tool_name")
     if not changed or seen.get("is_error") or event.get("observation") == "error" or text.startswith("ERROR:"):
         return []

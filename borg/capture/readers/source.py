@@ -27,6 +27,12 @@ class Source:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.damaged = False
+        self.notes: list[str] = []
+
+    def note(self, problem: str) -> None:
+        """For a reader, to tell the user about a part of the run that it could not use."""
+        if problem not in self.notes:
+            self.notes.append(problem)
 
     def lines(self) -> Iterator[Record]:
         """The objects of a JSON Lines file."""

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from borg.capture import edits
+from borg.capture import cuts, edits
 from borg.capture.events import Command, Edit, Event, Other, Prompt, Start, Step
 from borg.capture.fields import Record, content, record, string
 from borg.capture.readers.source import Source
@@ -46,7 +46,8 @@ def _steps(step: Record) -> list[Step]:
     if name in VIEWERS or "was cancelled because it took" in seen[:500] or "EXECUTION TIMED OUT" in seen[-500:]:
         return []
     if name not in ("create", "edit", "insert", "str_replace_editor"):
-        return [Command(action, seen, None, cwd=string(state, "working_dir"))]
+        output, truncated = cuts.repair(seen)
+        return [Command(action, output, None, cwd=string(state, "working_dir"), truncated=truncated)]
     if re.search(REFUSED_EDIT, seen[:500]):
         return []
     if name == "create":

@@ -37,11 +37,10 @@ def _handle(agent: str, data: bytes) -> str:
     from borg.config import find_home
     from borg.integrations.hooks import payloads
     from borg.service.capture import events as capture
-    from borg.text import decode
 
     if len(data) > MAX_PAYLOAD_BYTES:
         raise InvalidInput(f"the payload is larger than {MAX_PAYLOAD_BYTES:,} bytes")
-    if not (payload := record(decode(data))):
+    if not (payload := record(data.decode("utf-8-sig", errors="replace"))):
         raise InvalidInput("the payload is not a JSON object with an event in it")
     home, start, event = find_home(), payloads.start_of(agent, payload), payloads.event_of(payload)
     text = ""

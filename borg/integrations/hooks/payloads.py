@@ -1,8 +1,10 @@
 """Reads each agent's hook payloads, and words the reply that reaches its model."""
 
-from borg.capture.events import Start, Step
+from borg.capture import results, rollout
+from borg.capture.events import Command, Start, Step
 from borg.capture.fields import Record, content, integer, record, string
-from borg.capture.tools import Tools
+from borg.capture.folders import local_path, starting_folder
+from borg.capture.tools import Tools, is_shell
 
 PROMPT_EVENTS = ("UserPromptSubmit", "beforeSubmitPrompt", "BeforeAgent")
 END_EVENTS = ("SessionEnd", "sessionEnd")
@@ -20,7 +22,7 @@ def start_of(agent: str, payload: Record) -> Start:
         agent = "cursor"
     cwd = string(payload, "cwd") or content(payload.get("workspace_roots")).partition("\n")[0]
     conversation = string(payload, "conversation_id", "session_id", "sessionId", "transcript_path") or cwd
-    return Start(agent, conversation, cwd, string(payload, "agent_id"))
+    return Start(agent, conversation, local_path(cwd), string(payload, "agent_id"))
 
 
 def steps_of(start: Start, payload: Record) -> list[Step]:
@@ -39,18 +41,31 @@ def steps_of(start: Start, payload: Record) -> list[Step]:
         # Codex's response is the bare output, which may happen to be JSON.
         details = record(response) if start.agent == "cursor" or isinstance(response, dict) else {}
         text, failed = _result(details) if details else (content(response), None)
+        if start.agent in ("claude-code", "cursor") and not is_shell(name, arguments):
+            failed = False  # These have another event for a failure.
     else:
         return []
     # Gemini CLI gives no call id, but an event that fires twice has one time. That is unique only in its conversation,
     # so the date is left off, which keeps it from being taken for a call id.
     call = string(payload, "tool_use_id") or string(payload, "timestamp").partition("T")[2][:15]
-    return Tools().steps(name, arguments, text, failed=failed, details=details, call=call, cwd=start.cwd)
+    steps = Tools().steps(name, arguments, text, failed=failed, details=details, call=call, cwd=start.cwd)
+    return [_corrected(step, start, payload) if isinstance(step, Command) else step for step in steps]
+
+
+def _corrected(command: Command, start: Start, payload: Record) -> Step:
+    """Make up for what an agent's payload leaves out, or reports in a way of its own."""
+    if start.agent == "codex":
+        return rollout.complete(command, string(payload, "agent_transcript_path", "transcript_path"))
+    # Claude Code's shell keeps a change of folder only if the line succeeds.
+    if start.agent == "claude-code" and command.status == 0:
+        return command._replace(cwd=starting_folder(command.command, command.cwd))
+    return command
 
 
 def _result(details: Record) -> tuple[str, bool | None]:
     if "llmContent" in details:
         return content(details["llmContent"]), bool(details.get("error"))
-    text = "\n".join(filter(None, (string(details, name) for name in ("stdout", "output", "stderr"))))
+    text = results.output_of(details)
     status = integer(details, "exitCode", "exit_code")
     return (text, False) if status is None else (f"Exit code {status}\n{text}", status != 0)
 

@@ -12,11 +12,12 @@ class Hook(NamedTuple):
 
 
 # The start of a session is for the optional briefing, and prompts are read only for #private. The end of a session
-# closes the episodes that never passed.
+# closes the episodes that never passed. Tools that only read are wired so that Borg sees a wrong path or argument, and
+# the call that corrects it. Codex sends no event when one of those fails.
 HOOKS = {
     "claude-code": (
-        Hook("PostToolUseFailure", "Bash|PowerShell"),
-        Hook("PostToolUse", "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit"),
+        Hook("PostToolUseFailure", ".*"),
+        Hook("PostToolUse", "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|Read|Grep|Glob|WebFetch|mcp__.*"),
         Hook("SessionStart"),
         Hook("UserPromptSubmit"),
         Hook("SessionEnd", timeout=3),
@@ -28,15 +29,15 @@ HOOKS = {
         Hook("SessionEnd", timeout=3),
     ),
     "cursor": (
-        Hook("postToolUseFailure", "Shell"),
-        Hook("postToolUse", "Shell|Delete"),
+        Hook("postToolUseFailure", ".*"),
+        Hook("postToolUse", "Shell|Delete|Read|Grep|MCP:.*"),
         Hook("afterFileEdit"),
         Hook("sessionStart"),
         Hook("beforeSubmitPrompt"),
         Hook("sessionEnd", timeout=3),
     ),
     "gemini": (
-        Hook("AfterTool", "run_shell_command|replace|write_file"),
+        Hook("AfterTool", ".*"),
         Hook("SessionStart"),
         Hook("BeforeAgent"),
         Hook("SessionEnd", timeout=3),

@@ -119,7 +119,38 @@ def openhands_output(steps):
     return lines([{"instance_id": "acme__shop-1", "history": json.loads(openhands(steps))}])
 
 
+def openai_chat(steps):
+    yield {"role": "user", "content": "Start the app"}
+    for n, step in enumerate(steps):
+        function = {"name": "run_command", "arguments": json.dumps({"command": step.command})}
+        yield {"role": "assistant", "content": None, "tool_calls": [{"id": f"c{n}", "function": function}]}
+        result = json.dumps({"output": step.output, "exit_code": step.status})
+        yield {"role": "tool", "tool_call_id": f"c{n}", "content": result}
+
+
+def openai_messages(steps):
+    return json.dumps(list(openai_chat(steps)), indent=2)
+
+
+def openai_message_lines(steps):
+    return lines(openai_chat(steps))
+
+
+def openai_responses(steps):
+    items = []
+    for n, step in enumerate(steps):
+        arguments = json.dumps({"command": step.command})
+        items.append({"type": "function_call", "call_id": f"c{n}", "name": "shell", "arguments": arguments})
+        items.append({"type": "function_call_output", "call_id": f"c{n}", "output": claude_text(step)})
+    return json.dumps(items)
+
+
+def anthropic_messages(steps):
+    records = map(json.loads, claude_code(steps).splitlines()[1:])
+    return json.dumps({"model": "m", "messages": [{"role": r["type"], **r["message"]} for r in records]})
+
+
 ALL = (
     claude_code, codex, codex_code_mode, gemini, gemini_document, atif, swe_agent, mini_swe_agent, mini_swe_agent_2,
-    openhands, openhands_output,
+    openhands, openhands_output, openai_messages, openai_message_lines, openai_responses, anthropic_messages,
 )  # fmt: skip

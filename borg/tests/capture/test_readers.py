@@ -72,4 +72,5 @@ def test_a_field_of_another_type_never_reaches_an_event(tmp_path_factory, write,
     path = tmp_path_factory.mktemp("run") / "run"
     path.write_text(formats.lines(records))
     for event in readers.read(readers.Source(path)) or ():
-        assert all(isinstance(field, str | int | None) for field in event)
+        fields = [value for field in event for value in (field.values() if isinstance(field, dict) else [field])]
+        assert all(isinstance(field, str | int | None) for field in fields)

@@ -1,7 +1,10 @@
+import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 from borg.faults import read_faults
+from borg.integrations.process import find_program
 from borg.tests.capture.scripts import stored
 
 BORG_RUN = [sys.executable, "-m", "borg", "run", "--"]
@@ -41,3 +44,23 @@ def test_an_edit_is_found_through_git_and_hinted_next_time(tmp_path, empty_home)
     assert (again.returncode, again.stdout) == (1, "")
     assert stored()[0]["id"] in again.stderr
     assert "+ json.loads('1')" in again.stderr
+
+
+def test_a_background_job_runs_on_and_its_output_still_arrives(empty_home):
+    script = "exec 3<&0; (read go <&3; echo one; sleep 0.1; echo two; echo three >&2) &"
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*BORG_RUN, "sh", "-c", script], **pipes) as process:
+        assert process.wait() == 0
+        assert process.communicate(b"go\n") == (b"one\ntwo\n", b"three\n")
+
+
+def test_on_windows_a_program_is_found_under_any_executable_extension(tmp_path, monkeypatch):
+    for name in ("npm", "npm.CMD"):  # Node.js installs a shell script beside the batch file.
+        (tmp_path / name).touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PATHEXT", ".EXE:.CMD")
+    with monkeypatch.context() as windows:
+        windows.setattr(sys, "platform", "win32")
+        windows.setattr(shutil, "_winapi", Mock(), raising=False)
+        found = find_program("npm")
+    assert found == str(tmp_path / "npm.CMD")
