@@ -63,8 +63,8 @@ def run(
     else:
         width = max((len(found.name) for found in done.run.gates), default=0)
         for found in done.run.gates:
-            bars = f"floor {cell(found.floor)}, target {cell(found.target)}"
-            print(f"{found.status:<7}{found.name:<{width}} {cell(found.value) or 'not measured':>12}  ({bars})")
+            limits = f"floor {cell(found.floor)}, target {cell(found.target)}"
+            print(f"{found.status:<7}{found.name:<{width}} {cell(found.value) or 'not measured':>12}  ({limits})")
         print(f"\n{done.run.verdict}" + (" (RELAXED: no evidence)" if mode == "relaxed" else ""))
         print(*(obstacle.reason for obstacle in done.run.obstacles), f"Wrote the files in {done.folder}", sep="\n")
     if done.faults or done.run.failed():

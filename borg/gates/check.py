@@ -8,14 +8,15 @@ from borg.bench.results import Result
 from borg.errors import BorgError
 from borg.gates import claims, files
 from borg.gates.evidence import ACCEPTANCE, CROSS_VALIDATION, INVARIANTS, gather
-from borg.gates.pages import plot_file
+from borg.gates.measurements import plot_file
 from borg.gates.policy import USAGE, Policy, read_policy
 from borg.gates.verdict import GateRun, decide
 
-# Its fresh figures are not shown, so that a failing check is not one more look at the held-out set.
+# Its fresh figures are never printed: a failing check must not become a way to tune on the held-out set.
 _HELD_OUT = "wild200"
-# They share one thread, since the CPU time of a child that ends is counted toward whichever one is being timed.
-_START_PROCESSES = (INVARIANTS, ACCEPTANCE, CROSS_VALIDATION, "first-hit", "scale", "databases")
+# Suites that start other processes. They run one after another, because the operating system adds up the CPU time
+# of all finished children, and one suite's would be counted toward another's.
+_SUBPROCESS_SUITES = (INVARIANTS, ACCEPTANCE, CROSS_VALIDATION, "first-hit", "scale", "databases")
 
 
 def check(root: Path, *, everything: bool = False, progress: Callable[[str], None] = lambda _: None) -> list[str]:
@@ -25,16 +26,16 @@ def check(root: Path, *, everything: bool = False, progress: Callable[[str], Non
         return [f"{files.SNAPSHOT} is missing: run `borg gate run`"]
     if run.mode != "strict":
         return [f"{files.SNAPSHOT} is from a relaxed run, which is no evidence: run `borg gate run`"]
-    if problems := list(_on_paper(policy, run, root)):
+    if problems := list(_problems_in_files(policy, run, root)):
         return problems
     names = [name for name, entry in policy.evidence.items() if name != USAGE and (everything or not entry.slow)]
 
     def measure(in_other_processes: bool) -> list[str]:
         found = []
         for name in names:
-            if (policy.evidence[name].suite in _START_PROCESSES) == in_other_processes:
+            if (policy.evidence[name].suite in _SUBPROCESS_SUITES) == in_other_processes:
                 progress(name)
-                found += [f"{name}: {problem}" for problem in _measured_again(name, policy, run, root)]
+                found += [f"{name}: {problem}" for problem in _problems_in_fresh_run(name, policy, run, root)]
         return found
 
     # No elapsed time is compared, so the suites that wait for other processes can run beside the rest.
@@ -43,7 +44,7 @@ def check(root: Path, *, everything: bool = False, progress: Callable[[str], Non
         return measure(False) + beside.result()
 
 
-def _on_paper(policy: Policy, run: GateRun, root: Path) -> Iterator[str]:
+def _problems_in_files(policy: Policy, run: GateRun, root: Path) -> Iterator[str]:
     yield from files.unexplained_lowerings(policy, root)
     expected = decide(policy, run.evidence, "strict")
     for name, text in files.generated(policy, expected).items():
@@ -57,7 +58,7 @@ def _on_paper(policy: Policy, run: GateRun, root: Path) -> Iterator[str]:
     yield from claims.unbacked(root)
 
 
-def _measured_again(name: str, policy: Policy, run: GateRun, root: Path) -> list[str]:
+def _problems_in_fresh_run(name: str, policy: Policy, run: GateRun, root: Path) -> list[str]:
     entry, advice = policy.evidence[name], f"if that is intended, run `borg gate run --only {name}`"
     if name not in run.evidence:
         return [f"not measured: run `borg gate run --only {name}`"]

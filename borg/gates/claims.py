@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from borg.gates import files, prose
+from borg.gates.measurements import MEASUREMENTS
 from borg.gates.policy import EXPERIMENT, POLICY, read_policy
 from borg.gates.verdict import GateRun
 
@@ -15,21 +16,21 @@ _QUOTE = re.compile(
     r"(?:(?P<number>\d[\d,]*(?:\.\d+)?)(?P<unit> ?[^\s\d<|]*) ?)?"
     r"<!-- *(?P<evidence>\w+)\.(?P<figure>\w+)(?::(?P<baseline>[^>]+?))? *-->"
 )
-# By the end of a figure's name.
+# The units in which a figure may be quoted, by the ending of its name.
 _UNITS = {"_per_s": ("/s", "traces"), "_ms": ("ms",), "_s": ("s", "seconds"), "_mb": ("MB",)}
 _MAX_ROUNDING = 0.1
 _MAX_DECIMALS = 9
 
 
 class _Unbacked(Exception):
-    pass
+    """A quoted number has no figure behind it that may be quoted. The message says why."""
 
 
 def unbacked(root: Path) -> list[str]:
     """Each number that may not stand, by file and line."""
     run = files.read_run(root)
     rules = read_policy(root).rules.values() if (root / POLICY).exists() else ()
-    targets = {bar for rule in rules for bar in (rule.floor, rule.target)}
+    targets = {limit for rule in rules for limit in (rule.floor, rule.target)}
     problems = []
     for path in _pages(root):
         page = path.read_text(encoding="utf-8", errors="replace")
@@ -60,7 +61,8 @@ def refresh(root: Path, run: GateRun) -> None:
 
 def _pages(root: Path) -> list[Path]:
     paths = [root / "README.md", *sorted((root / "docs").rglob("*.md"))]
-    return [path for path in paths if path.is_file() and path != root / files.VALUE_REPORT]
+    generated = (root / files.VALUE_REPORT, root / MEASUREMENTS)
+    return [path for path in paths if path.is_file() and path not in generated]
 
 
 def _wrong_quotes(page: str, run: GateRun | None) -> Iterator[tuple[int, str]]:
@@ -85,8 +87,10 @@ def _number(quote: re.Match[str], run: GateRun | None) -> str:
     missed = [gate for gate in (run.gates if run else ()) if gate.name == name and gate.status == "MISSED"]
 
     def misleads(shown: float) -> bool:
-        flatters = not quote["baseline"] and any(gate.reaches(round(shown, 9), gate.target) for gate in missed)
-        return flatters or abs(shown - value) > _MAX_ROUNDING * abs(value)
+        reaches_missed_target = not quote["baseline"] and any(
+            gate.reaches(round(shown, 9), gate.target) for gate in missed
+        )
+        return reaches_missed_target or abs(shown - value) > _MAX_ROUNDING * abs(value)
 
     decimals = len(quote["number"].partition(".")[2])
     while decimals < _MAX_DECIMALS and misleads(round(value * scale, decimals) / scale):

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from borg.bench.results import Settings, Strict, read_bytes, validated
+from borg.bench.tables import cell
 from borg.errors import InvalidInput
 from borg.text import decode
 
@@ -14,6 +15,8 @@ POLICY = "eval/policy.toml"
 EXPERIMENT, USAGE = "experiment", "usage"
 
 Name = Annotated[str, Field(pattern=r"^\w+$")]
+# What a figure was measured on. A "check", such as a timing, has no data that Borg could have been fitted to.
+Sample = Literal["held-out", "in-sample", "check"]
 
 
 class Rule(Strict):
@@ -22,8 +25,12 @@ class Rule(Strict):
     target: float
     reason: str = ""  # Why the floor or the target was last lowered.
 
-    def reaches(self, value: float, bar: float) -> bool:
-        return value >= bar if self.better == "higher" else value <= bar
+    @property
+    def sign(self) -> str:
+        return "≥" if self.better == "higher" else "≤"
+
+    def reaches(self, value: float, limit: float) -> bool:
+        return value >= limit if self.better == "higher" else value <= limit
 
     def is_easier_than(self, old: "Rule") -> bool:
         kept = old.reaches(self.floor, old.floor) and old.reaches(self.target, old.target)
@@ -41,6 +48,7 @@ class Evidence(Settings):
 
     title: str
     about: str = ""
+    sample: Sample = "check"  # A figure that the suite marks as in-sample counts as that, whatever is said here.
     slow: bool = False  # `gate check` measures it again only with --all.
     gates: dict[Name, Rule] = Field(default_factory=dict)
 
@@ -49,7 +57,31 @@ class Evidence(Settings):
         return Settings(**{name: getattr(self, name) for name in Settings.model_fields})
 
 
-# The rollout rule is not the policy's to waive, so these two are part of every run.
+class Label(Strict):
+    """A figure's name in plain words."""
+
+    says: str
+    unit: str = ""  # "%" shows a share as a percentage.
+
+    def show(self, value: float) -> str:
+        return cell(100 * value if self.unit == "%" else value) + self.unit
+
+
+class ReportedFigure(Label):
+    value: float
+    target: float
+
+
+class Reported(Strict):
+    """Figures from data that cannot be in the repository. They are shown with their method, and are no gates."""
+
+    title: str
+    about: str
+    commit: str
+    figures: list[ReportedFigure] = Field(min_length=1)
+
+
+# These two are part of every run, so that no policy can drop the experiment from the rollout rule.
 _ALWAYS = {
     EXPERIMENT: Evidence(suite=EXPERIMENT, title="Experiment on live agents", about="The packets in `eval/packets/`."),
     USAGE: Evidence(suite=USAGE, title="Organic use"),
@@ -60,6 +92,12 @@ class Policy(Strict):
     ratio_tolerance: float = Field(gt=1)
     evidence: dict[Name, Evidence]
     retired: dict[str, str] = Field(default_factory=dict)  # Why each removed gate was removed.
+    headlines: list[str] = Field(default_factory=list)  # The gates that the status page leads with.
+    labels: dict[str, Label] = Field(default_factory=dict)  # By the figure's name.
+    reported: dict[Name, Reported] = Field(default_factory=dict)
+
+    def label(self, figure: str) -> Label:
+        return self.labels.get(figure) or Label(says=figure.replace("_", " "))
 
     @property
     def rules(self) -> dict[str, Rule]:
@@ -73,5 +111,7 @@ def read_policy(root: Path) -> Policy:
         raise InvalidInput(f"{POLICY} is not valid TOML: {error}") from None
     if reserved := policy.evidence.keys() & _ALWAYS.keys():
         raise InvalidInput(f"{POLICY}: the evidence {min(reserved)!r} is built in and cannot be declared")
+    if unknown := [name for name in policy.headlines if name not in policy.rules]:
+        raise InvalidInput(f"{POLICY}: the headline {unknown[0]!r} is not a gate")
     policy.evidence |= _ALWAYS
     return policy

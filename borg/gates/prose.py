@@ -10,16 +10,16 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 _DIGITS = r"(?<![\w.:/=^~-])\d[\d,]*(?:\.\d+)?(?!\.?\d)|(?<=[~=-])(?<![A-Za-z_]-)\d[\d,]*(?:\.\d+)?(?!\.?\d)"
-_WORDS = r"\b(?:two|three|four|five|six|seven|eight|nine|ten|\w+ty|hundred|thousand|million)"
-_N = rf"(?:{_DIGITS}|{_WORDS})"
+_NUMBER_WORDS = r"\b(?:two|three|four|five|six|seven|eight|nine|ten|\w+ty|hundred|thousand|million)"
+_NUMBER = rf"(?:{_DIGITS}|{_NUMBER_WORDS})"
 _TIME = r"(?:[mµμun]s|(?:milli|micro|nano)?seconds?|secs?|s|minutes?|mins?)"
 _COMPARED = r"(?:\w+er|less|more|as|the|that)"
 _MEASURE = re.compile(
-    rf"{_N} ?(?:%(?! (?:confidence |bootstrap )?interval)|per ?cent\b|(?:percentage )?points?\b)"  # 93%
-    rf"|{_N}(?:[ -]?(?:x|×|fold)(?!\w| \d| cross)| times {_COMPARED}\b)"  # 7x, 7 times faster
-    rf"|{_N}[km]? ?(?:\w+ ?){{0,2}}(?:/ ?| per | a | each | every )(?:second|sec|s|minute)\b"  # 900 traces a second
-    rf"|{_N}[km]? ?(?:qps|rps)\b"
-    rf"|{_N}[ -]?(?:{_TIME}|[MG]i?B|(?:mega|giga)bytes?)\b"  # 12 ms, 80 MB
+    rf"{_NUMBER} ?(?:%(?! (?:confidence |bootstrap )?interval)|per ?cent\b|(?:percentage )?points?\b)"  # 93%
+    rf"|{_NUMBER}(?:[ -]?(?:x|×|fold)(?!\w| \d| cross)| times {_COMPARED}\b)"  # 7x, 7 times faster
+    rf"|{_NUMBER}[km]? ?(?:\w+ ?){{0,2}}(?:/ ?| per | a | each | every )(?:second|sec|s|minute)\b"  # 900 traces/s
+    rf"|{_NUMBER}[km]? ?(?:qps|rps)\b"
+    rf"|{_NUMBER}[ -]?(?:{_TIME}|[MG]i?B|(?:mega|giga)bytes?)\b"  # 12 ms, 80 MB
     r"|(?<![\w.])(?<!version )0?\.\d+(?!\.?\w)"  # 0.93
     r"|\btwice as \w+|\bsub-?(?:milli)?second\b|\b(?:under|about|within|than|half) (?:a|one) (?:milli)?second\b"
     r"|\bin (?:a|one) (?:milli)?second\b(?! \w)",  # but not "in a second conversation"
@@ -27,8 +27,8 @@ _MEASURE = re.compile(
 )
 # These count only beside a word of performance: "finds 9 of 10", "saves 12 tool calls", "hit rate: 93".
 _COUNT = re.compile(
-    rf"{_N}(?: (?:out of|of|in)(?: every| the)? |/)(?:\d|{_WORDS})[\w,]*"
-    rf"|{_N} fewer\b|\b(?:sav\w+|cuts?|reduc\w+) (?:\w+ ){{0,3}}(?:{_N}|half|a (?:third|quarter))"
+    rf"{_NUMBER}(?: (?:out of|of|in)(?: every| the)? |/)(?:\d|{_NUMBER_WORDS})[\w,]*"
+    rf"|{_NUMBER} fewer\b|\b(?:sav\w+|cuts?|reduc\w+) (?:\w+ ){{0,3}}(?:{_NUMBER}|half|a (?:third|quarter))"
     r"|\bhalves (?:the|your|tool|time|cost)\b"
     rf"|\b(?:rate|accuracy|precision|recall|speed-?up|throughput|latency|p\d\d|hit_\w+)(?: of| is|:)? (?:{_DIGITS})",
     re.I,
@@ -58,7 +58,7 @@ _NOT_PROSE = re.compile(r"<!--.*?-->|\]\([^)]*\)|https?://\S+|`[^`]*[A-Za-z]{3}[
 class Passage(NamedTuple):
     line: int
     text: str
-    around: str  # A cell's column and row, or nothing.
+    headers: str  # For a table's cell, the headers of its column and row.
     heading: str
 
 
@@ -80,15 +80,15 @@ def measurements(page: str, targets: Collection[float]) -> Iterator[tuple[int, s
 
 
 def _in_sentence(sentence: str, passage: Passage, targets: Collection[float]) -> Iterator[str]:
-    context = f"{passage.around} {sentence}"
+    context = f"{passage.headers} {sentence}"
     claims = _PERFORMANCE.search(context)
     found = [match[0] for match in _MEASURE.finditer(sentence)]
     if not found and claims:
         found = [match[0] for match in _COUNT.finditer(sentence)]
     # A cell may leave its unit to the header: | p95 (ms) | 12 |
-    if not found and re.fullmatch(r"[<>≤≥~ ]*[\d,.]+", sentence.strip()) and (claims or _has_unit(passage.around)):
+    if not found and re.fullmatch(r"[<>≤≥~ ]*[\d,.]+", sentence.strip()) and (claims or _has_unit(passage.headers)):
         found = [sentence.strip()]
-    table = f"{passage.around} {passage.heading}" if passage.around else ""
+    table = f"{passage.headers} {passage.heading}" if passage.headers else ""
     if not claims and (_SETTING.search(_CIRCUMSTANCE.sub("", sentence)) or _SETTING.search(table)):
         return
     for text in found:
@@ -123,6 +123,6 @@ def _passages(page: str) -> Iterator[Passage]:
             yield Passage(line, re.sub(r"</?[a-z][^>]*>", " ", token.content), "", heading)
         elif token.type == "inline":
             heading = token.content if opened == "heading_open" else heading
-            around = f"{header[len(row)]} | {row[0] if row else ''}" if opened == "td_open" else ""
+            headers = f"{header[len(row)]} | {row[0] if row else ''}" if opened == "td_open" else ""
             (header if opened == "th_open" else row).append(token.content)
-            yield Passage(line, token.content, around, heading)
+            yield Passage(line, token.content, headers, heading)

@@ -8,7 +8,7 @@ from borg.bench import plots
 from borg.errors import BorgError, InvalidInput
 from borg.gates import claims, files
 from borg.gates.evidence import INVARIANTS, gather
-from borg.gates.pages import plot_file
+from borg.gates.measurements import plot_file
 from borg.gates.policy import POLICY, USAGE, Policy, read_policy
 from borg.gates.verdict import GateRun, Mode, decide
 
@@ -48,7 +48,8 @@ def run_gates(
             raise
         earlier = None  # A full run replaces a damaged snapshot.
     measured = dict(earlier.evidence) if earlier and earlier.mode == "strict" else {}
-    # Keeping it would give the edit a new hash, and `gate check` does not measure every figure again.
+    # Edited evidence must be measured again. Keeping it would give it a valid hash,
+    # and `gate check` does not measure every figure.
     edited = [name for name in earlier.edited() if name in policy.evidence] if earlier else []
     if not set(edited) <= set(names):
         raise InvalidInput(

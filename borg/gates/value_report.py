@@ -2,7 +2,7 @@
 
 from borg.bench.results import Result, Row
 from borg.bench.tables import cell
-from borg.gates.pages import page, table
+from borg.gates.markdown import page, table
 from borg.gates.policy import EXPERIMENT, USAGE
 from borg.gates.usage import BY_KIND, KINDS
 from borg.gates.verdict import GateRun
@@ -32,7 +32,7 @@ def report(run: GateRun) -> str:
 
 def _effect(run: GateRun) -> str:
     if run.value(EXPERIMENT, "ship"):
-        return "Yes, in one experiment on live agents. [PROJECT_STATUS.md](../PROJECT_STATUS.md) has its estimate."
+        return "Yes, in one experiment on live agents. [MEASUREMENTS.md](MEASUREMENTS.md) has its estimate."
     state = "has not given SHIP" if run.value(EXPERIMENT, "packets") else "has not been run"
     return (
         f"That is not known. It takes an [experiment](experiment.md) on live agents, which {state}. "

@@ -222,7 +222,7 @@ def test_a_relaxed_run_is_stamped_kept_apart_and_refused(root, monkeypatch):
     assert "\nGO (RELAXED" in command(root, monkeypatch, "run", "--only", "experiment").output
     assert {path: path.read_bytes() for path in before} == before
     written = [path for path in (root / RELAXED_FOLDER).rglob("*") if path.is_file()]
-    assert [bool("relaxed" in path.read_text(encoding="utf-8").lower()) for path in written] == [True] * 7
+    assert [bool("relaxed" in path.read_text(encoding="utf-8").lower()) for path in written] == [True] * 8
     shutil.copytree(root / RELAXED_FOLDER, root, dirs_exist_ok=True)
     assert "relaxed run" in command(root, monkeypatch, "check").output
 
