@@ -14,6 +14,7 @@ class Start(NamedTuple):
     cwd: str = ""
     thread: str = ""  # a subagent, which has episodes of its own but shares its parent's privacy
     remote: str = ""  # the repository, when the run names it
+    branch: str = ""  # the git branch, when the run names it
 
 
 class Prompt(NamedTuple):

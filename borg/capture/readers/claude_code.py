@@ -27,7 +27,9 @@ def read(source: Source) -> Iterator[Event]:
         if not started:
             started = True
             thread = string(line, "agentId") if line.get("isSidechain") else ""
-            yield Start("claude-code", string(line, "sessionId"), string(line, "cwd"), thread)
+            yield Start(
+                "claude-code", string(line, "sessionId"), string(line, "cwd"), thread, branch=string(line, "gitBranch")
+            )
         body = record(line.get("message")).get("content")
         if line["type"] == "user" and not line.get("isMeta") and (text := content(body)):
             yield Prompt(text)

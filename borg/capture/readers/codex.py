@@ -25,7 +25,10 @@ def read(source: Source) -> Iterator[Event]:
     cwd, own = local_path(string(meta, "cwd")), string(meta, "id")
     spawn = record(record(record(meta.get("source")).get("subagent")).get("thread_spawn"))
     parent = string(spawn, "parent_thread_id")
-    yield Start("codex", parent or own, cwd, own if parent else "", string(record(meta.get("git")), "repository_url"))
+    git = record(meta.get("git"))
+    yield Start(
+        "codex", parent or own, cwd, own if parent else "", string(git, "repository_url"), string(git, "branch")
+    )
     reader = _Reader(source, cwd)
     for line in source.lines():
         yield from reader.events(line)

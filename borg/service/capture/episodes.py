@@ -1,14 +1,13 @@
 """Where every closed episode arrives, from hooks, `borg run` and `borg learn` alike."""
 
-import re
 from datetime import datetime
 from typing import NamedTuple
 
+from borg import project
 from borg.capture.episode import Episode
 from borg.capture.events import Start
 from borg.capture.junk import Junk
 from borg.capture.lesson import trace_of
-from borg.project import project_root, repository_address
 from borg.service.core.record import save
 from borg.service.core.workspace import Workspace
 from borg.store import captures, history, traces, votes
@@ -65,13 +64,9 @@ def marks_of(start: Start, episode: Episode) -> list[str]:
 
 def project_of_run(workspace: Workspace, start: Start) -> dict[str, str]:
     """The folder's project. If the folder is gone or on another machine, the repository that the run names."""
-    if start.remote and not (start.cwd and (project_root(start.cwd) / ".git").exists()):
-        address = repository_address(start.remote)
-        if re.search(r"/\w", address):
-            return {"id": derived_id("project", address), "name": address.rpartition("/")[2]}
-    # A work tree inside its repository is usually deleted long before its run is read.
-    folder = re.sub(r"/(?:\.worktrees|\.claude/worktrees)/.*", "", start.cwd)
-    return workspace.project(folder) or {"id": derived_id("project", ""), "name": "unknown"}
+    return project.project_of_run(
+        start.cwd, workspace.scrubber, workspace.home, remote=start.remote, branch=start.branch
+    )
 
 
 def _moment(time: str) -> str:
