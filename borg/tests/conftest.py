@@ -12,7 +12,18 @@ from borg.tests.postgres import each_database, postgres_url  # noqa: F401
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
-AGENT_SETTINGS = ("BORG_", "CLAUDE_", "CLINE_", "CODEX_", "GEMINI_", "LOCALAPPDATA", "OPENCODE_", "VSCODE_", "XDG_")
+AGENT_SETTINGS = (
+    "BORG_",
+    "CLAUDE_",
+    "CLINE_",
+    "CODEX_",
+    "COPILOT_",
+    "GEMINI_",
+    "LOCALAPPDATA",
+    "OPENCODE_",
+    "VSCODE_",
+    "XDG_",
+)
 
 
 @pytest.fixture(autouse=True)

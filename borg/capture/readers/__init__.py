@@ -5,13 +5,25 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
+from borg.capture.copilot import sessions_folder
 from borg.capture.events import Event
-from borg.capture.readers import atif, claude_code, codex, gemini, messages, mini_swe_agent, openhands, swe_agent
+from borg.capture.readers import (
+    atif,
+    claude_code,
+    codex,
+    copilot,
+    gemini,
+    messages,
+    mini_swe_agent,
+    opencode,
+    openhands,
+    swe_agent,
+)
 from borg.capture.readers.source import Source
 from borg.errors import InvalidInput
 
 # Several formats contain a list of messages, so the plain list is tried last.
-READERS = (claude_code, codex, atif, gemini, mini_swe_agent, swe_agent, openhands, messages)
+READERS = (opencode, claude_code, codex, copilot, atif, gemini, mini_swe_agent, swe_agent, openhands, messages)
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".json.gz", ".jsonl.gz", ".jsonl.zst")
 SKIPPED_FOLDERS = {".git", "node_modules", ".venv", "__pycache__"}
 
@@ -27,7 +39,7 @@ def read(source: Source) -> Iterator[Event] | None:
 
 
 def history() -> list[Path]:
-    """The folders in which this user's agents keep their runs."""
+    """The folders and files in which this user's agents keep their runs."""
     home = Path.home()
     codex_home = Path(os.environ.get("CODEX_HOME") or home / ".codex")
     folders = [
@@ -37,7 +49,8 @@ def history() -> list[Path]:
         *sorted(Path(os.environ.get("GEMINI_CLI_HOME") or home).glob(".gemini/tmp/*/chats")),
         home / ".openhands" / "conversations",
     ]
-    return [folder for folder in folders if folder.is_dir()]
+    files = [*sorted(sessions_folder().glob("*/events.jsonl")), *opencode.databases()]
+    return [folder for folder in folders if folder.is_dir()] + files
 
 
 def files(paths: Iterable[Path]) -> list[Path]:
@@ -59,4 +72,8 @@ def _walk(root: Path) -> Iterator[Path]:
         if any(fnmatch(name, openhands.SDK_EVENTS) for name in names):
             yield Path(folder)
         paths = (Path(folder, name) for name in sorted(names) if not fnmatch(name, openhands.SDK_EVENTS))
-        yield from (path for path in paths if path.name.lower().endswith(SUFFIXES) and path.is_file())
+        yield from (path for path in paths if _may_be_a_run(path.name) and path.is_file())
+
+
+def _may_be_a_run(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES) or fnmatch(name, opencode.DATABASE)

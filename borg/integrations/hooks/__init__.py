@@ -6,7 +6,7 @@ import sys
 
 from borg.errors import InvalidInput
 
-AGENTS = ("claude-code", "codex", "cursor", "gemini")
+AGENTS = ("claude-code", "codex", "copilot", "cursor", "gemini", "opencode")
 MAX_PAYLOAD_BYTES = 64_000_000
 
 
@@ -40,8 +40,10 @@ def _handle(agent: str, data: bytes) -> str:
 
     if len(data) > MAX_PAYLOAD_BYTES:
         raise InvalidInput(f"the payload is larger than {MAX_PAYLOAD_BYTES:,} bytes")
-    if not (payload := record(data.decode("utf-8-sig", errors="replace"))):
+    if not (received := record(data.decode("utf-8-sig", errors="replace"))):
         raise InvalidInput("the payload is not a JSON object with an event in it")
+    if (payload := payloads.prepared(agent, received)) is None:
+        return ""
     home, start, event = find_home(), payloads.start_of(agent, payload), payloads.event_of(payload)
     text = ""
     if event.lower() == "sessionstart":

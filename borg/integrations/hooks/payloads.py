@@ -1,5 +1,7 @@
 """Reads each agent's hook payloads, and words the reply that reaches its model."""
 
+import os
+
 from borg.capture import results, rollout
 from borg.capture.events import Command, Start, Step
 from borg.capture.fields import Record, content, integer, record, string
@@ -16,6 +18,16 @@ def event_of(payload: Record) -> str:
     return string(payload, "hook_event_name", "hookEventName")
 
 
+def prepared(agent: str, payload: Record) -> Record | None:
+    """The payload as the functions below read it, or None for one to pass over."""
+    if agent == "copilot":
+        from borg.integrations.hooks import copilot
+
+        return copilot.with_conversation(payload)
+    # Copilot CLI also runs the hooks in a project's Claude Code settings, beside its own. It sets this for hooks only.
+    return None if agent == "claude-code" and "COPILOT_PROJECT_DIR" in os.environ else payload
+
+
 def start_of(agent: str, payload: Record) -> Start:
     # Cursor also runs the hooks in Claude Code's settings, with payloads of its own.
     if "cursor_version" in payload or event_of(payload)[:1].islower():
@@ -27,6 +39,8 @@ def start_of(agent: str, payload: Record) -> Start:
 
 def steps_of(start: Start, payload: Record) -> list[Step]:
     event, name = event_of(payload), string(payload, "tool_name")
+    if (steps := _own_steps(start, payload)) is not None:
+        return steps
     arguments = record(payload.get("tool_input"))
     details: Record = {}
     failed: bool | None
@@ -45,11 +59,29 @@ def steps_of(start: Start, payload: Record) -> list[Step]:
             failed = False  # These have another event for a failure.
     else:
         return []
-    # Gemini CLI gives no call id, but an event that fires twice has one time. That is unique only in its conversation,
-    # so the date is left off, which keeps it from being taken for a call id.
-    call = string(payload, "tool_use_id") or string(payload, "timestamp").partition("T")[2][:15]
-    steps = Tools().steps(name, arguments, text, failed=failed, details=details, call=call, cwd=start.cwd)
+    steps = Tools().steps(name, arguments, text, failed=failed, details=details, call=_call_id(payload), cwd=start.cwd)
     return [_corrected(step, start, payload) if isinstance(step, Command) else step for step in steps]
+
+
+def _own_steps(start: Start, payload: Record) -> list[Step] | None:
+    """For the agents whose results have a shape of their own. VS Code runs Copilot CLI's hooks, without that shape."""
+    if start.agent == "copilot" and ("tool_result" in payload or event_of(payload) in FAILURE_EVENTS):
+        from borg.integrations.hooks import copilot
+
+        return copilot.steps_of(start, payload, _call_id(payload))
+    if start.agent == "opencode" and (isinstance(payload.get("tool_response"), dict) or "error" in payload):
+        from borg.capture import opencode
+
+        state = {"input": payload.get("tool_input"), "error": payload.get("error")}
+        state |= record(payload.get("tool_response"))
+        return opencode.steps(string(payload, "tool_name"), state, _call_id(payload), start.cwd)
+    return None
+
+
+def _call_id(payload: Record) -> str:
+    # Gemini CLI and Copilot CLI give no call id, but an event that fires twice has one time. That is unique only in its
+    # conversation, so the date is left off, which keeps it from being taken for a call id.
+    return string(payload, "tool_use_id") or string(payload, "timestamp").partition("T")[2][:15]
 
 
 def _corrected(command: Command, start: Start, payload: Record) -> Step:
@@ -73,4 +105,6 @@ def _result(details: Record) -> tuple[str, bool | None]:
 def reply(start: Start, payload: Record, hint: str) -> Record:
     if start.agent == "cursor":
         return {"additional_context": hint}
-    return {"hookSpecificOutput": {"hookEventName": event_of(payload), "additionalContext": hint}}
+    nested = {"hookSpecificOutput": {"hookEventName": event_of(payload), "additionalContext": hint}}
+    # Copilot CLI reads only the top-level field, and VS Code, which runs the same hooks, the nested one.
+    return {"additionalContext": hint, **nested} if start.agent == "copilot" else nested

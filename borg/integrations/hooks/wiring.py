@@ -28,6 +28,14 @@ HOOKS = {
         Hook("UserPromptSubmit"),
         Hook("SessionEnd", timeout=3),
     ),
+    # Copilot CLI takes Claude Code's names too, and only then says in the payload which event it is.
+    "copilot": (
+        Hook("PostToolUseFailure"),
+        Hook("PostToolUse"),
+        Hook("SessionStart"),
+        Hook("UserPromptSubmit"),
+        Hook("SessionEnd", timeout=3),
+    ),
     "cursor": (
         Hook("postToolUseFailure", ".*"),
         Hook("postToolUse", "Shell|Delete|Read|Grep|MCP:.*"),
@@ -40,6 +48,14 @@ HOOKS = {
         Hook("AfterTool", ".*"),
         Hook("SessionStart"),
         Hook("BeforeAgent"),
+        Hook("SessionEnd", timeout=3),
+    ),
+    # Sent by the plugin in install/opencode.js, for every tool.
+    "opencode": (
+        Hook("PostToolUseFailure"),
+        Hook("PostToolUse"),
+        Hook("SessionStart"),
+        Hook("UserPromptSubmit"),
         Hook("SessionEnd", timeout=3),
     ),
 }

@@ -52,7 +52,8 @@ def run_files(paths: Sequence[Path]) -> list[Path]:
     """The files at or under the paths, or with none, in the user's own history."""
     if not paths and not (paths := readers.history()):
         raise InvalidInput(
-            "found no history of Claude Code, Codex, Gemini CLI or OpenHands; name a file or folder of runs"
+            "found no history of Claude Code, Codex, Copilot CLI, Gemini CLI, OpenCode or OpenHands; "
+            "name a file or folder of runs"
         )
     return readers.files(paths)
 

@@ -77,14 +77,26 @@ def payload(agent, step, session, cwd=PROJECT):
         event, tool, arguments = {
             "claude-code": ("PostToolUse", "Edit", change),
             "codex": ("PostToolUse", "apply_patch", {"command": patch_text}),
+            "copilot": ("PostToolUse", "Edit", {"path": step.path, "old_str": old, "new_str": new}),
             "cursor": ("afterFileEdit", "", {}),
+            "opencode": ("PostToolUse", "edit", {"filePath": step.path, "oldString": old, "newString": new}),
             "gemini": ("AfterTool", "replace", change),
         }[agent]
-        extra = {"file_path": step.path, "edits": [change]} if agent == "cursor" else {"tool_response": "Success."}
+        extra = {
+            "copilot": {"tool_result": {"text_result_for_llm": "File updated with changes."}},
+            "cursor": {"file_path": step.path, "edits": [change]},
+            "opencode": {"tool_response": {"output": "Edit applied successfully."}},
+        }.get(agent, {"tool_response": "Success."})
         return common | {"hook_event_name": event, "tool_name": tool, "tool_input": arguments} | extra
     common |= {"tool_name": "Bash", "tool_input": {"command": step.command}, "hook_event_name": "PostToolUse"}
     if agent == "codex":
         return common | {"tool_response": step.output}
+    if agent == "copilot":
+        text = f"{step.output}\n<shellId: 0 completed with exit code {step.status}>"
+        return common | {"tool_use_id": None, "tool_result": {"text_result_for_llm": text}}
+    if agent == "opencode":
+        response = {"output": step.output, "metadata": {"exit": step.status}}
+        return common | {"tool_name": "bash", "tool_response": response}
     if agent == "gemini":
         status = f"Exit Code: {step.status}\n" if step.status else ""
         text = f"<untrusted_context>\nOutput: {step.output}\n{status}Process Group PGID: 42\n</untrusted_context>"
