@@ -16,35 +16,71 @@ if TYPE_CHECKING:
     from borg.integrations.install.installer import Change
 
 app = typer.Typer()
-_NAMES = "claude-code, codex, cursor, gemini, claude-desktop, cline, vscode, opencode"
-_WOULD = {"added": "would add", "updated": "would update", "removed": "would remove"}
+_NAMES = "claude-code, codex, cursor, gemini, copilot, claude-desktop, cline, vscode, opencode"
+_DRY_RUN_WORDS = {"added": "would add", "updated": "would update", "removed": "would remove"}
 
 Names = Annotated[list[str] | None, typer.Argument(metavar="[CLIENT]...", help=f"{_NAMES}. Default: all found.")]
 ProjectOption = Annotated[bool, typer.Option("--project", help="Change this project's settings, not the user's.")]
+LocalOption = Annotated[
+    bool, typer.Option("--local", help="With --project: write this machine's paths, for settings that stay out of git.")
+]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 
 
 @app.command()
 def install(
-    names: Names = None, project: ProjectOption = False, dry_run: DryRunOption = False, as_json: JsonOption = False
+    names: Names = None,
+    project: ProjectOption = False,
+    local: LocalOption = False,
+    dry_run: DryRunOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Wire Borg's MCP server, hooks and skill into your agents. The exit status is 1 if a file was left alone."""
     from borg.integrations.install import installer
     from borg.integrations.install.launch import Launch
+    from borg.integrations.install.portable import PROGRAM, PortableLaunch
 
-    clients = [client for client in _clients(names, project) if names or (client.is_installed and client.files)]
+    if local and not project:
+        raise InvalidInput("--local goes with --project; your user settings are local already")
+    shared = project and not local and sys.platform != "win32"  # The shared commands need a POSIX shell.
+    clients = [client for client in _clients(names, project, shared) if names or (client.is_installed and client.files)]
     if not clients:
         raise InvalidInput(f"found no client to wire; name one of {_NAMES}")
-    launch = Launch.current()
+    launch = PortableLaunch() if shared else Launch.current()
     changes = [change for client in clients for change in installer.install(client, launch, dry_run=dry_run)]
-    changed = {change.client for change in changes if change.status in _WOULD}
-    to_do = [f"In {_short(str(path))}, {step}." for client in clients for path, step in installer.left_to_mend(client)]
-    to_do += [f"In {client.name}, {client.to_do}." for client in clients if client.to_do and client.name in changed]
-    if changed and project:
+    changed = {change.client for change in changes if change.status in _DRY_RUN_WORDS}
+    to_do = [*_launch_warnings(shared), *_manual_steps(clients, changed)]
+    if changed and shared:
+        to_do.append("Commit these files if you like: they hold no paths, and do nothing where Borg is not installed.")
+    elif changed and project:
         to_do.append("Keep these settings out of version control: their paths hold on this machine only.")
     if changed:
         to_do.append("Restart the clients that are open, and run `borg doctor` to test the wiring.")
-    _report(changes, to_do, dry_run, as_json, runs={"python": launch.python, **launch.env})
+    runs = {"python": launch.python, **launch.env} if isinstance(launch, Launch) else {"program": PROGRAM}
+    _report(changes, to_do, dry_run, as_json, runs)
+
+
+def _launch_warnings(shared: bool) -> Iterator[str]:
+    """Reasons why the commands just written may not reach this installation and its traces."""
+    from borg.config import find_home
+    from borg.integrations.install.launch import is_in_a_cache
+    from borg.integrations.install.portable import NOT_FOUND, find_program
+
+    if not shared and is_in_a_cache():
+        yield "This Borg is in a cache that may be cleaned. Use `uv tool install` or `pipx install`, then this again."
+    if shared and not find_program():
+        yield f"{NOT_FOUND}. Or add --local, which writes this machine's paths."
+    if shared and find_home() != find_home("~/.borg"):
+        yield "Set BORG_HOME where your agents start: shared settings do not hold it."
+
+
+def _manual_steps(clients: "list[Client]", changed: set[str]) -> Iterator[str]:
+    from borg.integrations.install.installer import manual_repairs
+
+    for client in clients:
+        yield from (f"In {_short(str(path))}, {repair}." for path, repair in manual_repairs(client))
+        if client.manual_step and client.name in changed:
+            yield f"In {client.name}, {client.manual_step}."
 
 
 @app.command()
@@ -61,15 +97,15 @@ def uninstall(
     _report(changes, [], dry_run, as_json, runs={})
 
 
-def _clients(names: list[str] | None, project: bool) -> "list[Client]":
-    from borg.integrations.install.clients import Machine, all_clients, named
+def _clients(names: list[str] | None, project: bool, shared: bool = True) -> "list[Client]":
+    from borg.integrations.install.clients import Machine, Project, all_clients, named
     from borg.project import project_root
 
     machine, root = Machine.current(), project_root(".") if project else None
     # Also from any folder below a home that is a dotfiles repository.
     if root and root.resolve() == machine.home.resolve():
         raise InvalidInput("the project here is your home folder, with your user settings; leave out --project")
-    clients = all_clients(machine, root)
+    clients = all_clients(machine, Project(root, shared) if root else None)
     if not names:
         return clients
     clients = named(clients, names)
@@ -95,12 +131,15 @@ def _lines(changes: "list[Change]", to_do: list[str], dry_run: bool, runs: dict[
 
     width = max(len(change.client) for change in changes)
     for change in changes:
-        status = _WOULD.get(change.status, change.status) if dry_run else change.status
+        status = _DRY_RUN_WORDS.get(change.status, change.status) if dry_run else change.status
         note = f" ({change.reason})" if change.reason and change.status != "failed" else ""
         yield f"{change.client:{width}}  {change.part:6}  {status:{12 if dry_run else 9}}  {_short(change.path)}{note}"
     if runs:
-        settings = "".join(f", with {name}={value}" for name, value in runs.items() if name != "python")
-        yield f"\nAgents start Borg from {runs['python']}{settings}"
+        settings = "".join(
+            f", with {name}={value}" for name, value in runs.items() if name not in ("python", "program")
+        )
+        start = runs.get("python") or f"{runs['program']} on each machine's PATH"
+        yield f"\nAgents start Borg from {start}{settings}"
     if dry_run:
         yield "This was a dry run: nothing has changed."
         return

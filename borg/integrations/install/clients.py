@@ -4,29 +4,47 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from borg.errors import InvalidInput
 from borg.integrations.install.entries import NAME, Entry, Hooks, Server
 
 _STDIO = {"type": "stdio"}
-_ALIASES = {"claude": "claude-code", "gemini-cli": "gemini", "code": "vscode", "vs-code": "vscode"}
+_ALIASES = {
+    "claude": "claude-code",
+    "copilot-cli": "copilot",
+    "gemini-cli": "gemini",
+    "code": "vscode",
+    "vs-code": "vscode",
+}
 # On a busy machine the server has missed the 10 s that Codex allows, and OpenCode allows 5.
-_START_SECONDS = 60
+START_SECONDS = 60
 _EDITORS = ("Code", "Code - Insiders", "VSCodium")
 
 Files = dict[Path, tuple[Entry, ...]]
 
 
 @dataclass(frozen=True)
+class Project:
+    root: Path
+    shared: bool = True  # The settings are for everyone who clones it, so they hold no path of this machine.
+
+
+@dataclass(frozen=True)
 class Client:
     name: str
     files: Files
-    signs: Sequence[Path]  # One of these exists where the client has been used.
+    known_paths: Sequence[Path]  # One of these exists where the client has been used.
     program: str = ""
     skills: Path | None = None
-    to_do: str = ""
+    manual_step: str = ""  # What the user has to do in the client after an install.
+    hook_script: Path | None = None  # For a client whose hooks are code and not settings.
+    other_files: Files = field(default_factory=dict)  # Not written by this install, but an earlier one may have.
+
+    @property
+    def all_files(self) -> Files:
+        return self.files | self.other_files
 
     @property
     def skill(self) -> Path | None:
@@ -34,7 +52,7 @@ class Client:
 
     @property
     def is_installed(self) -> bool:
-        return any(map(os.path.exists, self.signs)) or bool(self.program and shutil.which(self.program))
+        return any(map(os.path.exists, self.known_paths)) or bool(self.program and shutil.which(self.program))
 
 
 @dataclass(frozen=True)
@@ -62,59 +80,75 @@ class Machine:
         return self.home / "Library/Application Support" if self.platform == "darwin" else self.xdg_config
 
 
-def all_clients(machine: Machine, project: Path | None = None) -> list[Client]:
-    """With the user's files, or the project's. A client that has no settings per project then has no files."""
-    makers = (_claude_code, _codex, _cursor, _gemini, _claude_desktop, _cline, _vscode, _opencode)
-    return [make(machine, project) for make in makers]
+def all_clients(machine: Machine, project: Project | None = None) -> list[Client]:
+    """Each client with the user's files, or with the project's: none for a client that has no project settings."""
+    builders = (_claude_code, _codex, _cursor, _gemini, _copilot, _claude_desktop, _cline, _vscode, _opencode)
+    return [build(machine, project) for build in builders]
 
 
 def named(clients: list[Client], names: Sequence[str]) -> list[Client]:
     known = {client.name: client for client in clients}
-    spelt = ("-".join(part.lower().replace("_", " ").split()) for name in names for part in name.split(","))
-    wanted = dict.fromkeys(_ALIASES.get(name, name) for name in spelt if name)
+    normalised = ("-".join(part.lower().replace("_", " ").split()) for name in names for part in name.split(","))
+    wanted = dict.fromkeys(_ALIASES.get(name, name) for name in normalised if name)
     if unknown := [name for name in wanted or [""] if name not in known]:
         raise InvalidInput(f"unknown client {unknown[0]!r}; choose from {', '.join(known)}")
     return [known[name] for name in wanted]
 
 
-def _claude_code(machine: Machine, project: Path | None) -> Client:
+def _claude_code(machine: Machine, project: Project | None) -> Client:
     own = machine.path("CLAUDE_CONFIG_DIR", machine.home / ".claude")
     state = _first_existing(own / ".config.json", machine.path("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json")
-    folder = project / ".claude" if project else own
-    files: Files = {
-        project / ".mcp.json" if project else state: (Server(extras=_STDIO),),
-        # The paths in a hook hold on this machine only, so a project's hooks go in its personal file.
-        folder / ("settings.local.json" if project else "settings.json"): (Hooks("claude-code"),),
-    }
-    to_do = "approve the project's MCP server when it asks" if project else ""
-    return Client("claude-code", files, (own, state), "claude", folder / "skills", to_do)
+    folder = project.root / ".claude" if project else own
+    hooks = (Hooks("claude-code"),)
+    settings, other = folder / "settings.json", folder / "settings.local.json"
+    if project and not project.shared:
+        settings, other = other, settings
+    files: Files = {project.root / ".mcp.json" if project else state: (Server(extras=_STDIO),), settings: hooks}
+    other_files: Files = {other: hooks} if project else {}
+    manual_step = "approve the project's MCP server when it asks" if project else ""
+    return Client("claude-code", files, (own, state), "claude", folder / "skills", manual_step, other_files=other_files)
 
 
-def _codex(machine: Machine, project: Path | None) -> Client:
+def _codex(machine: Machine, project: Project | None) -> Client:
     own = machine.path("CODEX_HOME", machine.home / ".codex")
-    folder = project / ".codex" if project else own
-    server = Server("mcp_servers", defaults={"startup_timeout_sec": _START_SECONDS})
+    folder = project.root / ".codex" if project else own
+    # Codex gives a server only the variables that its entry names.
+    forwarded = {"env_vars": ["BORG_HOME"]} if project and project.shared else {}
+    server = Server("mcp_servers", defaults={"startup_timeout_sec": START_SECONDS, **forwarded})
     files: Files = {folder / "config.toml": (server,), folder / "hooks.json": (Hooks("codex"),)}
-    to_do = f"{'trust the project, then ' if project else ''}type /hooks and trust Borg's hooks, or they are skipped"
+    manual_step = (
+        f"{'trust the project, then ' if project else ''}type /hooks and trust Borg's hooks, or they are skipped"
+    )
     # Not .agents/skills: Gemini CLI reads that too, and warns of a second skill with one name.
-    return Client("codex", files, (own,), "codex", folder / "skills", to_do)
+    return Client("codex", files, (own,), "codex", folder / "skills", manual_step)
 
 
-def _cursor(machine: Machine, project: Path | None) -> Client:
-    folder = (project or machine.home) / ".cursor"
+def _cursor(machine: Machine, project: Project | None) -> Client:
+    folder = (project.root if project else machine.home) / ".cursor"
     files: Files = {folder / "mcp.json": (Server(extras=_STDIO),), folder / "hooks.json": (Hooks("cursor"),)}
     return Client("cursor", files, (machine.home / ".cursor", machine.app_data / "Cursor"), "cursor", folder / "skills")
 
 
-def _gemini(machine: Machine, project: Path | None) -> Client:
+def _gemini(machine: Machine, project: Project | None) -> Client:
     own = machine.path("GEMINI_CLI_HOME", machine.home) / ".gemini"
-    folder = project / ".gemini" if project else own
+    folder = project.root / ".gemini" if project else own
     files: Files = {folder / "settings.json": (Server(), Hooks("gemini"))}
-    to_do = "trust the folder if it asks; an untrusted one gets no MCP servers"
-    return Client("gemini", files, (own,), "gemini", folder / "skills", to_do)
+    manual_step = "trust the folder if it asks; an untrusted one gets no MCP servers"
+    return Client("gemini", files, (own,), "gemini", folder / "skills", manual_step)
 
 
-def _claude_desktop(machine: Machine, project: Path | None) -> Client:
+def _copilot(machine: Machine, project: Project | None) -> Client:
+    own = machine.path("COPILOT_HOME", machine.home / ".copilot")
+    folder = project.root / ".github" if project else own
+    files: Files = {
+        folder / ("mcp.json" if project else "mcp-config.json"): (Server(extras=_STDIO),),
+        folder / "hooks/borg.json": (Hooks("copilot"),),
+    }
+    manual_step = "trust the folder when it asks" if project else ""
+    return Client("copilot", files, (own,), "copilot", folder / "skills", manual_step)
+
+
+def _claude_desktop(machine: Machine, project: Project | None) -> Client:
     # The packaged Windows app reads its own copy of AppData.
     packages = machine.path("LOCALAPPDATA", machine.home / "AppData/Local") / "Packages"
     packaged = sorted(packages.glob("Claude_*/LocalCache/Roaming/Claude")) if machine.platform == "win32" else []
@@ -123,7 +157,7 @@ def _claude_desktop(machine: Machine, project: Path | None) -> Client:
     return Client("claude-desktop", files, folders)
 
 
-def _cline(machine: Machine, project: Path | None) -> Client:
+def _cline(machine: Machine, project: Project | None) -> Client:
     """The extension has settings in each editor that it is installed in, and the CLI has its own."""
     editors = [*_editor_folders(machine), *(machine.app_data / name / "User" for name in ("Cursor", "Windsurf"))]
     folders = [editor / "globalStorage/saoudrizwan.claude-dev" for editor in editors]
@@ -132,23 +166,26 @@ def _cline(machine: Machine, project: Path | None) -> Client:
     if machine.environ.get("CLINE_MCP_SETTINGS_PATH"):
         moved = machine.path("CLINE_MCP_SETTINGS_PATH", paths.pop(folders[-1]))
         paths[moved.parent] = moved
-    files: Files = {} if project else {paths[folder]: (Server(),) for folder in _existing(list(paths))}
+    server = Server(defaults={"timeout": START_SECONDS})
+    files: Files = {} if project else {paths[folder]: (server,) for folder in _existing(list(paths))}
     return Client("cline", files, list(paths))
 
 
-def _vscode(machine: Machine, project: Path | None) -> Client:
+def _vscode(machine: Machine, project: Project | None) -> Client:
     editors = _editor_folders(machine)
-    folders = [project / ".vscode"] if project else _existing(editors)
+    folders = [project.root / ".vscode"] if project else _existing(editors)
     return Client("vscode", {folder / "mcp.json": (Server("servers", _STDIO),) for folder in folders}, editors, "code")
 
 
-def _opencode(machine: Machine, project: Path | None) -> Client:
+def _opencode(machine: Machine, project: Project | None) -> Client:
     own = machine.xdg_config / "opencode"
-    folder = project or machine.path("OPENCODE_CONFIG_DIR", own)
+    folder = project.root if project else machine.path("OPENCODE_CONFIG_DIR", own)
     path = _first_existing(folder / "opencode.jsonc", folder / "opencode.json")
-    server = Server("mcp", {"type": "local"}, {"timeout": _START_SECONDS * 1000}, one_list=True, env_key="environment")
+    timeout = {"timeout": START_SECONDS * 1000}
+    server = Server("mcp", {"type": "local"}, timeout, args_in_command=True, env_key="environment")
     files: Files = {path if project else machine.path("OPENCODE_CONFIG", path): (server,)}
-    return Client("opencode", files, (own,), "opencode")
+    plugin = folder / (".opencode/plugins" if project else "plugins") / f"{NAME}.js"
+    return Client("opencode", files, (own,), "opencode", hook_script=plugin)
 
 
 def _editor_folders(machine: Machine) -> list[Path]:
@@ -158,7 +195,7 @@ def _editor_folders(machine: Machine) -> list[Path]:
 
 
 def _existing(folders: list[Path]) -> list[Path]:
-    """Those that exist, or else the first."""
+    """The folders that exist, or else the first one."""
     return list(filter(os.path.exists, folders)) or folders[:1]
 
 

@@ -6,20 +6,20 @@ from typing import Any, ClassVar
 from borg.errors import InvalidInput
 from borg.integrations.hooks.wiring import HOOKS, Hook
 from borg.integrations.install.documents import Document, Keys, dig
-from borg.integrations.install.launch import VARIABLES, Launch, is_our_hook, is_our_server
+from borg.integrations.install.launch import VARIABLES, AnyLaunch, is_our_hook, is_our_server
 
 NAME = "borg"
 
 
 @dataclass(frozen=True)
 class Server:
-    """The MCP server, under `table`. OpenCode has the arguments in `command`, and its own word for `env`."""
+    """The MCP server's entry. Clients differ in the details, which these fields hold."""
 
     label: ClassVar[str] = "mcp"
-    table: str = "mcpServers"
-    extras: dict[str, str] = field(default_factory=dict)
-    defaults: dict[str, int] = field(default_factory=dict)  # The user's own values stand.
-    one_list: bool = False
+    table: str = "mcpServers"  # The key that holds all servers.
+    extras: dict[str, str] = field(default_factory=dict)  # Always written.
+    defaults: dict[str, Any] = field(default_factory=dict)  # Written unless the user has set a value.
+    args_in_command: bool = False  # `command` is a list that includes the arguments.
     env_key: str = "env"
 
     @property
@@ -27,43 +27,52 @@ class Server:
         return self.table, NAME
 
     def command(self, document: Document, name: str = NAME) -> list[str]:
-        values = [document.get((self.table, name, part)) for part in ("command", "args")]
+        values = [document.get((*self._start_keys(document, name), part)) for part in ("command", "args")]
         return [str(word) for value in values if value for word in (value if isinstance(value, list) else [value])]
 
     def env(self, document: Document) -> dict[str, Any]:
-        return document.get((*self.keys, self.env_key), dict) or {}
+        return document.get((*self._start_keys(document), self.env_key), dict) or {}
 
     def is_in(self, document: Document) -> bool:
         return is_our_server(self.command(document))
 
     def other_names(self, document: Document) -> list[str]:
-        """Those under which the user has wired Borg by hand."""
+        """The names, other than "borg", under which the user has added Borg by hand."""
         servers = document.get((self.table,))
         names = servers if isinstance(servers, dict) else ()
         return [name for name in names if name != NAME and is_our_server(self.command(document, name))]
 
-    def add(self, document: Document, launch: Launch) -> None:
-        start = {"command": launch.server} if self.one_list else {"command": launch.python, "args": launch.server[1:]}
+    def add(self, document: Document, launch: AnyLaunch) -> None:
+        program, *arguments = launch.server
+        start = {"command": launch.server} if self.args_in_command else {"command": program, "args": arguments}
         unset = {name: value for name, value in self.defaults.items() if document.get((*self.keys, name)) is None}
-        fields = {**self.extras, **start, **unset}
         if document.get(self.keys) is None:
-            document.set(self.keys, fields | ({self.env_key: launch.env} if launch.env else {}))
+            env = {self.env_key: launch.env} if launch.env else {}
+            document.set(self.keys, {**self.extras, **start, **unset, **env})
             return
         if not self.is_in(document):
             raise InvalidInput(f"another server is named {NAME!r}; rename or remove it, then install again")
         # Field by field, so that what the user added (a timeout, approved tools, a variable) stays.
-        for name, value in fields.items():
+        start_keys = self._start_keys(document)
+        for name, value in {**self.extras, **start}.items():
+            document.set((*start_keys, name), value)
+        for name, value in unset.items():
             document.set((*self.keys, name), value)
         for name in VARIABLES:
             if name in launch.env:
-                document.set((*self.keys, self.env_key, name), launch.env[name])
+                document.set((*start_keys, self.env_key, name), launch.env[name])
             elif name in self.env(document):
-                document.delete((*self.keys, self.env_key, name))
+                document.delete((*start_keys, self.env_key, name))
 
     def remove(self, document: Document, original: Any) -> None:
         if self.is_in(document):
             document.delete(self.keys)
             document.prune((self.table,), original)
+
+    def _start_keys(self, document: Document, name: str = NAME) -> Keys:
+        """Where the command and its variables are. Cline 4 moves them under "transport" when it saves an entry."""
+        nested = (self.table, name, "transport")
+        return nested if isinstance(document.get(nested), dict) else (self.table, name)
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,7 @@ class Hooks:
         wired = {keys[1] for keys in self._ours(document)}
         return [hook.event for hook in HOOKS[self.agent] if hook.event not in wired]
 
-    def add(self, document: Document, launch: Launch) -> None:
+    def add(self, document: Document, launch: AnyLaunch) -> None:
         if self.agent == "cursor" and document.get(("version",)) is None:
             document.set(("version",), 1)
         kept = [self._add_one(document, hook, launch) for hook in HOOKS[self.agent]]
@@ -95,7 +104,7 @@ class Hooks:
         if ours and document.data == {"version": 1} and dig(original, ("version",)) is None:
             document.delete(("version",))
 
-    def _add_one(self, document: Document, hook: Hook, launch: Launch) -> Keys:
+    def _add_one(self, document: Document, hook: Hook, launch: AnyLaunch) -> Keys:
         handler, matcher = self._handler(hook, launch), {"matcher": hook.matcher} if hook.matcher else {}
         is_flat = self.agent == "cursor"
         items = document.get(("hooks", hook.event), list) or []
@@ -117,7 +126,7 @@ class Hooks:
         document.set(place, handler | matcher if is_flat else matcher | {"hooks": [handler]})
         return place if is_flat else (*place, "hooks", 0)
 
-    def _handler(self, hook: Hook, launch: Launch) -> dict[str, Any]:
+    def _handler(self, hook: Hook, launch: AnyLaunch) -> dict[str, Any]:
         handler = {"command": launch.hook(self.agent), "timeout": hook.timeout}
         if self.agent == "cursor":
             return handler

@@ -4,19 +4,17 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib import resources
 from pathlib import Path
 
 from borg.errors import BorgError, InvalidInput
-from borg.integrations.install import files
+from borg.integrations.install import files, templates
 from borg.integrations.install.clients import Client
 from borg.integrations.install.dialects import why_refused
 from borg.integrations.install.entries import Server
-from borg.integrations.install.launch import Launch
+from borg.integrations.install.launch import AnyLaunch
 from borg.integrations.install.settings import Settings
 
 FAILED, UNCHANGED = "failed", "unchanged"
-_SKILL_MARK = b"<!-- Written by `borg install`."
 
 
 @dataclass(frozen=True)
@@ -33,37 +31,42 @@ class Change:
 _Outcomes = dict[str, tuple[str, ...]]
 
 
-def install(client: Client, launch: Launch, *, dry_run: bool = False) -> Iterator[Change]:
+def install(client: Client, launch: AnyLaunch, *, dry_run: bool = False) -> Iterator[Change]:
     for path, entries in client.files.items():
         step = partial(_add_entries, Settings(path, entries), launch, dry_run)
         yield from _attempt(client, path, [entry.label for entry in entries], step)
+    if client.hook_script:
+        step = partial(_add_whole_file, "hooks", client.hook_script, templates.opencode_plugin(launch), dry_run)
+        yield from _attempt(client, client.hook_script, ["hooks"], step)
     if client.skill:
-        yield from _attempt(client, client.skill, ["skill"], partial(_add_skill, client.skill, dry_run))
+        step = partial(_add_whole_file, "skill", client.skill, templates.skill(), dry_run)
+        yield from _attempt(client, client.skill, ["skill"], step)
 
 
 def uninstall(client: Client, *, dry_run: bool = False) -> Iterator[Change]:
-    for path, entries in client.files.items():
+    for path, entries in client.all_files.items():
         step = partial(_remove_entries, Settings(path, entries), dry_run)
         yield from _attempt(client, path, [entry.label for entry in entries], step)
-    if client.skill:
-        yield from _attempt(client, client.skill, ["skill"], partial(_remove_skill, client.skill, dry_run))
+    for part, file in (("hooks", client.hook_script), ("skill", client.skill)):
+        if file:
+            yield from _attempt(client, file, [part], partial(_remove_whole_file, part, file, dry_run))
 
 
-def left_to_mend(client: Client) -> Iterator[tuple[Path, str]]:
-    """What only the user should change in a file, and the wiring needs."""
+def manual_repairs(client: Client) -> Iterator[tuple[Path, str]]:
+    """Changes that the wiring needs and that only the user should make, each with its file."""
     for path, entries in client.files.items():
         with suppress(BorgError, OSError):  # The install has reported these.
             data = files.read(path) or b""
             document = Settings(path, entries).open(data)
             if reason := why_refused(client.name, path, data):
                 yield path, reason
-            twins = [name for entry in entries if isinstance(entry, Server) for name in entry.other_names(document)]
-            for name in twins:
+            servers = [entry for entry in entries if isinstance(entry, Server)]
+            for name in (name for server in servers for name in server.other_names(document)):
                 yield path, f"the server {name!r} is Borg too; remove it, or its tools are listed twice"
 
 
 def mentions_borg(data: bytes | None) -> bool:
-    """A file that does not is none of our business, even if it is broken."""
+    """A file that does not mention Borg is not parsed, so it is not reported even if it is broken."""
     return b"borg" in (data or b"").replace(b"\0", b"")
 
 
@@ -79,7 +82,7 @@ def _attempt(client: Client, path: Path, parts: list[str], step: Callable[[], _O
     return [Change(client.name, part, str(path), *outcome) for part, outcome in outcomes.items()]
 
 
-def _add_entries(settings: Settings, launch: Launch, dry_run: bool) -> _Outcomes:
+def _add_entries(settings: Settings, launch: AnyLaunch, dry_run: bool) -> _Outcomes:
     before = after = files.read(settings.path)
     document, outcomes = settings.open(before), _Outcomes()
     changed = {}
@@ -120,37 +123,37 @@ def _remove_entries(settings: Settings, dry_run: bool) -> _Outcomes:
 
 
 def _remove_backup(settings: Settings, data: bytes | None, dry_run: bool) -> _Outcomes:
-    """Borg's entries went some other way. The copy may hold keys, but it may also be the only good one."""
+    """For a file whose entries were removed by hand. The backup may hold keys, so it goes unless it is needed."""
     backup = files.backup_of(settings.path)
     if backup.parent.is_symlink() or not backup.exists():
         return {}
     try:
-        is_whole = bool(settings.open(data).data)
+        is_intact = bool(settings.open(data).data)
     except InvalidInput:
-        is_whole = False
-    if not is_whole:
+        is_intact = False
+    if not is_intact:
         return {"backup": (UNCHANGED, f"it is gone, empty or broken, so its copy stays in {files.BACKUP_FOLDER}/")}
     if not dry_run:
         files.drop_backup(settings.path)
     return {"backup": ("removed",)}
 
 
-def _add_skill(path: Path, dry_run: bool) -> _Outcomes:
-    before, skill = files.read(path), resources.files(__package__).joinpath("SKILL.md").read_bytes()
-    if before == skill:
-        return {"skill": (UNCHANGED,)}
-    if before is not None and _SKILL_MARK not in before:
-        return {"skill": (UNCHANGED, "a skill of your own has this name")}
+def _add_whole_file(part: str, path: Path, content: bytes, dry_run: bool) -> _Outcomes:
+    before = files.read(path)
+    if before == content:
+        return {part: (UNCHANGED,)}
+    if before is not None and templates.MARK not in before:
+        return {part: (UNCHANGED, "a file of your own has this name")}
     files.check_writable(path)
     if not dry_run:
-        files.replace(path, before, skill)
-    return {"skill": ("added" if before is None else "updated",)}
+        files.replace(path, before, content)
+    return {part: ("added" if before is None else "updated",)}
 
 
-def _remove_skill(path: Path, dry_run: bool) -> _Outcomes:
+def _remove_whole_file(part: str, path: Path, dry_run: bool) -> _Outcomes:
     before = files.read(path)
-    if _SKILL_MARK not in (before or b""):
+    if templates.MARK not in (before or b""):
         return {}
     if not dry_run:
         files.replace(path, before, None)
-    return {"skill": ("removed",)}
+    return {part: ("removed",)}

@@ -11,14 +11,17 @@ from pathlib import Path
 import borg
 from borg.config import find_home
 from borg.errors import BorgError
+from borg.integrations.install.portable import PROGRAM, PortableLaunch
 
 SERVER_MODULE = "borg.integrations.mcp_server"
 VARIABLES = ("BORG_HOME", "PYTHONPATH")
-_PROGRAM = r"""(?:^|[\s/\\'"])borg(?:-traces)?(?:\.exe)?['"]?"""
+_BORG_WORD = r"""(?:^|[\s/\\'"])borg(?:-traces)?(?:\.exe)?['"]?"""
 
 
 @dataclass(frozen=True)
 class Launch:
+    """Starts Borg by the absolute path of its interpreter."""
+
     python: str
     env: dict[str, str] = field(default_factory=dict)
     windows: bool = False
@@ -42,9 +45,12 @@ class Launch:
     def hook(self, agent: str) -> str:
         words = [*self._module("borg"), "hook", agent]
         if not self.windows:
-            # `env` and not a bare assignment: Codex uses the user's own shell, which may be csh.
-            settings = [f"{name}={value}" for name, value in self.env.items()]
-            return shlex.join(["env", *settings, *words] if settings else words)
+            # A hook that starts always exits 0, so a failure means that the interpreter or Borg has gone. The script
+            # then tries the program on PATH, and otherwise drops the payload in silence.
+            script = f'exec 2>/dev/null; "$@" || {PROGRAM} hook {agent} || cat >/dev/null'
+            # `env` and `sh`, and no shell syntax outside them: Codex uses the user's own shell, which may be csh.
+            variables = ["env", *(f"{name}={value}" for name, value in self.env.items())] if self.env else []
+            return shlex.join([*variables, "sh", "-c", script, "borg", *words])
         if not self.needs_powershell:
             return " ".join(words).replace("\\", "/")  # The one form that cmd, PowerShell and Git Bash all run.
         settings = [f"$env:{name}={_powershell_quote(value)}; " for name, value in self.env.items()]
@@ -59,13 +65,26 @@ class Launch:
         return [self.python, *([] if "PYTHONPATH" in self.env else ["-E"]), "-P", "-m", name]
 
 
+AnyLaunch = Launch | PortableLaunch
+
+
+def without_fallback(command: str) -> str:
+    """The command that a hook from `Launch.hook` tries first, so that its failure can be seen."""
+    return re.sub(r"""sh -c 'exec 2>/dev/null; "\$@" [^']*' borg """, "", command, count=1)
+
+
+def is_in_a_cache() -> bool:
+    """True under `uvx` and `pipx run`, whose environments are deleted with the tool's cache."""
+    return any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.prefix).parents)
+
+
 def is_our_server(words: list[str]) -> bool:
-    return SERVER_MODULE in words or bool(re.search(f"{_PROGRAM} mcp$", " ".join(words)))
+    return SERVER_MODULE in words or bool(re.search(f"{_BORG_WORD} mcp$", " ".join(words)))
 
 
 def is_our_hook(command: object, agent: str) -> bool:
     """Also one from another installation or written by hand, but not the user's pipeline that ends in one."""
-    if not isinstance(command, str) or not re.search(f"{_PROGRAM} hook {agent}$", command.strip()):
+    if not isinstance(command, str) or not re.search(f"{_BORG_WORD} hook {agent}$", command.strip()):
         return False
     unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", command)
     return not re.search(r"[;&|\n]", re.sub(r"^(?:\$env:\w+=; )*& ", "", unquoted))

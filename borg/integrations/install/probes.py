@@ -48,8 +48,8 @@ def probe_server(command: list[str], env: dict[str, str]) -> tuple[Level, str]:
     return "ok", f"the server started and offers {len(tools)} tools"
 
 
-def probe_hook(agent: str, command: str, home: Path, mend: str) -> tuple[Level, str]:
-    """`mend` is the advice for a command that does not start."""
+def probe_hook(agent: str, command: str, home: Path, remedy: str) -> tuple[Level, str]:
+    """`remedy` is the advice for a command that does not start."""
     name, faults = new_id(), read_faults(home)
     events = [hook.event for hook in HOOKS[agent]]
     prompt, result = (next(e for e in events if e in kind) for kind in (PROMPT_EVENTS, RESULT_EVENTS))
@@ -60,7 +60,7 @@ def probe_hook(agent: str, command: str, home: Path, mend: str) -> tuple[Level, 
         arrived = Conversation(home, name).is_private
         reply = _fire(command, {"session_id": name, "hook_event_name": result, **failure}) if arrived else ""
     except BorgError as error:
-        return "error", f"the hook did not start ({error}); {mend}"
+        return "error", f"the hook did not start ({error}); {remedy}"
     finally:
         for stem in (digest(name), digest(name, "")):
             for file in (home / FOLDER).glob(f"{stem}.*"):

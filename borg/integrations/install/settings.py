@@ -8,7 +8,7 @@ from borg.integrations.install import files
 from borg.integrations.install.documents import Document
 from borg.integrations.install.entries import Entry
 from borg.integrations.install.json_document import JsonDocument
-from borg.integrations.install.launch import Launch
+from borg.integrations.install.launch import AnyLaunch, Launch
 from borg.integrations.install.toml_document import TomlDocument
 
 # Whether a file has changed apart from Borg's entries does not depend on what they start.
@@ -28,7 +28,7 @@ class Settings:
         document = self.open(data)
         return any(entry.is_in(document) for entry in self.entries)
 
-    def with_entry(self, data: bytes | None, entry: Entry, launch: Launch) -> bytes:
+    def with_entry(self, data: bytes | None, entry: Entry, launch: AnyLaunch) -> bytes:
         document = self.open(data)
         entry.add(document, launch)
         return files.encode(document.text, data or b"")

@@ -1,5 +1,6 @@
 """How to point each agent CLI at the scripted model, and what its tools are called."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -16,7 +17,7 @@ class Agent:
     shell: Callable[[str], dict]
     get_tool: dict[str, str]
     tool_listing: str
-    skill_listing: str
+    skill_listing: str | None  # None for a client that gets no skill.
     # A scripted model answers before an MCP server is up. These calls wait for it.
     wait_for_server: list[dict] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
@@ -38,6 +39,9 @@ GEMINI_SETTINGS = """{
   "privacy": {"usageStatisticsEnabled": false}
 }
 """
+
+OPENCODE_PROVIDER = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{MODEL}/v1"}, "models": {"model": {}}}
+OPENCODE_SETTINGS = json.dumps({"model": "scripted/model", "provider": {"scripted": OPENCODE_PROVIDER}})
 
 AGENTS = {
     "claude-code": Agent(
@@ -76,5 +80,28 @@ AGENTS = {
         tool_listing='"name": "mcp_borg_{}"',
         skill_listing="Look up what fixed",
         settings={".gemini/settings.json": GEMINI_SETTINGS},
+    ),
+    "copilot": Agent(
+        command=["copilot", "--allow-all", "--prompt", PROMPT],
+        env={
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{MODEL}/v1",
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_ALLOW_ALL": "true",  # It also trusts the folder.
+        },
+        shell=lambda command: {"name": "bash", "args": {"command": command, "description": "Run it"}},
+        get_tool={"name": "borg-borg_get"},
+        tool_listing='"name": "borg-{}"',
+        skill_listing="Look up what fixed",
+    ),
+    "opencode": Agent(
+        command=["opencode", "run", PROMPT],
+        # At its start it would fetch a list of models, and a package of types for plugins.
+        env={"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1", "npm_config_offline": "true"},
+        shell=lambda command: {"name": "bash", "args": {"command": command}},
+        get_tool={"name": "borg_borg_get"},
+        tool_listing='"name": "borg_{}"',
+        skill_listing=None,
+        settings={".config/opencode/opencode.json": OPENCODE_SETTINGS},
     ),
 }

@@ -82,7 +82,7 @@ def test_a_fix_from_one_conversation_reaches_the_model_in_the_next(name, tmp_pat
     before, after, *_, last = desk.converse(agent.shell(CLOSE), *agent.wait_for_server, get)
     assert trace["id"] not in before and FIX not in before
     assert trace["id"] in after and FIX in after
-    assert agent.skill_listing in before
+    assert agent.skill_listing is None or agent.skill_listing in before
     for tool in ("borg_observe", "error_lookup", "borg_rate", "borg_record", "borg_get"):
         assert agent.tool_listing.format(tool) in last
     assert "approach_summary" in last and "approach_summary" not in after, "borg_get gave no trace"

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 import pytest
 
@@ -14,7 +15,8 @@ def user(home, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/env").symlink_to("/usr/bin/env")
+    for program in ("cat", "env", "grep", "sed", "sh"):
+        (tmp_path / "bin" / program).symlink_to(shutil.which(program, path=os.defpath))
     return home.parent
 
 

@@ -11,7 +11,14 @@ from borg.integrations.install.entries import Server
 from borg.integrations.install.settings import Settings
 from borg.tests.install.samples import CODEX, GEMINI, JSON_LAYOUTS, TOML_LAYOUTS, load, put, snapshot, statuses
 
-EVERY_CLIENT = ["claude-code", "codex", "cursor", "gemini", "claude-desktop", "cline", "vscode", "opencode"]
+EVERY_CLIENT = ["claude-code", "codex", "cursor", "gemini", "copilot", "claude-desktop", "cline", "vscode", "opencode"]
+HOOK_FILES = {
+    "claude-code": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "copilot": ".copilot/hooks/borg.json",
+    "cursor": ".cursor/hooks.json",
+    "gemini": ".gemini/settings.json",
+}
 LAYOUTS = [
     *(pytest.param("gemini", ".gemini/settings.json", data, id=f"json, {name}") for name, data in JSON_LAYOUTS.items()),
     *(pytest.param("codex", ".codex/config.toml", data, id=f"toml, {name}") for name, data in TOML_LAYOUTS.items()),
@@ -34,10 +41,9 @@ def test_an_unknown_name_changes_nothing(run, user):
 
 
 def test_every_event_is_wired_in_the_shape_that_its_client_reads(run, user):
-    run("install", "Claude Code", "codex,cursor", "gemini")
-    places = [".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json", ".gemini/settings.json"]
-    for (agent, hooks), place in zip(HOOKS.items(), places, strict=True):
-        wired = load(user / place)["hooks"]
+    run("install", "Claude Code", "codex,cursor", "gemini", "Copilot CLI")
+    for agent, place in HOOK_FILES.items():
+        hooks, wired = HOOKS[agent], load(user / place)["hooks"]
         assert list(wired) == [hook.event for hook in hooks]
         for hook in hooks:
             [item] = wired[hook.event]
@@ -73,7 +79,7 @@ def test_a_project_is_wired_at_its_root_and_the_user_is_not(run, user, tmp_path,
     project = put(tmp_path / "shop/.git/HEAD", "").parents[1]
     monkeypatch.chdir(put(project / "src/app.py", "").parent)
     before = snapshot(project)
-    run("install", "--project", "claude-code", "vscode", "opencode")
+    run("install", "--project", "--local", "claude-code", "vscode", "opencode")
     assert load(project / ".mcp.json")["mcpServers"]["borg"]["command"] == sys.executable
     assert load(project / ".vscode/mcp.json")["servers"]["borg"]["type"] == "stdio"
     assert load(project / "opencode.json")["mcp"]["borg"]["command"][0] == sys.executable
@@ -261,3 +267,21 @@ def test_borg_under_another_name_is_kept_and_pointed_out(run, user):
     assert "'traces' is Borg too" in run("install", "cursor")["to_do"][0]
     run("uninstall")
     assert path.read_text() == content
+
+
+def test_an_entry_that_cline_has_nested_is_updated_in_place_and_removed(run, user):
+    transport = {"type": "stdio", "command": "/old/python", "args": ["-m", "borg.integrations.mcp_server"]}
+    entry = {"transport": transport | {"env": {"BORG_HOME": "/old"}}, "autoApprove": ["borg_get"]}
+    path = put(user / ".cline/data/settings/cline_mcp_settings.json", json.dumps({"mcpServers": {"borg": entry}}))
+    assert statuses(run("install", "cline")) == {("cline", "mcp"): "updated"}
+    server = load(path)["mcpServers"]["borg"]
+    assert server.keys() == {"transport", "autoApprove", "timeout"}
+    assert (server["transport"]["command"], server["transport"]["env"]) == (sys.executable, {})
+    run("uninstall")
+    assert "borg" not in (path.read_text() if path.exists() else "")
+
+
+def test_an_install_from_a_cache_is_pointed_out(run, tmp_path, monkeypatch):
+    put(tmp_path / "uv/CACHEDIR.TAG", "")
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "uv/archive-v0/abc"))
+    assert "uv tool install" in run("install", "cursor")["to_do"][0]
