@@ -10,6 +10,7 @@ takes a text and asserts what must hold, and give it a row in TARGETS with some 
 import argparse
 import json
 import random
+import signal
 import sys
 import time
 import traceback
@@ -18,7 +19,7 @@ from pathlib import Path
 
 from borg.errors import InvalidInput
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 MAX_CPU_SECONDS = 1.0
 MAX_CHARS = 40_000
 AWKWARD = [*"\"'`\\\n\r\t $(){}[]<>|&;#=:,-+*/@%.0\0\x1b\u00e9\u0130\u00b2\u200b\u2028\ud800\U0001f600", "<<", "$("]
@@ -32,6 +33,16 @@ def check_scrubber(text: str) -> None:
     once = Scrubber().text(text)
     assert once != "[REDACTED:text]", "the rules never settle"
     assert Scrubber().text(once) == once, "a second scrub changes the text"
+
+
+def check_shell(text: str) -> None:
+    from borg.scrub import shell
+
+    data = text.encode(errors="ignore")
+    for command in [*(command for pipeline in shell.parse(data) for command in pipeline), *shell.argument_lists(data)]:
+        for word in command:
+            assert all(0 <= start <= end <= len(data) for start, end in word.source()), "a word lies outside the text"
+            assert all(0 <= start <= end <= len(word.text) for start, end in word.nested()), "a script leaves its word"
 
 
 def check_signature(text: str) -> None:
@@ -82,6 +93,7 @@ def queries() -> list[str]:
 
 TARGETS: dict[str, tuple[Check, Callable[[], list[str]]]] = {
     "scrubber": (check_scrubber, scrub_cases),
+    "shell": (check_shell, scrub_cases),
     "signature": (check_signature, errors),
     "jsonc": (check_jsonc, settings_files),
     "query": (check_query, queries),
@@ -101,17 +113,24 @@ def mutated(rng: random.Random, samples: list[str]) -> str:
     return text
 
 
+def interrupt(*_: object) -> None:
+    raise TimeoutError
+
+
 def failure(check: Check, text: str) -> str | None:
     """Names the kind of failure, or returns None if the check passes."""
-    started = time.process_time()
     try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, MAX_CPU_SECONDS)
         check(text)
     except InvalidInput:
         pass
     except Exception as error:  # noqa: BLE001 - any other exception is a finding
-        frame = traceback.extract_tb(error.__traceback__)[-1]
+        frames = traceback.extract_tb(error.__traceback__)
+        frame = [frame for frame in frames if frame.filename.startswith(str(ROOT)) and frame.name != "interrupt"][-1]
         return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
-    return "slow" if time.process_time() - started > MAX_CPU_SECONDS else None
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    return None
 
 
 def shortened(check: Check, text: str, kind: str) -> str:
@@ -153,4 +172,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if unknown := set(options.targets) - set(TARGETS):
         parser.error(f"no such target: {', '.join(sorted(unknown))}")
+    signal.signal(signal.SIGVTALRM, interrupt)
     sys.exit(sum(fuzz(name, options.seconds, options.seed) for name in options.targets or TARGETS) > 0)

@@ -62,8 +62,9 @@ def span_of(match: Match, group: int, kind: str) -> Span:
 class Rule:
     """`find` runs only on text in which `gate`, a short pattern read without regard to case, occurs."""
 
-    def __init__(self, gate: str, find: Callable[[bytes], Iterable[Span]]) -> None:
+    def __init__(self, gate: str, find: Callable[[bytes], Iterable[Span]], *, example: str = "") -> None:
         self.gate = gate
+        self.example = example
         self.find = find
 
 
@@ -79,6 +80,12 @@ def rule(kind: str, gate: str, pattern: str, accept: Callable[[bytes, int, int],
                     yield start, end, kind
 
     return Rule(gate, find)
+
+
+def pattern_rule(
+    kind: str, *, example: str, prefilter: str, pattern: str, accept: Callable[[bytes, int, int], bool] | None = None
+) -> Rule:
+    return Rule(prefilter, rule(kind, prefilter, pattern, accept).find, example=example)
 
 
 class RuleSet:
@@ -144,6 +151,13 @@ def _respecting_placeholders(data: bytes, spans: list[Span]) -> Iterator[Span]:
             yield start, end, kind
         elif start < starts[first] or end > ends[first]:
             yield min(start, starts[first]), max(end, ends[last]), kind
+
+
+def occurrences(data: bytes, text: bytes) -> Iterator[int]:
+    position = data.find(text)
+    while position >= 0:
+        yield position
+        position = data.find(text, position + 1)
 
 
 def before(data: bytes, position: int, limit: int = 80) -> bytes:

@@ -42,6 +42,26 @@ _COMPLAINT = Regex(
 _CACHE_KEY = Regex(r"(?:[A-Za-z][\w.]*-){2,}(?:[\w.]+-)*[0-9a-f]{16,}")  # Linux-node-<digest>
 
 
+_VARIABLE = Regex(
+    r"(?s)(?:\$(?:\{[^{}]*\}|\{\{.*\}\}|\(.*\)|env:\w+|[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)[:/@ ]?)+|`.*`"
+)
+_PLACEHOLDER = Regex(
+    r"(?:\[REDACTED:[a-z-]+\]\s*)+|<[A-Za-z][\w ./:-]*>|\$?\{\{.*\}\}|%[A-Z_]+%|%s|\{[a-z_]*\}"
+    r"|[\w-]{0,8}(?:\.{3}|\*{3,}|\xe2\x80\xa6)"
+    r"|(?i:x{3,}|your[_ -][a-z_ -]*)|[[:punct:]\s]{0,2}"
+)
+
+
+def is_variable(value: bytes) -> bool:
+    """Whether a shell would fill in all of this: $TOKEN, ${A}:${B}, $(cat token)."""
+    return _VARIABLE.fits(value)
+
+
+def is_placeholder(value: bytes) -> bool:
+    """Whether this only marks the place of a value: <token>, ***, or nothing. Far stricter than `not is_literal`."""
+    return _PLACEHOLDER.fits(value)
+
+
 def is_literal(value: bytes) -> bool:
     """Whether this is a value at all, and not a variable, a placeholder, a path or a keyword."""
     return (

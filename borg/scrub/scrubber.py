@@ -10,19 +10,20 @@ from typing import Any
 from borg.errors import InvalidInput
 from borg.scrub import blocks
 from borg.scrub.encoding import Unescaped, clean
-from borg.scrub.engine import PLACEHOLDER, USER, Regex, Rule, RuleSet, Span, placeholder, replace
-from borg.scrub.judge import is_secret_field
+from borg.scrub.engine import PLACEHOLDER, USER, Regex, Rule, RuleSet, Span, occurrences, placeholder, replace
+from borg.scrub.judge import is_credential, is_secret_field
 from borg.scrub.patterns import compile_pattern
-from borg.scrub.rules import RULES
+from borg.scrub.rules import RULES, secret_files
 from borg.scrub.rules.users import mentions
 
 # Raise this whenever the built-in rules give another result for some text, and never lower it. A store that was
 # scrubbed under a lower version is scrubbed again.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 MAX_DEPTH = 100
 _MAX_PASSES = 12
 _ESCAPE_LAYERS = 3
+_MAX_REPEATED = 64
 _LONG = 16_000
 _ESCAPED = "escaped"
 _ESCAPE = r"""%[0-9a-f][0-9a-f]|\\[nrtu"'/]|&(?:quot|amp|lt|#\d+);"""
@@ -73,6 +74,15 @@ class Scrubber:
             return self._walk(scrubbed, "", users, 0)
         return scrubbed
 
+    def file_text(self, path: str, text: str) -> Scrubbed:
+        """Scrub a file's text, or a diff of it. If the path is that of a secrets file, its values go too."""
+        data, name = clean(text.encode(errors="ignore")), path.encode(errors="ignore")
+        if secret_files.holds_settings(name):
+            data = replace(data, [(start, end, "secret") for start, end in secret_files.secret_values(data)])
+        elif secret_files.holds_one_value(name) and data.strip():
+            return Scrubbed(placeholder("secret"))
+        return self.text(data.decode(errors="ignore"))
+
     def blocks(self, text: str) -> str:
         """Remove only what can span lines. Run it before cutting a long log, and `text` afterwards."""
         data = text.encode(errors="ignore")
@@ -84,6 +94,7 @@ class Scrubber:
         data = clean(text.encode(errors="ignore"))
         for _ in range(_MAX_PASSES):  # a removal can bring a new match to light
             spans = _find(data, _ESCAPE_LAYERS)
+            spans += _repeats(data, spans)
             if self._patterns:
                 spans += self._custom(data)
             if spans or users:
@@ -110,6 +121,7 @@ class Scrubber:
         if isinstance(value, dict):
             return self._fields(value, name, users, depth + 1)
         if isinstance(value, list | tuple):
+            value = _without_secret_arguments(value)
             names = [_label(value, index) or name for index in range(len(value))]
             return [self._walk(item, label, users, depth + 1) for item, label in zip(value, names, strict=True)]
         if not isinstance(value, int | float):
@@ -147,6 +159,15 @@ def is_all_removed(scrubbed: str) -> bool:
     return bool(removed) and not any(map(str.isalnum, rest.decode()))
 
 
+def _without_secret_arguments(items: Sequence[Any]) -> Sequence[Any]:
+    """A list of strings may be a command line: ["redis-cli", "-a", "x"]."""
+    if not all(isinstance(item, str) for item in items) or not any(item.startswith("-") for item in items[1:]):
+        return items
+    from borg.scrub.rules.command_lines import scrub_arguments
+
+    return [item.decode(errors="ignore") for item in scrub_arguments([item.encode(errors="ignore") for item in items])]
+
+
 def _label(items: Sequence[Any], index: int) -> str:
     """The name that precedes a value in ["--password", "x"] or ["X-Api-Key", "x"]."""
     previous = items[index - 1] if index else None
@@ -156,6 +177,16 @@ def _label(items: Sequence[Any], index: int) -> str:
     if item.startswith("--") or item.count(" ") > 3:  # the next flag, or a sentence
         return ""
     return previous if previous.startswith("--") or (len(items) == 2 and not previous.isalpha()) else ""
+
+
+def _repeats(data: bytes, spans: list[Span]) -> list[Span]:
+    """Other places where a password that was found stands, with nothing beside it to say what it is."""
+    found = {data[start:end] for start, end, kind in spans if kind == "secret" and end - start < 128}
+    repeats = []
+    for secret in sorted(found)[:_MAX_REPEATED]:
+        if data.count(secret) > 1 and secret.lower() != secret.upper() and is_credential(secret):
+            repeats += [(start, start + len(secret), "secret") for start in occurrences(data, secret)]
+    return repeats
 
 
 def _find(data: bytes, layers: int) -> list[Span]:

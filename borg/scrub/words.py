@@ -58,10 +58,15 @@ _TECHNICAL = word_set("""
 """)
 
 
+def is_everyday_word(word: bytes) -> bool:
+    lower = word.lower().rstrip(b".,:;!?")
+    return lower in _PROSE or lower in NOT_VALUES
+
+
 def is_prose(word: bytes) -> bool:
     """Whether this is an everyday word, judged by a short list and by its ending."""
     lower = word.lower().rstrip(b".,:;!?")
-    if lower in _PROSE or lower in NOT_VALUES:
+    if is_everyday_word(lower):
         return True
     return lower.replace(b"-", b"").isalpha() and word[1:].islower() and lower.endswith(_ENDINGS) and len(lower) < 16
 

@@ -43,6 +43,8 @@ def _literal(data: bytes, start: int, end: int) -> bool:
 
 
 RULES = [
+    rule("secret", r"(?:set|put|store)_?(?:password|secret)\(",
+         rf"""(?i:(?:set|put|store)_?(?:password|secret))\((?:{_STRING}, ?)+["']([^"'\n]+)["']\)""", _literal),
     Rule(rf"""(?:{_TAKES_PASSWORD}|password|pw)\([^"'\n]*["']""", _arguments),
     Rule(r"""\(["'][0-9a-f]{8}""", _constructors),
     # auth=("app", "x")    HTTPBasicAuth("app", "x")    smtp.login("app", "x")

@@ -8,7 +8,7 @@ from borg.scrub.engine import Regex, Rule, Span, before, rule, span_of
 from borg.scrub.judge import is_credential, is_literal, is_strong
 from borg.scrub.rules.values import indented
 
-_SECRET_KIND = Regex(r"""kind["']?: ?["']?Secret\b""")
+_SECRET_KIND = Regex(r"""kind["']?: ?["']?Secret\b|\bstringData["']?:|patch secrets? """)
 _SECRET_DATA = Regex(r"""(?m)^[\s+-]*(?:data|stringData):$|["'](?:data|stringData)["']: ?\{([^{}]*)""")
 _JSON_ENTRY = Regex(r"""["']: ?["']([^"']+)""")
 
@@ -59,7 +59,8 @@ _ACCOUNT = Regex(r"(?i)\b(?:user|role|grant)\b|@|^\W*identified")
 _PASSWORD_ABROAD = "密码|密碼|密钥|パスワード|비밀번호|пароль|Пароль|رمز عبور|گذرواژه|ot de passe|ontraseña|hasło"
 
 RULES = [
-    Rule(r"kind\W+secret", _kubernetes_secret),
+    rule("secret", r"\nuser ", r"(?s)\bl?ftp .*?\nuser [\w.@-]+ ([^\s]+)", _credential),
+    Rule(r"kind\W+secret|stringdata|patch secret", _kubernetes_secret),
     rule("secret", _PASSWORD_ABROAD, rf"""(?:{_PASSWORD_ABROAD})["']? ?(?::|=|：|是|为|は) ?["']?([!#-&(-~]+)""",
          _literal),
     Rule(r"passw|_pass\b", _near_password),

@@ -1,7 +1,5 @@
 """Finds where a value ends, in syntaxes that we cannot parse because the log holds only a piece of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -94,3 +94,12 @@ def survivors(case, scrubbed):
         if any(piece in scrubbed and piece not in context for piece in pieces):
             found.append(plain)
     return found
+
+
+def rule_examples():
+    """The example in each row of the scrubber's tables."""
+    from borg.scrub import blocks
+    from borg.scrub.rules import RULES, echoes, programs
+
+    rows = [*blocks.RULES, *RULES, *programs.USAGES]
+    return [row.example for row in rows if row.example] + [example for _, example in echoes.REFUSED_VALUES]

@@ -1,0 +1,29 @@
+"""Stored traces get new rules only when RULES_VERSION goes up, so the rules must not change while it stands still."""
+
+import hashlib
+
+from borg.scrub import RULES_VERSION, Scrubber
+from borg.tests.scrub import samples
+
+# What each version makes of the case files and of the rules' own examples. Add rows, and never change one.
+RESULTS = {
+    2: "df533cf3c1b0deba",
+}
+
+
+def results_digest():
+    scrubber = Scrubber()
+    cases = [case for path in sorted(samples.FOLDER.glob("*.txt")) for case in samples.read(path.name)]
+    cases += [samples.fill(example) for example in samples.rule_examples()]
+    results = sorted(scrubber.text(samples.unmarked(case)) for case in cases)
+    return hashlib.sha256("\0".join(results).encode()).hexdigest()[:16]
+
+
+def test_the_rules_do_not_change_without_a_new_version():
+    digest = results_digest()
+    assert RESULTS.get(RULES_VERSION) == digest, f"raise RULES_VERSION, and add it to RESULTS with {digest!r}"
+
+
+def test_the_version_only_goes_up():
+    assert list(RESULTS) == sorted(RESULTS)
+    assert max(RESULTS) == RULES_VERSION
