@@ -1,17 +1,22 @@
 """Reads saved runs into their episodes. A run is streamed; only its episodes are held."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
-from borg.capture import readers
+from borg.capture import opt_out, readers
 from borg.capture.cleaning import cleaner, owners
 from borg.capture.engine import Engine
 from borg.capture.episode import Episode
 from borg.capture.events import Command, Event, Prompt, Start, Step
-from borg.capture.privacy import Ignored, asks_privacy
+from borg.capture.lineage import has_private_prompt
+from borg.capture.opt_out import Reason
+from borg.capture.privacy import asks_privacy
 from borg.capture.readers.source import Source
+from borg.config import find_home
+from borg.project.remotes import addresses
 from borg.scrub import Scrubber
 from borg.text import digest
 
@@ -22,9 +27,16 @@ DISTINCTIVE_COMMANDS = 10
 @dataclass
 class Run:
     start: Start
-    private: bool = False
-    asked_privacy: bool = False  # by a prompt of its own
+    opt_out: Reason = Reason.NONE
     episodes: list[Episode] = field(default_factory=list)
+
+    @property
+    def private(self) -> bool:
+        return bool(self.opt_out)
+
+    @property
+    def asked_privacy(self) -> bool:
+        return self.opt_out is Reason.PRIVATE
 
 
 @dataclass
@@ -34,59 +46,81 @@ class RunFile:
     problem: str = ""  # why some or all of it was not read
 
 
-def read_runs(paths: list[Path], scrubber: Scrubber) -> Iterator[RunFile]:
-    # One user's name turns up in another's run, as a reviewer or in a module's path.
-    names = {name for path in paths for name in _owners(path)}
-    private: set[str] = set()
+def read_runs(paths: list[Path], scrubber: Scrubber, home: Path | None = None) -> Iterator[RunFile]:
+    """`home` is the Borg home whose hooks may have seen a conversation opt out."""
+    survey = _Survey(paths, find_home(home))
     for path in paths:
-        found = RunFile(path)
-        source = Source(path)
+        found, source = RunFile(path), Source(path)
         try:
             if path.suffix == ".zst":
-                found.problem = "compressed with zstd; unpack it first"
+                source.note("compressed with zstd; unpack it first")
             else:
-                found.runs = list(_runs(readers.read(source) or (), scrubber, names))
+                found.runs = list(_runs(readers.read(source) or (), path, scrubber, survey))
         except OSError as error:
-            found.problem = f"cannot be read: {error.strerror or error}"
+            source.note(f"cannot be read: {error.strerror or error}")
         if found.runs and source.damaged:
             source.note("cut short or damaged; the rest was read")
-        found.problem = found.problem or "; ".join(source.notes)
-        private.update(run.start.conversation for run in found.runs if run.private)
         for run in found.runs:
-            run.private |= run.start.conversation in private or _parent_is_private(path)
+            if run.opt_out in (Reason.PARENT_MISSING, Reason.MAYBE_IGNORED):
+                source.note(f"left out, as {run.opt_out}")
+        found.problem = "; ".join(source.notes)
         yield found
 
 
 def is_private(transcript: Path) -> bool:
-    """Whether a prompt in this file opts out."""
-    try:
-        events = readers.read(Source(transcript)) if transcript.is_file() else None
-        return any(isinstance(event, Prompt) and asks_privacy(event.text) for event in events or ())
-    except OSError:
-        return False
+    return bool(opt_out.of_conversation(find_home(), "", transcript))
 
 
-def _parent_is_private(path: Path) -> bool:
-    """Claude Code keeps SESSION/subagents/NAME.jsonl beside SESSION.jsonl."""
-    folder = path.resolve().parent
-    return folder.name == "subagents" and is_private(folder.parent.with_name(f"{folder.parent.name}.jsonl"))
+class _Survey:
+    """What must be known about all the files before any of them is learned from."""
+
+    def __init__(self, paths: list[Path], home: Path) -> None:
+        self._home = home
+        starts = {path: start for path in paths if (start := _first_start(path))}
+        # One user's name turns up in another's run, as a reviewer or in a module's path.
+        self.user_names = {name for start in starts.values() for name in owners(start.cwd)}
+        self._paths = {start.thread or start.conversation: path for path, start in starts.items()}
+        self._paths.pop("", None)
+        # One conversation may be in several files: resumed, converted, or a subagent's part.
+        named = {path: start.conversation for path, start in starts.items() if start.conversation}
+        self._private = {conversation for path, conversation in named.items() if _has_private_prompt(path)}
+        with_remote = {(start.cwd, start.remote) for start in starts.values() if start.remote}
+        self._ignored_remotes = {addresses(remote)[0] for cwd, remote in with_remote if opt_out.of_folder(cwd)}
+
+    def reason_for_run(self, start: Start, path: Path) -> Reason:
+        # A file with no conversation id may hold many runs, each with prompts of its own.
+        transcript = path if start.conversation else None
+        reason = opt_out.of_conversation(
+            self._home, start.conversation, transcript, also_private=self._private.__contains__, elsewhere=self._paths
+        )
+        return reason or self.reason_for_folder(start, start.cwd)
+
+    def reason_for_folder(self, start: Start, folder: str) -> Reason:
+        if start.remote and not os.path.exists(folder) and addresses(start.remote)[0] in self._ignored_remotes:
+            return Reason.IGNORED
+        return opt_out.of_saved_folder(self._home, start, folder)
 
 
-def _owners(path: Path) -> set[str]:
-    try:
-        starts = islice(readers.read(Source(path)) or (), 1)
-        return {name for start in starts if isinstance(start, Start) for name in owners(start.cwd)}
-    except OSError:
-        return set()
+def _first_start(path: Path) -> Start | None:
+    with suppress(OSError):
+        return next((event for event in readers.read(Source(path)) or () if isinstance(event, Start)), None)
+    return None
 
 
-def _runs(events: Iterable[Event], scrubber: Scrubber, names: Collection[str]) -> Iterator[Run]:
+def _has_private_prompt(path: Path) -> bool:
+    with suppress(OSError):
+        return has_private_prompt(path)
+    return False
+
+
+def _runs(events: Iterable[Event], path: Path, scrubber: Scrubber, survey: _Survey) -> Iterator[Run]:
     follower = None
     for event in events:
         if isinstance(event, Start):
             if follower:
                 yield follower.finish()
-            follower = _Follower(event, cleaner(scrubber, {*names, *owners(event.cwd)}))
+            clean = cleaner(scrubber, {*survey.user_names, *owners(event.cwd)})
+            follower = _Follower(Run(event, survey.reason_for_run(event, path)), clean, survey)
         elif follower and isinstance(event, Prompt):
             follower.prompt(event.text)
         elif follower and not isinstance(event, Prompt):
@@ -96,14 +130,17 @@ def _runs(events: Iterable[Event], scrubber: Scrubber, names: Collection[str]) -
 
 
 class _Follower:
-    def __init__(self, start: Start, clean: Callable[[str], str]) -> None:
-        self._run = Run(start, private=Ignored(start.cwd).everything)
-        self._engine = Engine({}, start.cwd, clean)
+    """Feeds one run to the engine, until it turns out to have opted out."""
+
+    def __init__(self, run: Run, clean: Callable[[str], str], survey: _Survey) -> None:
+        self._run, self._survey = run, survey
+        self._engine = Engine({}, run.start.cwd, clean)
+        self._folders = {run.start.cwd}
         self._history, self._commands, self._task = "", 0, ""
 
     def prompt(self, text: str) -> None:
-        self._run.asked_privacy |= asks_privacy(text)
-        self._run.private |= self._run.asked_privacy
+        if asks_privacy(text):
+            self._run.opt_out = Reason.PRIVATE
         self._task = self._task or digest(text)
 
     def step(self, step: Step) -> None:
@@ -114,8 +151,9 @@ class _Follower:
             self._history, self._commands = digest(self._history, step.command), self._commands + 1
             if not run.start.cwd and step.cwd:
                 run.start = run.start._replace(cwd=step.cwd)
-            if step.cwd != run.start.cwd and Ignored(step.cwd).everything:
-                run.private = True
+            if step.cwd not in self._folders:
+                self._folders.add(step.cwd)
+                run.opt_out = self._survey.reason_for_folder(run.start, step.cwd)
         progress = self._engine.feed(step)
         run.episodes += progress.closed
         if episode := progress.opened:

@@ -15,7 +15,7 @@ DEFAULT_BRANCHES = ("main", "master", "develop", "trunk", "HEAD")
 
 def neighbours(folder: Path) -> list[Repository]:
     """The repositories beside a removed folder, or beside the folder of work trees that it was in."""
-    parent = _removed_part(folder).parent
+    parent = removed_part(folder).parent
     places = [parent, parent.parent] if re.search(r"(?i)trees?$|\bwt$", parent.name) else [parent]
     found = (repository_at(child) for place in places for child in _children(place))
     return list({repository.git_folder: repository for repository in found if repository}.values())
@@ -23,7 +23,7 @@ def neighbours(folder: Path) -> list[Repository]:
 
 def repository_of(folder: Path, remote: str = "", branch: str = "") -> Repository | None:
     """The one neighbour that the strongest evidence points to. `remote` and `branch` are what the run recorded."""
-    near, removed = neighbours(folder), _removed_part(folder)
+    near, removed = neighbours(folder), removed_part(folder)
     if remote:
         address = remotes.addresses(remote)[0]
         return next((r for r in near if any(address in remotes.addresses(url) for url in r.remotes.values())), None)
@@ -40,7 +40,7 @@ def repository_of(folder: Path, remote: str = "", branch: str = "") -> Repositor
     return candidates[0] if len(candidates) == 1 else None
 
 
-def _removed_part(folder: Path) -> Path:
+def removed_part(folder: Path) -> Path:
     """The topmost folder of the path that no longer exists."""
     while not os.path.exists(folder.parent) and folder.parent != folder:
         folder = folder.parent

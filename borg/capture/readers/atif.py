@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from borg.capture.events import Event, Other, Prompt, Start
 from borg.capture.fields import Record, content, record, records, string
 from borg.capture.readers.chat_calls import ChatCalls
-from borg.capture.readers.codex import typed_text
+from borg.capture.readers.prompts import typed_text
 from borg.capture.readers.source import Source
 
 FAILURE_MARK = "[error] tool reported failure"

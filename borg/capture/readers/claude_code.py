@@ -9,30 +9,19 @@ from borg.capture.tools import Tools
 
 
 def accepts(source: Source) -> bool:
-    return any(
-        "sessionId" in line and line.get("type") in ("user", "assistant") and "message" in line
-        for line in source.sample
-    )
+    return any(map(_is_message, source.sample))
 
 
 def read(source: Source) -> Iterator[Event]:
-    tools, started = Tools(), False
+    first = next(filter(_is_message, source.sample))
+    thread = string(first, "agentId") if first.get("isSidechain") else ""
+    yield Start("claude-code", string(first, "sessionId"), string(first, "cwd"), thread, "", string(first, "gitBranch"))
+    tools = Tools()
     calls: dict[str, Record] = {}
     for line in source.lines():
-        attachment = record(line.get("attachment"))
-        if started and attachment.get("type") == "queued_command":  # Typed while the agent was working.
-            yield Prompt(content(attachment.get("prompt")))
-        if line.get("type") not in ("user", "assistant"):
-            continue
-        if not started:
-            started = True
-            thread = string(line, "agentId") if line.get("isSidechain") else ""
-            yield Start(
-                "claude-code", string(line, "sessionId"), string(line, "cwd"), thread, branch=string(line, "gitBranch")
-            )
-        body = record(line.get("message")).get("content")
-        if line["type"] == "user" and not line.get("isMeta") and (text := content(body)):
+        if text := _prompt(line):
             yield Prompt(text)
+        body = record(line.get("message")).get("content") if line.get("type") in ("user", "assistant") else None
         for block in records(body):
             if block.get("type") == "tool_use":
                 # The result's record has the folder in which the command ended; this one, where it started.
@@ -48,3 +37,19 @@ def read(source: Source) -> Iterator[Event]:
                     cwd=string(call, "cwd") or string(line, "cwd"),
                     time=string(line, "timestamp"),
                 )
+
+
+def _is_message(line: Record) -> bool:
+    return "sessionId" in line and line.get("type") in ("user", "assistant") and "message" in line
+
+
+def _prompt(line: Record) -> str:
+    """What is typed while the agent works is queued, and then saved as an attachment, not as a user's message."""
+    attachment = record(line.get("attachment"))
+    if attachment.get("type") == "queued_command":
+        return content(attachment.get("prompt"))
+    if line.get("type") == "queue-operation":
+        return content(line.get("content"))
+    if line.get("type") == "user" and not line.get("isMeta"):
+        return content(record(line.get("message")).get("content"))
+    return ""

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 
 from borg.capture import rollout
 from borg.capture.events import Command, Edit, Event, Other, Prompt, Start, Step
-from borg.capture.fields import Record, content, record, records, string
+from borg.capture.fields import Record, content, record, string
 from borg.capture.folders import local_path
 from borg.capture.readers.chat_calls import ChatCalls
+from borg.capture.readers.prompts import typed_text
 from borg.capture.readers.source import Source
 from borg.capture.tools import command_line, new_command
 
 CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 OUTPUTS = ("function_call_output", "custom_tool_call_output")
-# Text that the client sends in the user's name. A project's instructions or a skill may well explain #private.
-CLIENT_TEXT = ("# AGENTS.md", "<user_instructions>", "<skill>", "<environment_context>")
 
 
 def accepts(source: Source) -> bool:
@@ -32,12 +31,6 @@ def read(source: Source) -> Iterator[Event]:
     reader = _Reader(source, cwd)
     for line in source.lines():
         yield from reader.events(line)
-
-
-def typed_text(message: object) -> str:
-    """A user message without the parts that the client added."""
-    blocks = [string(block, "text") for block in records(message)] or [content(message)]
-    return "\n".join(text for text in blocks if not text.lstrip().startswith(CLIENT_TEXT))
 
 
 class _Reader:

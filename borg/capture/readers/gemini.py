@@ -1,9 +1,11 @@
 """Gemini CLI chats: JSON Lines in which later records amend earlier ones, or one older JSON document."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from borg.capture.events import Event, Other, Prompt, Start
 from borg.capture.fields import Record, content, record, records, string
+from borg.capture.readers.prompts import typed_text
 from borg.capture.readers.source import Source
 from borg.capture.tools import Tools
 
@@ -19,13 +21,16 @@ def accepts(source: Source) -> bool:
 def read(source: Source) -> Iterator[Event]:
     header = next((line for line in source.sample if "sessionId" in line and "messages" not in line), None)
     conversation = string(header, "sessionId") if header else str(source.value("sessionId"))
-    cwd = _project_root(source)
-    yield Start("gemini", conversation, cwd)
+    if header and header.get("kind") == "subagent":  # Its chat is in chats/PARENT_ID/.
+        cwd = _project_root(source.path.parent.parent) or content(header.get("directories")).partition("\n")[0]
+        yield Start("gemini", source.path.parent.name, cwd, conversation)
+    else:
+        yield Start("gemini", conversation, cwd := _project_root(source.path.parent))
     tools = Tools()
     done: set[str] = set()
     for message in _messages(source.lines()) if header else source.items("messages"):
-        if message.get("type") == "user":
-            yield Prompt(content(message.get("content")))
+        if message.get("type") == "user" and (text := typed_text(message.get("content"))):
+            yield Prompt(text)
         for call in records(message.get("toolCalls")):
             # A message is written again whenever one of its calls gets a result.
             call_id = string(call, "id")
@@ -57,10 +62,10 @@ def _result(call: Record) -> str:
     return "\n".join(filter(None, (string(r, "output", "error") for r in responses))) or content(call["result"])
 
 
-def _project_root(source: Source) -> str:
+def _project_root(chats: Path) -> str:
     """Chats are in tmp/PROJECT/chats, and tmp/PROJECT/.project_root names the folder that they are about."""
     try:
-        with (source.path.parent.parent / ".project_root").open(errors="replace") as file:
+        with (chats.parent / ".project_root").open(errors="replace") as file:
             return file.read(MAX_ROOT_BYTES).strip()
     except OSError:
         return ""

@@ -12,7 +12,8 @@ from borg.capture.events import Event, Prompt, Start
 from borg.capture.fields import Record, content, record, records, string
 from borg.capture.folders import local_path
 from borg.capture.readers.chat_calls import ChatCalls
-from borg.capture.readers.codex import CALLS, OUTPUTS, typed_text
+from borg.capture.readers.codex import CALLS, OUTPUTS
+from borg.capture.readers.prompts import typed_text
 from borg.capture.readers.source import Source
 
 ROLES = ("system", "developer", "user", "assistant", "tool", "function")

@@ -1,8 +1,6 @@
 """A saved run on disk, read a record at a time. A broken line or a cut-off end costs only what it held."""
 
-import codecs
 import gzip
-import io
 import json
 import zlib
 from collections.abc import Iterator
@@ -14,6 +12,7 @@ from typing import IO, Any
 import ijson
 
 from borg.capture.fields import Record, record, records
+from borg.text import open_text
 
 # A smaller JSON file is parsed whole by the standard parser, which is faster and also takes NaN.
 MAX_WHOLE_BYTES = 16_000_000
@@ -24,8 +23,9 @@ BROKEN_GZIP = (EOFError, zlib.error)
 
 
 class Source:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, only_lines_with: str = "") -> None:
+        """`only_lines_with` is lower-case text. `lines` then skips the others, which saves parsing them."""
+        self.path, self._wanted = path, only_lines_with
         self.damaged = False
         self.notes: list[str] = []
 
@@ -37,6 +37,8 @@ class Source:
     def lines(self) -> Iterator[Record]:
         """The objects of a JSON Lines file."""
         for line in self._lines():
+            if self._wanted and self._wanted not in line.lower():
+                continue
             if found := record(line):
                 yield found
             elif line.strip():
@@ -88,12 +90,7 @@ class Source:
             self.damaged = True
 
     def _open(self) -> IO[str]:
-        with self._bytes() as file:
-            wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        return io.TextIOWrapper(self._bytes(), "utf-16" if wide else "utf-8-sig", errors="replace")
-
-    def _bytes(self) -> gzip.GzipFile | io.BufferedReader:
-        return gzip.open(self.path) if self.path.suffix == ".gz" else self.path.open("rb")
+        return open_text(gzip.open(self.path) if self.path.suffix == ".gz" else self.path.open("rb"))
 
 
 class _Utf8:
