@@ -12,6 +12,7 @@ import json
 import random
 import signal
 import sys
+import tempfile
 import time
 import traceback
 from collections.abc import Callable
@@ -69,6 +70,81 @@ def check_query(text: str) -> None:
     parse(text)
 
 
+def check_transcript(text: str) -> None:
+    from borg.capture import lineage, readers
+    from borg.capture.events import Start
+    from borg.capture.readers.source import Source
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "run.jsonl")
+        path.write_text(text, errors="replace")
+        first, *_ = list(readers.read(Source(path)) or ()) or [None]
+        assert first is None or isinstance(first, Start), "a run does not begin with Start"
+        lineage.verdict(path, lambda _: False, {})
+
+
+def check_payload(text: str) -> None:
+    from borg.capture.fields import record
+    from borg.integrations.hooks import AGENTS, payloads
+
+    for agent in AGENTS:
+        if payload := payloads.prepared(agent, record(text)):
+            payloads.steps_of(payloads.start_of(agent, payload), payload)
+
+
+def check_tool_text(text: str) -> None:
+    """Most changes to a transcript only break its JSON, so the texts inside it are also tried directly."""
+    from borg.capture.folders import resolve, starting_folder
+    from borg.capture.readers.chat_calls import ChatCalls
+    from borg.capture.readers.source import Source
+
+    tools = ChatCalls(Source(Path()))
+    for name in ("Bash", "run_shell_command", "write_stdin", "apply_patch", "Read", "exec"):
+        assert tools.steps(name, {"command": "make", "input": text}, text, call="c", cwd="/srv", time="")
+    tools.steps("exec", {"input": "tools.exec_command({cmd: 'make'})"}, text, call="c", cwd="/srv", time="")
+    starting_folder(text, resolve("/srv", text))
+
+
+def check_ignore_file(text: str) -> None:
+    from borg.capture.privacy import Ignored
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, ".borgignore").write_text(text[:500], errors="replace")
+        Ignored(folder).named_in(text)
+
+
+def transcripts() -> list[str]:
+    from borg.tests.capture import formats, scripts
+
+    return [write(scripts.INSTALL) for write in formats.ALL]
+
+
+def hook_payloads() -> list[str]:
+    from borg.tests.capture import scripts
+
+    steps = [*scripts.INSTALL, scripts.edit("a.py", "x", "y")]
+    agents = ("claude-code", "codex", "cursor", "gemini")
+    return [json.dumps(scripts.payload(agent, step, "s")) for agent in agents for step in steps]
+
+
+def tool_texts() -> list[str]:
+    return [
+        "Chunk ID: a1\nWall time: 1 seconds\nProcess exited with code 1\nOutput:\nab…12 tokens truncated…cd\n",
+        "Exit code 1\nboom\n\n... [20012 characters truncated] ...\n\nend<response clipped><NOTE>x</NOTE>",
+        "<persisted-output>\nFull output saved to: /srv/out.txt\n\nPreview (first 2KB):\nboom\n...\n",
+        "<untrusted_context>\nOutput: boom\nExit Code: 1\nProcess Group PGID: 42\n</untrusted_context>",
+        'Script completed\nWall time 0.1 seconds\nOutput:\n{"chunk_id":"a","exit_code":1,"output":"boom"}',
+        "[{'type': 'input_text', 'text': 'Script failed\\nWall time 1 s\\nOutput:\\nScript error:\\napply_patch'}]",
+        "const cmd = `make \\u0041`; /* a */ text(await tools.exec_command({cmd, 'workdir': \"a\", n: 5}))",
+        "*** Begin Patch\n*** Update File: a.py\n@@\n-x\n+y\n*** End Patch",
+        "cd ../a/b && pushd file:///c%3A/x",
+    ]
+
+
+def ignore_files() -> list[str]:
+    return ["data[^0-9].csv\nclient\\ list.csv\n/secret/\n!**/a/*.py\n# note\n~/x 'a b' ./c\\d\n"]
+
+
 def scrub_cases() -> list[str]:
     from borg.tests.scrub import samples
 
@@ -97,6 +173,10 @@ TARGETS: dict[str, tuple[Check, Callable[[], list[str]]]] = {
     "signature": (check_signature, errors),
     "jsonc": (check_jsonc, settings_files),
     "query": (check_query, queries),
+    "transcripts": (check_transcript, transcripts),
+    "payloads": (check_payload, hook_payloads),
+    "tool-texts": (check_tool_text, tool_texts),
+    "borgignore": (check_ignore_file, ignore_files),
 }
 
 

@@ -66,8 +66,9 @@ def has_private_prompt(transcript: Path) -> bool:
     if transcript.suffix != ".gz" and not _contains(transcript, rb"#(?:(?i:private)|\x00)"):
         return False
     from borg.capture import readers
+    from borg.capture.readers.source import Source
 
-    events = readers.read(readers.Source(transcript, only_lines_with="#private"))
+    events = readers.read(Source(transcript, only_lines_with="#private"))
     return any(isinstance(event, Prompt) and asks_privacy(event.text) for event in events or ())
 
 
