@@ -25,7 +25,9 @@ def anthropic(call_id, call):
 
 def openai(call_id, call):
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
-    if call:
+    if call and "input" in call:
+        item = {"type": "custom_tool_call", "call_id": call_id, **call}
+    elif call:
         item = {"type": "function_call", "call_id": call_id, "arguments": json.dumps(call.pop("args")), **call}
     return [
         {"type": "response.created", "response": {"id": call_id}},
@@ -85,7 +87,11 @@ class Handler(BaseHTTPRequestHandler):
         if not answer:
             self.send_error(404)
             return
-        call = self.server.next_call(request) if request.get("tools") else None
+        # In Codex's code mode, the tools are an item of the input.
+        offers_tools = request.get("tools") or any(
+            i.get("type") == "additional_tools" for i in request.get("input", [])
+        )
+        call = self.server.next_call(request) if offers_tools else None
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
