@@ -26,7 +26,7 @@ PLAIN_NAME = r"[\w.-]{1,200}"
 class Verdict(Enum):
     PUBLIC = "public"
     PRIVATE = "private"
-    UNKNOWN = "unknown"  # a transcript that might hold the prompt is missing
+    UNKNOWN = "unknown"  # a transcript that might hold the prompt is missing, or damaged just where it has the word
 
 
 class Parent(NamedTuple):
@@ -41,11 +41,13 @@ def verdict(transcript: Path, is_private: Callable[[str], bool], elsewhere: Mapp
     while waiting:
         path = waiting.pop()
         try:
-            if has_private_prompt(path):
-                return Verdict.PRIVATE
-            parents = list(_parents(path))
+            own, parents = own_verdict(path), list(_parents(path))
         except OSError:
-            found, parents = Verdict.UNKNOWN, []
+            own, parents = Verdict.UNKNOWN, []
+        if own is Verdict.PRIVATE:
+            return own
+        if own is Verdict.UNKNOWN:
+            found = own
         for parent in parents:
             if parent.conversation and is_private(parent.conversation):
                 return Verdict.PRIVATE
@@ -58,18 +60,21 @@ def verdict(transcript: Path, is_private: Callable[[str], bool], elsewhere: Mapp
     return found
 
 
-def has_private_prompt(transcript: Path) -> bool:
+def own_verdict(transcript: Path) -> Verdict:
     """Hooks ask on every failure, so a transcript is parsed only if it holds the word, and then only those lines."""
     if transcript.is_dir():
-        return False
-    # An "#" in UTF-16 is followed by a NUL.
+        return Verdict.PUBLIC
+    # A "#" in UTF-16 is followed by a NUL.
     if transcript.suffix != ".gz" and not _contains(transcript, rb"#(?:(?i:private)|\x00)"):
-        return False
+        return Verdict.PUBLIC
     from borg.capture import readers
     from borg.capture.readers.source import Source
 
-    events = readers.read(Source(transcript, only_lines_with="#private"))
-    return any(isinstance(event, Prompt) and asks_privacy(event.text) for event in events or ())
+    source = Source(transcript, only_lines_with="#private")
+    events = readers.read(source)
+    if any(isinstance(event, Prompt) and asks_privacy(event.text) for event in events or ()):
+        return Verdict.PRIVATE
+    return Verdict.UNKNOWN if events and source.damaged else Verdict.PUBLIC
 
 
 def _parents(path: Path) -> Iterator[Parent]:

@@ -16,7 +16,7 @@ class Reason(StrEnum):
 
     NONE = ""
     PRIVATE = "this conversation is private"
-    PARENT_MISSING = "it continues a conversation whose transcript is missing, and which may be private"
+    MAYBE_PRIVATE = "it may be private: a part of it, or of the conversation that it continues, is missing"
     PRIVATE_NEARBY = "a #private conversation is open in this project"
     IGNORED = ".borgignore covers this project or a file in the error"
     MAYBE_IGNORED = "its folder is gone, and may have been a work tree of a project that has opted out"
@@ -55,11 +55,11 @@ def of_conversation(
     if conversation and is_private(conversation):
         return Reason.PRIVATE
     if not (transcript and os.path.exists(transcript)):
-        return Reason.PARENT_MISSING if privacy_marks.is_continued(home, conversation) else Reason.NONE
+        return Reason.MAYBE_PRIVATE if privacy_marks.is_continued(home, conversation) else Reason.NONE
     from borg.capture.lineage import Verdict, verdict
 
     found = verdict(transcript, is_private, elsewhere or {})
-    return {Verdict.PRIVATE: Reason.PRIVATE, Verdict.UNKNOWN: Reason.PARENT_MISSING}.get(found, Reason.NONE)
+    return {Verdict.PRIVATE: Reason.PRIVATE, Verdict.UNKNOWN: Reason.MAYBE_PRIVATE}.get(found, Reason.NONE)
 
 
 def of_saved_folder(home: Path, start: Start, folder: str) -> Reason:

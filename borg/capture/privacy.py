@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,8 @@ IGNORE_FILE = ".borgignore"
 MAX_RECENT_FOLDERS = 3
 MAX_DEPTH = 64
 MAX_NAME_WORDS = 6
+# Git knows classes such as [[:digit:]], and pathspec does not. Any other is taken for all of ASCII.
+CHARACTER_CLASSES = {"digit": "0-9", "alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "upper": "A-Z", "lower": "a-z"}
 # A path may be bare, quoted, or have punctuation of its own, so a text is split into words in each of these ways.
 PATH_SHAPES = (r"[\w./\\@+-]+", r"""[^\s'"`:,;=<>|&]+""", r"""(?<=['"`])[^'"`\n]{1,300}(?=['"`])""")
 
@@ -110,7 +113,8 @@ class Ignored:
             lines = decode(Path(path).read_bytes()).splitlines() if os.path.isfile(path) else ["*"]
             patterns = [_folded(pattern) for line in lines for pattern in _patterns(line)]
             self._name_words = min(max([self._name_words, *(len(p.split()) for p in patterns)]), MAX_NAME_WORDS)
-            return [(pattern, GitIgnoreSpecPattern(pattern)) for pattern in patterns]
+            with warnings.catch_warnings(action="ignore"):  # Python warns of "[[" and "--" in a character class.
+                return [(pattern, GitIgnoreSpecPattern(pattern)) for pattern in patterns]
         except (OSError, ValueError, re.error):
             return [("*", GitIgnoreSpecPattern("*"))]  # Rules that cannot be read might cover anything.
 
@@ -135,6 +139,7 @@ def _patterns(line: str) -> list[str]:
     """The line, and what its writer meant by a spelling that git would pass over: "./data", "data\\raw", an indent."""
     if not line.strip() or line.lstrip().startswith("#"):
         return []
+    line = re.sub(r"\[:(\w+):\]", lambda name: CHARACTER_CLASSES.get(name[1], " -~"), line)
     meant = re.sub(r"\\(?=[\w*.]|\s*$)", "/", line.strip())
     meant = re.sub(r"^(!?)\./", r"\1/", meant)
     is_valid = not re.search(r"(?<!\\)\\$", line)

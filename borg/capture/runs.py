@@ -11,7 +11,7 @@ from borg.capture.cleaning import cleaner, owners
 from borg.capture.engine import Engine
 from borg.capture.episode import Episode
 from borg.capture.events import Command, Event, Prompt, Start, Step
-from borg.capture.lineage import has_private_prompt
+from borg.capture.lineage import Verdict, own_verdict
 from borg.capture.opt_out import Reason
 from borg.capture.privacy import asks_privacy
 from borg.capture.readers.source import Source
@@ -61,7 +61,7 @@ def read_runs(paths: list[Path], scrubber: Scrubber, home: Path | None = None) -
         if found.runs and source.damaged:
             source.note("cut short or damaged; the rest was read")
         for run in found.runs:
-            if run.opt_out in (Reason.PARENT_MISSING, Reason.MAYBE_IGNORED):
+            if run.opt_out in (Reason.MAYBE_PRIVATE, Reason.MAYBE_IGNORED):
                 source.note(f"left out, as {run.opt_out}")
         found.problem = "; ".join(source.notes)
         yield found
@@ -109,7 +109,7 @@ def _first_start(path: Path) -> Start | None:
 
 def _has_private_prompt(path: Path) -> bool:
     with suppress(OSError):
-        return has_private_prompt(path)
+        return own_verdict(path) is Verdict.PRIVATE
     return False
 
 

@@ -40,9 +40,7 @@ def read(source: Source) -> Iterator[Event]:
 
 def _runs(source: Source) -> Iterator[tuple[str, Iterable[Record]]]:
     """Each run's working folder, if the file names one, and its messages."""
-    if source.first(""):
-        yield "", source.items("")
-    elif any(records(line.get("messages")) for line in source.sample):
+    if any(records(line.get("messages")) for line in source.sample):
         yield from ((string(line, "cwd"), records(line.get("messages"))) for line in source.lines())
     elif source.first("messages"):
         yield content(source.value("cwd")), source.items("messages")

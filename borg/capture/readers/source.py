@@ -35,7 +35,10 @@ class Source:
             self.notes.append(problem)
 
     def lines(self) -> Iterator[Record]:
-        """The objects of a JSON Lines file."""
+        """The objects of a JSON Lines file, or of the JSON list into which a tool such as `jq -s` has gathered them."""
+        if self._is_list:
+            yield from self.items("")
+            return
         for line in self._lines():
             if self._wanted and self._wanted not in line.lower():
                 continue
@@ -47,6 +50,8 @@ class Source:
     @cached_property
     def sample(self) -> list[Record]:
         """The first objects, if this is JSON Lines. An indented line is part of a larger document."""
+        if self._is_list:
+            return list(islice(self.items(""), SAMPLE_LINES))
         lines = islice(self._lines(), SAMPLE_LINES)
         return [found for line in lines if not line.startswith(("    ", "\t")) and (found := record(line))]
 
@@ -64,6 +69,14 @@ class Source:
 
     def first(self, name: str) -> Record:
         return next(self.items(name), {})
+
+    @cached_property
+    def _is_list(self) -> bool:
+        try:
+            with self._open() as file:
+                return file.read(100).lstrip().startswith("[")
+        except BROKEN_GZIP:
+            return False
 
     @cached_property
     def _whole(self) -> Any:

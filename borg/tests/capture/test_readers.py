@@ -36,6 +36,12 @@ def test_a_cut_file_gives_what_came_before_the_cut(tmp_path, write):
     assert commands(tmp_path / "run")[:3] == EXPECTED
 
 
+def test_json_lines_that_were_gathered_into_a_list_are_read(tmp_path):
+    records = [json.loads(line) for line in formats.claude_code(INSTALL).splitlines()]
+    (tmp_path / "run.json").write_text(json.dumps(records, indent=2))
+    assert commands(tmp_path / "run.json") == EXPECTED
+
+
 def test_a_compressed_run_is_read(tmp_path):
     (tmp_path / "run.jsonl.gz").write_bytes(gzip.compress(formats.codex(INSTALL).encode()))
     assert commands(tmp_path / "run.jsonl.gz") == EXPECTED
