@@ -1,18 +1,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SHELL := bash
+
+# $(call install,REQUIREMENT) names each package as pip fetches it. Errors go to standard error, and still show.
+install = set -o pipefail; $(BIN)/python -u -m pip install --disable-pip-version-check -c constraints.txt -e '$(1)' \
+	| grep --line-buffered -oE '^(Collecting [[:alnum:]_.-]+|Installing collected packages)'
 
 .PHONY: demo test lint setup clean
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Borg needs Python 3.11 or newer: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@echo "== Creating .venv"
+	@$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
+
+# The demo needs only Borg itself, which is much quicker to install.
+.venv/installed-core: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	@echo "== Installing Borg in .venv"
+	@$(call install,.)
 	@$(BIN)/python -m compileall -q borg
 	@touch $@
 
-demo: setup
+.venv/installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	@echo "== Installing Borg and its test tools in .venv. The first time, this takes a few minutes"
+	@$(call install,.[dev])
+	@$(BIN)/python -m compileall -q borg
+	@touch $@ .venv/installed-core
+
+demo: .venv/installed-core
 	@$(BIN)/python scripts/demo.py
 
 test: setup
