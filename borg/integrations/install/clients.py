@@ -125,7 +125,9 @@ def _codex(machine: Machine, project: Project | None) -> Client:
 
 def _cursor(machine: Machine, project: Project | None) -> Client:
     folder = (project.root if project else machine.home) / ".cursor"
-    files: Files = {folder / "mcp.json": (Server(extras=_STDIO),), folder / "hooks.json": (Hooks("cursor"),)}
+    # Cursor starts a user's server in the home folder, so Borg has to be told the project.
+    server = Server(extras=_STDIO, client_env={"BORG_PROJECT": "${workspaceFolder}"})
+    files: Files = {folder / "mcp.json": (server,), folder / "hooks.json": (Hooks("cursor"),)}
     return Client("cursor", files, (machine.home / ".cursor", machine.app_data / "Cursor"), "cursor", folder / "skills")
 
 

@@ -21,6 +21,7 @@ class Server:
     defaults: dict[str, Any] = field(default_factory=dict)  # Written unless the user has set a value.
     args_in_command: bool = False  # `command` is a list that includes the arguments.
     env_key: str = "env"
+    client_env: dict[str, str] = field(default_factory=dict)  # Variables whose values the client fills in.
 
     @property
     def keys(self) -> Keys:
@@ -31,7 +32,9 @@ class Server:
         return [str(word) for value in values if value for word in (value if isinstance(value, list) else [value])]
 
     def env(self, document: Document) -> dict[str, Any]:
-        return document.get((*self._start_keys(document), self.env_key), dict) or {}
+        """The entry's variables, without those that only the client can fill in."""
+        variables = document.get((*self._start_keys(document), self.env_key), dict) or {}
+        return {name: value for name, value in variables.items() if name not in self.client_env}
 
     def is_in(self, document: Document) -> bool:
         return is_our_server(self.command(document))
@@ -46,8 +49,9 @@ class Server:
         program, *arguments = launch.server
         start = {"command": launch.server} if self.args_in_command else {"command": program, "args": arguments}
         unset = {name: value for name, value in self.defaults.items() if document.get((*self.keys, name)) is None}
+        variables = launch.env | self.client_env
         if document.get(self.keys) is None:
-            env = {self.env_key: launch.env} if launch.env else {}
+            env = {self.env_key: variables} if variables else {}
             document.set(self.keys, {**self.extras, **start, **unset, **env})
             return
         if not self.is_in(document):
@@ -58,10 +62,10 @@ class Server:
             document.set((*start_keys, name), value)
         for name, value in unset.items():
             document.set((*self.keys, name), value)
+        for name, value in variables.items():
+            document.set((*start_keys, self.env_key, name), value)
         for name in VARIABLES:
-            if name in launch.env:
-                document.set((*start_keys, self.env_key, name), launch.env[name])
-            elif name in self.env(document):
+            if name not in variables and name in self.env(document):
                 document.delete((*start_keys, self.env_key, name))
 
     def remove(self, document: Document, original: Any) -> None:

@@ -52,6 +52,7 @@ def test_every_event_is_wired_in_the_shape_that_its_client_reads(run, user):
             assert sys.executable in handler["command"] and handler["command"].endswith(f"hook {agent}")
             assert handler["timeout"] == hook.timeout * (1000 if agent == "gemini" else 1)
     assert load(user / ".cursor/hooks.json")["version"] == 1
+    assert load(user / ".cursor/mcp.json")["mcpServers"]["borg"]["env"] == {"BORG_PROJECT": "${workspaceFolder}"}
 
 
 def test_a_second_install_changes_nothing_and_uninstall_leaves_nothing(run, user):
