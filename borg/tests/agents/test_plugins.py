@@ -1,0 +1,71 @@
+"""Real agent CLIs with Borg's plugin, or with a project's committed settings."""
+
+import re
+import shutil
+
+import pytest
+
+from borg.integrations.install.plugins import plugin_files
+from borg.tests.agents.agents import AGENTS
+from borg.tests.agents.desk import CLOSE, ERROR, FIX, Desk, require
+from borg.tests.helpers import ROOT
+
+INSTALL_VERBS = {"claude-code": "install", "codex": "add", "copilot": "install"}
+STORE = ".borg"
+
+
+def desk_with_a_fix(name, folder, make_home):
+    require(AGENTS[name].command[0])
+    desk = Desk(folder, AGENTS[name])
+    make_home(desk.home / STORE)
+    desk.borg("record", "--error", ERROR, "--fix", FIX, store=STORE)
+    return desk
+
+
+def install_plugin(desk, name):
+    # A copy of the plugins' files, because a client would copy the whole checkout, .venv included.
+    repository = desk.home / "repository"
+    for path in plugin_files():
+        (repository / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / path, repository / path)
+    if name == "gemini":
+        desk.client("extensions", "install", repository, "--consent")
+    else:
+        desk.client("plugin", "marketplace", "add", repository)
+        desk.client("plugin", INSTALL_VERBS[name], "borg@borg")
+
+
+def fail_once(desk):
+    """Asserts that the hint reaches the model, and returns the names under which `borg_get` is offered."""
+    before, *_, last = desk.converse(desk.agent.shell(CLOSE), *desk.agent.wait_for_server)
+    assert FIX not in before and FIX in last
+    return set(re.findall(r'name": "([\w-]*borg_get)"', last))
+
+
+@pytest.mark.parametrize("name", [*INSTALL_VERBS, "gemini"])
+def test_the_plugin_alone_gives_hints_and_tools(name, tmp_path, make_home):
+    desk = desk_with_a_fix(name, tmp_path, make_home)
+    starts = desk.add_borg_to_path()
+    install_plugin(desk, name)
+    assert len(fail_once(desk)) == 1
+    assert f"mcp in {desk.project}\n" in starts.read_text() and f"hook {name}" in starts.read_text()
+
+
+@pytest.mark.parametrize("name", ["claude-code", "copilot"])
+def test_the_plugin_and_project_settings_double_nothing_beside_an_install(name, tmp_path, make_home):
+    desk = desk_with_a_fix(name, tmp_path, make_home)
+    starts = desk.add_borg_to_path()
+    install_plugin(desk, name)
+    desk.borg("install", name, store=STORE)
+    desk.borg("install", "--project", name, store=STORE)
+    assert fail_once(desk) == {desk.agent.get_tool["name"]}
+    assert "hook" not in starts.read_text() and starts.read_text().count("mcp") <= 1
+
+
+@pytest.mark.parametrize("name", ["opencode"])
+def test_committed_settings_are_silent_without_borg_and_work_with_it(name, tmp_path, make_home):
+    desk = desk_with_a_fix(name, tmp_path, make_home)
+    desk.borg("install", "--project", name, store=STORE)
+    assert "connected" in desk.client("mcp", "list")
+    desk.add_borg_to_path()
+    assert len(fail_once(desk)) == 1
