@@ -15,3 +15,11 @@ class NotFound(BorgError, LookupError):
 
 class StorageError(BorgError):
     """The home folder or its database cannot be used."""
+
+
+class DamagedStore(StorageError):
+    """The database file is corrupt."""
+
+
+class Forbidden(BorgError):
+    """On a team server, the caller's role or the operator does not allow this."""

@@ -11,10 +11,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from borg.service.core import lookup as observe
-from borg.service.core import rate
-from borg.service.core import record as save
+from borg.service.core.caller import Caller, EntryPoint
 from borg.service.core.workspace import Workspace
+from borg.service.session import Session
 from borg.tests.web.running import launch_chromium, local_dashboard
 from borg.text import new_id, timestamp
 
@@ -41,19 +40,18 @@ def fill(home: Path) -> None:
     chance = random.Random(8)
     errors = [error for error, _, _ in FIXED] + SEEDED + UNANSWERED
     weights = [9, 7, 5, 4, 4, 3, 2, 1.5, 1, 1, 0.5]
-    with Workspace(home, door="hook") as workspace:
+    with Session(home=home) as session:
         for day in range(DAYS):
             began = timestamp()
             for error, fix, _ in (entry for entry in FIXED if entry[2] == day):
-                save.record(workspace, error, fix)
+                session.record(error, fix)
             for error in chance.choices(errors, weights, k=chance.randint(22, 30) if day % 7 in (0, 1) else 45 + day):
-                with Workspace(home, door="hook", rater=new_id()) as agent:
-                    agent.scrubber = workspace.scrubber
-                    lookup = observe.observe(agent, error).lookup
-                    if lookup.status == "match":
-                        helped = chance.random() < (0.88 if lookup.results[0].source_tier == "real" else 0.62)
-                        rate.rate(agent, helped, lookup_id=lookup.lookup_id, weight=chance.choice([0.3, 0.3, 1.0]))
-            _backdate(workspace, began, DAYS - 1 - day)
+                agent = Session(Caller(EntryPoint.HOOK, new_id()), session.home)
+                lookup = agent.lookup(error)
+                if lookup.status == "match":
+                    helped = chance.random() < (0.88 if lookup.results[0].source_tier == "real" else 0.62)
+                    agent.rate(helped, weight=chance.choice([0.3, 0.3, 1.0]))
+            _backdate(session.open(), began, DAYS - 1 - day)
 
 
 def _backdate(workspace: Workspace, since: str, days: int) -> None:

@@ -30,9 +30,8 @@ from borg.errors import BorgError, InvalidInput
 from borg.service.admin import tokens
 from borg.service.admin.importing import import_records
 from borg.service.admin.migrate_to_postgres import move_to_postgres
-from borg.service.core import lookup as observe
-from borg.service.core import record as save
-from borg.service.core.workspace import Workspace
+from borg.service.core.home import Home
+from borg.service.session import Session
 from borg.trace.json_files import Record
 from borg.trace.normalise import normalise
 
@@ -67,11 +66,11 @@ def _wild(dataset: Dataset, background: Background, server: str) -> dict[str, Fi
 def _system(server: str | None, template: str | None, families: Sequence[Family]) -> Iterator[Ask]:
     with ExitStack() as stack:
         url = stack.enter_context(scratch_database(server, template)) if server else ""
-        workspace = stack.enter_context(Workspace(stack.enter_context(scratch_home()), database=url))
-        names = {save.record(workspace, **family.trace.model_dump()).id: family.family for family in families}
+        session = stack.enter_context(Session(home=Home(stack.enter_context(scratch_home()), database=url)))
+        names = {session.record(**family.trace.model_dump()).id: family.family for family in families}
         yield lambda text: [
             Found(names[result.id], result.match, result.confidence)
-            for result in observe.observe(workspace, text).lookup.results
+            for result in session.lookup(text).results
             if result.source_tier == "real"
         ]
 
@@ -79,7 +78,8 @@ def _system(server: str | None, template: str | None, families: Sequence[Family]
 def _speed(families: Sequence[Family], logs: Sequence[str], traces: int, seed: int, server: str) -> dict[str, Figure]:
     with scratch_home() as home, scratch_database(server) as url:
         corpus = synthetic_traces(families, traces + _REQUESTS, seed)
-        with Workspace(home) as workspace:
+        with Session(home=home) as session:
+            workspace = session.open()
             import_records(workspace, (Record("", normalise(trace)) for trace in islice(corpus, traces)))
             token = tokens.create_token(workspace, "bench", tokens.Role.WRITE)[1]
         move_to_postgres(home, url)
@@ -104,12 +104,12 @@ def _speed(families: Sequence[Family], logs: Sequence[str], traces: int, seed: i
 def _lookup_times(home: Path, url: str, logs: Sequence[str]) -> list[list[float]]:
     """Seconds on SQLite and on PostgreSQL, in this process: HTTP would add the same to both and flatter the ratio."""
 
-    def timed(workspace: Workspace, log: str) -> float:
+    def timed(session: Session, log: str) -> float:
         began = time.perf_counter()
-        observe.observe(workspace, log)
+        session.lookup(log)
         return time.perf_counter() - began
 
-    with Workspace(home) as sqlite, Workspace(home, database=url) as postgresql:
+    with Session(home=home) as sqlite, Session(home=Home(home, database=url)) as postgresql:
         times = [[timed(one, log) for one in (sqlite, postgresql)] for log in [*logs] * (_PASSES + 1)]
     return times[len(logs) :]  # The first pass fills caches, of which the second database would get the benefit.
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from borg.service.core.workspace import Workspace
+from borg.service.session import Session
 
 
 @contextmanager
@@ -28,6 +28,6 @@ def scratch_home() -> Iterator[Path]:
 def _seeded_home() -> Path:
     home = Path(tempfile.mkdtemp(prefix="borg-bench-"))
     atexit.register(shutil.rmtree, home, ignore_errors=True)
-    with Workspace(home) as workspace:
-        workspace.seeded_database  # noqa: B018
+    with Session(home=home) as session:
+        session.open()
     return home

@@ -15,17 +15,20 @@ from borg.match.lookup import find
 from borg.match.rank import Situation
 from borg.service.capture import episodes
 from borg.service.capture.learn import run_files
+from borg.service.core.caller import Caller, EntryPoint
+from borg.service.core.home import Home
 from borg.service.core.workspace import Workspace
+from borg.service.session import Session
 from borg.signature import extract
 from borg.store.conversations import Conversation
 
 
 def replay(paths: Sequence[Path] = ()) -> dict[str, Any]:
     """With no paths, the user's own history. The store is a scratch one without seeds; the user's is not opened."""
-    own = Workspace()
+    own = Home()
     runs: list[tuple[float, Run]] = []
     for file in read_runs(run_files(paths), own.scrubber):
-        public = [r for r in file.runs if not r.private and not Conversation(own.home, r.start.conversation).is_private]
+        public = [r for r in file.runs if not r.private and not Conversation(own.path, r.start.conversation).is_private]
         runs += [(file.path.stat().st_mtime, run) for run in public]
     # Runs overlap in time, so it is their failures that are put in order.
     timeline = [(_seconds(e.time, saved), run, e) for saved, run in runs for e in run.episodes if not e.ignored]
@@ -35,8 +38,9 @@ def replay(paths: Sequence[Path] = ()) -> dict[str, Any]:
     met_in: dict[str, set[str]] = {}
     learned_in: dict[str, set[str]] = {}
     unsolved: list[tuple[float, Run, Episode]] = []
-    with tempfile.TemporaryDirectory() as home, Workspace(home, door="bench") as store:
-        store.scrubber = own.scrubber
+    with tempfile.TemporaryDirectory() as home, Session(Caller(EntryPoint.BENCH), home) as session:
+        session.home.config = own.config
+        store = session.open(seeds=False)
 
         def learn_until(moment: float) -> None:
             """A trace exists from when its command passed, which is after the failure."""

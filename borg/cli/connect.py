@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_json
+from borg.cli.session import cli_session
 from borg.errors import InvalidInput
-from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 TOKEN_VARIABLE = "BORG_TOKEN"
@@ -25,12 +25,13 @@ def connect(
     as_json: JsonOption = False,
 ) -> None:
     """Look errors up in a team server's traces as well as your own."""
-    from borg.service.team import client as team
+    from borg.service.team import settings as team
     from borg.sharing.settings import read_team, write_team
 
     if disconnect and url:
         raise InvalidInput("--disconnect takes no address")
-    with Workspace(door="cli") as workspace:
+    with cli_session() as session:
+        workspace = session.open(seeds=False)
         if disconnect:
             write_team(workspace.home, read_team(workspace.home)._replace(url="", token="", name=""))
         if url:

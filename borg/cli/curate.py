@@ -1,19 +1,16 @@
 """Keeping the cache true: `conflicts`, `resolve`, `timeline` and `prune`."""
 
-import os
 import sys
 from typing import Annotated
 
 import typer
 
 from borg.cli.output import JsonOption, console, print_fields, print_json
+from borg.cli.session import cli_session
 from borg.cli.traces import print_table
 from borg.service.admin import curate
 from borg.service.admin import prune as pruning
-from borg.service.core.forget import forget
 from borg.service.core.read import abbreviation
-from borg.service.core.workspace import Workspace
-from borg.service.experiment.holdout import refuse_in_control
 from borg.text import clip
 from borg.trace.fields import Document
 
@@ -29,7 +26,8 @@ def conflicts(
     limit: Annotated[int, typer.Option(min=1, max=5000, help="How many to list.")] = 100, as_json: JsonOption = False
 ) -> None:
     """List the traces that contradict or would replace each other, after examining any new imports."""
-    with Workspace(door="cli") as workspace:
+    with cli_session() as session:
+        workspace = session.open()
         with console(stderr=True).status("Examining imports") as status:
             curate.examine_imports(workspace, progress=lambda left: status.update(f"Examining imports: {left:,} left"))
         found = curate.list_conflicts(workspace, limit)
@@ -60,8 +58,8 @@ def resolve(
     as_json: JsonOption = False,
 ) -> None:
     """Decide a conflict. Nothing is deleted: the loser stays in `borg timeline`."""
-    with Workspace(door="cli") as workspace:
-        outcome = curate.resolve_conflict(workspace, conflict_id, resolution, fix)
+    with cli_session() as session:
+        outcome = curate.resolve_conflict(session.open(), conflict_id, resolution, fix)
     if as_json:
         print_json(outcome)
     else:
@@ -71,9 +69,8 @@ def resolve(
 @app.command()
 def timeline(trace_id: Annotated[str, typer.Argument(metavar="ID")], as_json: JsonOption = False) -> None:
     """Show what has happened to a trace, and the traces that it is linked to."""
-    with Workspace(door="cli") as workspace:
-        refuse_in_control(workspace, os.getcwd())
-        found = curate.timeline(workspace, trace_id)
+    with cli_session() as session:
+        found = curate.timeline(session.open(), trace_id)
     if as_json:
         print_json(found)
         return
@@ -99,7 +96,8 @@ def prune(
     as_json: JsonOption = False,
 ) -> None:
     """Delete old lookups, and list unused traces, which are forgotten only if you confirm."""
-    with Workspace(door="cli") as workspace:
+    with cli_session() as session:
+        workspace = session.open()
         kept_days = pruning.retention(workspace, "lookup_days", lookup_days)
         idle_days = pruning.retention(workspace, "unused_days", unused_days)
         unused = pruning.unused_traces(workspace, idle_days)
@@ -111,7 +109,7 @@ def prune(
                 print_table(unused)
         may_ask = bool(unused) and not dry_run and not as_json and sys.stdin.isatty()
         confirmed = unused and not dry_run and (yes or (may_ask and typer.confirm("Forget them for good?")))
-        forgotten = forget(workspace, [trace["id"] for trace in unused]) if confirmed else []
+        forgotten = session.forget([trace["id"] for trace in unused]) if confirmed else []
     if as_json:
         listed = [{name: trace[name] for name in ("id", "error", "created_at")} for trace in unused]
         print_json({"lookups": lookups, "unused": listed, "forgotten": forgotten, "dry_run": dry_run})

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 from borg.cli.output import JsonOption, print_fields, print_json
+from borg.cli.session import cli_session
 from borg.errors import InvalidInput
-from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True)
@@ -46,8 +46,8 @@ def start(
         plan = read_plan(join)
     else:
         plan = experiment.make_plan(metric or "tool-calls", unit or "project-day", min_effect, guardrail, sample_size)
-    with Workspace(door="cli") as workspace:
-        experiment.start(workspace, plan)
+    with cli_session() as session:
+        experiment.start(session.open(seeds=False), plan)
     if as_json:
         print_json(plan.model_dump())
         return
@@ -65,8 +65,8 @@ def status(
     """Show the sample, the integrity checks, the estimates and the verdict."""
     from borg.service.experiment import manage as experiment
 
-    with Workspace(door="cli") as workspace:
-        found = experiment.status_of(packets) if packets else experiment.status(workspace)
+    with cli_session() as session:
+        found = experiment.status_of(packets) if packets else experiment.status(session.open(seeds=False))
     if as_json:
         print_json(found or {"running": False, "verdict": None})
     elif found:
@@ -80,8 +80,8 @@ def stop(as_json: JsonOption = False) -> None:
     """End the experiment, and answer everyone again. Its rows are kept."""
     from borg.service.experiment import manage as experiment
 
-    with Workspace(door="cli") as workspace:
-        experiment.stop(workspace)
+    with cli_session() as session:
+        experiment.stop(session.open(seeds=False))
     if as_json:
         print_json({"running": False})
     else:
@@ -99,8 +99,8 @@ def packet(
     """Write the plan, the rows and their manifest. A packet holds none of your text."""
     from borg.service.experiment import manage as experiment
 
-    with Workspace(door="cli") as workspace:
-        rows = experiment.export_packet(workspace, out, merge or ())
+    with cli_session() as session:
+        rows = experiment.export_packet(session.open(seeds=False), out, merge or ())
     if as_json:
         print_json({"out": str(out), "rows": rows})
     else:

@@ -33,11 +33,12 @@ def learn(
 ) -> None:
     """Learn fixes from saved runs of Claude Code, Codex, Gemini CLI, ATIF, SWE-agent, mini-swe-agent or OpenHands."""
     from borg.service.capture import learn as learning
-    from borg.service.core.workspace import Workspace
+    from borg.service.core.caller import Caller, EntryPoint
+    from borg.service.session import Session
 
     files = learning.run_files(paths or [])
-    with Workspace(door="learn") as workspace, _progress(len(files)) as advance:
-        report = learning.learn(workspace, files, dry_run=dry_run, progress=advance)
+    with Session(Caller(EntryPoint.LEARN)) as session, _progress(len(files)) as advance:
+        report = learning.learn(session, files, dry_run=dry_run, progress=advance)
     for problem in report.problems:
         print(problem, file=sys.stderr)
     if as_json:

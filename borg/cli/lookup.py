@@ -1,6 +1,5 @@
-"""The loop: `observe`, `record` and `rate`, and the doors that agents use."""
+"""The loop: `observe`, `record` and `rate`, and the commands that agents start: `mcp` and `hook`."""
 
-import os
 import sys
 from dataclasses import asdict
 from typing import Annotated
@@ -9,12 +8,9 @@ import typer
 
 from borg.cli.lookup_view import print_lookup
 from borg.cli.output import JsonOption, print_json
+from borg.cli.session import cli_session
 from borg.errors import InvalidInput
-from borg.service.core import lookup as observing
-from borg.service.core import rate as rating
-from borg.service.core import record as save
 from borg.service.core.limits import MAX_LOG_CHARS, MAX_RESULTS
-from borg.service.core.workspace import Workspace
 from borg.text import decode
 
 app = typer.Typer()
@@ -36,13 +32,14 @@ def observe(
 ) -> None:
     """Ask what fixed an error before: some-command 2>&1 | borg observe -"""
     text = " ".join(words or ["-"])
-    with Workspace(door="cli") as workspace:
-        observation = observing.observe(workspace, _text_or_input(text), context, project or os.getcwd(), limit, plan)
-    reasons = observation.explanations() if explain else {}
+    with cli_session(folder=project) as session:
+        query = session.read_query(_text_or_input(text), context)
+        lookup, found = session.lookup_query(query, limit=limit, plan=plan)
+    reasons = found.explanations() if explain else {}
     if as_json:
-        print_json(observation.lookup.to_dict() | ({"explanations": reasons} if explain else {}))
+        print_json(lookup.to_dict() | ({"explanations": reasons} if explain else {}))
     else:
-        print_lookup(observation.lookup, observation.query.signature.headline, reasons)
+        print_lookup(lookup, query.signature.headline, reasons)
 
 
 @app.command()
@@ -58,9 +55,8 @@ def record(
     as_json: JsonOption = False,
 ) -> None:
     """Store a fix that you have seen work."""
-    with Workspace(door="cli") as workspace:
-        saved = save.record(
-            workspace,
+    with cli_session(folder=project) as session:
+        saved = session.record(
             _text_or_input(error),
             fix,
             task=task,
@@ -68,7 +64,6 @@ def record(
             dead_ends=dead_end or (),
             verify=verify,
             supersedes=supersedes,
-            project_path=project or os.getcwd(),
         )
     if as_json:
         print_json(asdict(saved))
@@ -96,15 +91,16 @@ def rate(
     as_json: JsonOption = False,
 ) -> None:
     """Say whether a trace helped. Rating it again changes your vote."""
-    with Workspace(door="cli") as asker, Workspace(door="cli", rater=rater) as voter:
-        lookup_id = lookup_id or rating.latest_lookup_id(asker)
-        rated = rating.rate(voter, helpful, trace_id=trace_id, lookup_id=lookup_id, comment=comment)
+    with cli_session() as asker, cli_session(rater=rater) as voter:
+        lookup_id = lookup_id or asker.last_logged_lookup_id()
+        rated = voter.rate(helpful, trace_id=trace_id, lookup_id=lookup_id, comment=comment)
     if as_json:
         print_json(asdict(rated))
     else:
-        print(
-            f"Rated {rated.id} as {'helpful' if helpful else 'not helpful'}; its helpfulness is {rated.helpfulness:.2f}"
-        )
+        verdict = "helpful" if helpful else "not helpful"
+        print(f"Rated {rated.id} as {verdict}; its helpfulness is {rated.helpfulness:.2f}")
+        if rated.error:
+            print(f"  {rated.error}")
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_fields, print_json
-from borg.cli.token import DatabaseOption
+from borg.cli.session import DatabaseOption, cli_session
 from borg.service.core.read import abbreviation
 from borg.service.core.workspace import Workspace
 from borg.text import clip
@@ -30,7 +30,7 @@ def review(
     as_json: JsonOption = False,
 ) -> None:
     """List the shared and imported traces that are withheld from agents until you approve them."""
-    context.obj = context.with_resource(Workspace(door="cli", database=database))
+    context.obj = context.with_resource(cli_session(database=database)).open()
     if context.invoked_subcommand:
         return
     from borg.service.admin import review as reviewing

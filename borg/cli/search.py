@@ -6,9 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from borg.cli.output import JsonOption, console, print_fields, print_json
+from borg.cli.session import cli_session
 from borg.service.core.read import abbreviation
-from borg.service.core.workspace import Workspace
-from borg.service.experiment.holdout import refuse_in_control
 from borg.trace.fields import Document
 
 app = typer.Typer()
@@ -36,8 +35,8 @@ def search(
     """Search traces by words. With no query, list the newest."""
     from borg.service.core import search as searching
 
-    with Workspace(door="cli") as workspace, console(stderr=True).status("Searching") as status:
-        refuse_in_control(workspace, os.getcwd())
+    with cli_session() as session, console(stderr=True).status("Searching") as status:
+        workspace = session.open(text=" ".join(query or ()))
         if project and os.path.isdir(project) and (os.sep in project or project.startswith(".")):
             project = workspace.project_id(project)
         answer = searching.search(
@@ -49,7 +48,6 @@ def search(
             detail=detail,
             budget=budget,
             typos=typos,
-            folder=os.getcwd(),
             index_seconds=float("inf"),
             progress=lambda left: status.update(f"Indexing new traces: {left:,} left"),
         )
@@ -67,8 +65,8 @@ def who(
     """Say whose traces cover a path or a topic."""
     from borg.service.core import search as searching
 
-    with Workspace(door="cli") as workspace:
-        authors = searching.who(workspace, " ".join(subject), folder=os.getcwd())
+    with cli_session() as session:
+        authors = searching.who(session.open(), " ".join(subject), folder=os.getcwd())
     if as_json:
         print_json({"results": authors})
         return

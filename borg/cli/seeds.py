@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_json
+from borg.cli.session import cli_session
 from borg.scrub import Scrubber
-from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 seeds = typer.Typer(no_args_is_help=True, help="Manage the seed packs that a fresh install answers from.")
@@ -27,8 +27,8 @@ def list_packs(as_json: JsonOption = False) -> None:
     """List the built-in packs and your own."""
     from borg.service.admin import seeds as service
 
-    with Workspace(door="cli") as workspace:
-        packs = service.list_packs(workspace)
+    with cli_session() as session:
+        packs = service.list_packs(session.open())
     if as_json:
         print_json([asdict(pack) for pack in packs])
         return
@@ -49,7 +49,8 @@ def add(
     from borg.service.admin import review
     from borg.service.admin import seeds as service
 
-    with Workspace(door="cli") as workspace:
+    with cli_session() as session:
+        workspace = session.open()
         pack = service.add_pack(workspace, file)
         held = review.count(workspace)
     if as_json:
@@ -76,8 +77,8 @@ def enable(name: PackName, as_json: JsonOption = False) -> None:
 def _switch(name: str, *, enabled: bool, as_json: bool) -> None:
     from borg.service.admin import seeds as service
 
-    with Workspace(door="cli") as workspace:
-        pack = service.set_enabled(workspace, name, enabled)
+    with cli_session() as session:
+        pack = service.set_enabled(session.open(), name, enabled)
     if as_json:
         print_json(asdict(pack))
     else:

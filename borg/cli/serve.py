@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, console, fail, print_json
-from borg.cli.token import DatabaseOption
+from borg.cli.session import DatabaseOption, cli_session
 from borg.config import find_home
 from borg.server.settings import Operation, Settings
 from borg.service.admin.tokens import list_tokens
@@ -41,11 +41,11 @@ def serve(
 
     settings = Settings(host, port, database, allow_host or (), refuse or (), max_body, rate_limit, keep_queries)
     with listen(settings) as listener, suppress(KeyboardInterrupt):
-        with Workspace(door="cli", database=database) as workspace:
-            pool = Pool(workspace.home, settings)
+        with cli_session(database=database) as session:
+            pool = Pool(session.home.path, settings)
             server = http_server(create_app(pool, settings))
-            pool.keep_up()
-            _greet(workspace, settings, listener.getsockname()[1])
+            pool.update_store()
+            _greet(session.open(), settings, listener.getsockname()[1])
         log_requests()
         server.run([listener])
 
@@ -80,7 +80,7 @@ def _greet(workspace: Workspace, settings: Settings, port: int) -> None:
         f"Serving {workspace.database.name} at {url}",
         "MCP is at /mcp and the pages at /ui; /openapi.json describes the REST API.",
     ]
-    if all(info.revoked_at for info in list_tokens(workspace.database)):
+    if all(info.revoked_at for info in list_tokens(workspace)):
         same = " --database URL" if settings.database else ""
         lines.append(f"Nobody has a token yet. In another terminal: borg token create NAME --role admin{same}")
     if settings.host not in ("127.0.0.1", "localhost", "::1"):

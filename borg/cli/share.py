@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_json
+from borg.cli.session import cli_session
 from borg.errors import InvalidInput
-from borg.service.core.workspace import Workspace
 from borg.trace.fields import Document
 
 app = typer.Typer()
@@ -41,7 +41,8 @@ def share(
         raise InvalidInput("give either a trace's id, or --auto or --no-auto for a project")
     if project and not os.path.isdir(project):
         raise InvalidInput("--project must name a folder")
-    with Workspace(door="cli") as workspace:
+    with cli_session() as session:
+        workspace = session.open()
         if auto is not None:
             named = sharing.set_project(workspace, project or os.getcwd(), shares=auto)
             result: Document = {"project": named, "auto": auto}

@@ -5,8 +5,8 @@ from dataclasses import asdict
 import typer
 
 from borg.cli.output import JsonOption, print_fields, print_json
+from borg.cli.session import cli_session
 from borg.service.admin.health import check_health
-from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 _STYLES = {"ok": "green", "warning": "yellow", "error": "bold red"}
@@ -17,8 +17,8 @@ def stats(as_json: JsonOption = False) -> None:
     """Count traces, lookups and ratings, with real and synthetic apart."""
     from borg.service.reports.stats import stats
 
-    with Workspace(door="cli") as workspace:
-        counts = stats(workspace)
+    with cli_session() as session:
+        counts = stats(session.open())
     if as_json:
         print_json(counts)
         return
@@ -37,8 +37,8 @@ def doctor(as_json: JsonOption = False) -> None:
     """Test the set-up and the agents' wiring, and show recent faults. The exit status is 1 if something is broken."""
     from borg.integrations.install.doctor import check_wiring
 
-    with Workspace(door="cli") as workspace:
-        checks = check_health(workspace)
+    with cli_session() as session:
+        checks = check_health(session)
     checks += check_wiring()
     healthy = all(check.level != "error" for check in checks)
     if as_json:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_json
+from borg.cli.session import cli_session
 from borg.errors import InvalidInput
-from borg.service.core.workspace import Workspace
 
 app = typer.Typer()
 
@@ -24,9 +24,11 @@ def sync(
 ) -> None:
     """Send what you have shared, and pull your team's traces. The exit status is 1 if something could not be done."""
     from borg.service.team import sync as syncing
+    from borg.service.team.settings import set_repository
     from borg.sharing.settings import read_team, write_team
 
-    with Workspace(door="cli") as workspace:
+    with cli_session() as session:
+        workspace = session.open()
         if disconnect:
             if repository:
                 raise InvalidInput("--disconnect takes no repository")
@@ -34,7 +36,7 @@ def sync(
             print('{"repository": ""}' if as_json else "Not syncing with a repository. What was pulled stays.")
             return
         if repository or author:
-            syncing.set_repository(workspace, repository, author)
+            set_repository(workspace, repository, author)
         report, team = syncing.sync(workspace), read_team(workspace.home)
     for message in (*(f"skipped {problem}" for problem in report.problems), *report.failures):
         print(f"borg: {message}", file=sys.stderr)

@@ -5,16 +5,11 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_json
+from borg.cli.session import DatabaseOption, cli_session
 from borg.service.admin import tokens
 from borg.service.admin.tokens import Role
-from borg.service.core.workspace import Workspace
 
 app = typer.Typer(name="token", help="Make, list and revoke the team server's tokens.", no_args_is_help=True)
-
-DatabaseOption = Annotated[
-    str | None,
-    typer.Option(metavar="URL", help="A postgresql:// URL. The default is BORG_DATABASE, else SQLite in BORG_HOME."),
-]
 
 
 @app.command()
@@ -27,7 +22,8 @@ def create(
     as_json: JsonOption = False,
 ) -> None:
     """Make a token. It is shown once: only its hash is stored."""
-    with Workspace(door="cli", database=database) as workspace:
+    with cli_session(database=database) as session:
+        workspace = session.open(seeds=False)
         info, token = tokens.create_token(workspace, name, role)
         place = workspace.database.name
     if as_json:
@@ -40,8 +36,8 @@ def create(
 @app.command("list")
 def list_tokens(database: DatabaseOption = None, as_json: JsonOption = False) -> None:
     """Show who has a token."""
-    with Workspace(door="cli", database=database) as workspace:
-        found = tokens.list_tokens(workspace.database)
+    with cli_session(database=database) as session:
+        found = tokens.list_tokens(session.open(seeds=False))
     if as_json:
         print_json([info._asdict() for info in found])
         return
@@ -62,8 +58,8 @@ def revoke(
     as_json: JsonOption = False,
 ) -> None:
     """Revoke tokens, on every replica at once."""
-    with Workspace(door="cli", database=database) as workspace:
-        revoked = tokens.revoke(workspace, name, withdraw=withdraw)
+    with cli_session(database=database) as session:
+        revoked = tokens.revoke(session.open(seeds=False), name, withdraw=withdraw)
     if as_json:
         print_json(revoked._asdict())
         return

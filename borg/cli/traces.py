@@ -1,18 +1,16 @@
 """Stored traces: `show`, `list` and `forget`."""
 
-import os
 from typing import Annotated
 
 import typer
 
 from borg.cli.output import JsonOption, console, print_fields, print_json
-from borg.service.core import forget as forgetting
-from borg.service.core import read as browse
-from borg.service.core.workspace import Workspace
-from borg.service.experiment.holdout import refuse_in_control
-from borg.store.database import Tier
+from borg.cli.session import cli_session
+from borg.service.core import read
+from borg.service.core.forget import pending_retractions
 from borg.text import clip
 from borg.trace.fields import Document, extras
+from borg.trace.tier import Tier
 
 app = typer.Typer()
 
@@ -24,9 +22,8 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show a whole trace."""
-    with Workspace(door="cli") as workspace:
-        refuse_in_control(workspace, os.getcwd())
-        trace = browse.get(workspace, trace_id, page)
+    with cli_session() as session:
+        trace = session.get(trace_id, page)
     if as_json:
         print_json(trace)
         return
@@ -71,9 +68,8 @@ def list_traces(
     as_json: JsonOption = False,
 ) -> None:
     """List traces, newest first."""
-    with Workspace(door="cli") as workspace:
-        refuse_in_control(workspace, os.getcwd())
-        found = browse.newest(workspace, Tier.SYNTHETIC if seeds else Tier.REAL, limit, offset)
+    with cli_session() as session:
+        found = read.newest(session.open(), Tier.SYNTHETIC if seeds else Tier.REAL, limit, offset)
     if as_json:
         print_json(found)
     elif found:
@@ -88,18 +84,23 @@ def forget(
     as_json: JsonOption = False,
 ) -> None:
     """Remove traces from every file, for good. An import will not bring them back."""
-    with Workspace(door="cli") as workspace:
-        forgotten = forgetting.forget(workspace, trace_ids)
+    with cli_session() as session:
+        forgotten = session.forget(trace_ids)
+        pending = pending_retractions(session.open(), forgotten)
     if as_json:
-        print_json({"forgotten": forgotten})
-    else:
-        print("\n".join(f"Forgot {trace_id}" for trace_id in forgotten))
+        print_json({"forgotten": forgotten} | ({"retractions_waiting": pending} if pending else {}))
+        return
+    for trace_id in forgotten:
+        if trace_id in pending:
+            print(f"Forgot {trace_id} here. The team still has it: the retraction waits in the outbox for `borg sync`.")
+        else:
+            print(f"Forgot {trace_id}")
 
 
 def print_table(traces: list[Document]) -> None:
     """One line for each described trace, cut to the width of a terminal."""
     out = console()
-    ids = [browse.abbreviation(trace["id"]) for trace in traces]
+    ids = [read.abbreviation(trace["id"]) for trace in traces]
     width = max(map(len, ids))
     out.print(f"{'ID':<{width}}  CREATED     ORIGIN    HELPFUL  ERROR", style="bold", soft_wrap=True)
     for short_id, trace in zip(ids, traces, strict=True):

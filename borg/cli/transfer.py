@@ -14,11 +14,10 @@ from typing import Annotated, TextIO
 import typer
 
 from borg.cli.output import JsonOption, console, print_json
+from borg.cli.session import cli_session
 from borg.errors import InvalidInput
 from borg.service.admin.importing import ImportReport, import_files
 from borg.service.admin.workers import collect_rarely, worker_count
-from borg.service.core import read as browse
-from borg.service.core.workspace import Workspace
 from borg.trace.fields import Document
 
 app = typer.Typer()
@@ -35,8 +34,8 @@ def import_traces(
 ) -> None:
     """Import traces. Good records are kept; the exit status is 1 if any was rejected."""
     collect_rarely()
-    with Workspace(door="cli") as workspace, _progress() as progress:
-        report = import_files(workspace, files, organic=organic, progress=progress, workers=worker_count())
+    with cli_session() as session, _progress() as progress:
+        report = import_files(session.open(), files, organic=organic, progress=progress, workers=worker_count())
     for problem in report.problems:
         print(problem, file=sys.stderr)
     if unlisted := report.rejected - len(report.problems):
@@ -61,8 +60,8 @@ def export(
     as_json: Annotated[bool, typer.Option("--json", help="With --out, print the summary as JSON.")] = False,
 ) -> None:
     """Write every organic trace, private ones included, as JSON Lines."""
-    with Workspace(door="cli") as workspace:
-        traces = browse.export(workspace, seeds=seeds)
+    with cli_session() as session:
+        traces = session.export(seeds=seeds)
         if out is None or str(out) == "-":
             _write_lines(traces, sys.stdout)
             return

@@ -11,7 +11,8 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import fail
-from borg.service.core.workspace import Workspace
+from borg.service.core.caller import Caller, EntryPoint
+from borg.service.session import Session
 
 app = typer.Typer()
 
@@ -37,9 +38,9 @@ def ui(
         except OSError as error:
             fail(f"cannot listen on port {port}: {error.strerror}. Leave --port out to get a free one")
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or a body waits for its headers' receipt.
-        workspace = stack.enter_context(Workspace(door="ui"))
-        workspace.seeded_database  # noqa: B018 - A fault in the home is better told here than on a page.
-        access = LocalAccess(workspace)
+        session = stack.enter_context(Session(Caller(EntryPoint.UI)))
+        session.open()  # A fault in the home is better told here than on a page.
+        access = LocalAccess(session)
         address = access.address(listener.getsockname()[1])
         print(f"Borg's dashboard is at\n\n  {address}\n\nKeep the address to yourself. Ctrl+C stops it.", flush=True)
         if open_browser and sys.stdout.isatty():

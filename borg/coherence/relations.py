@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from borg.match.lookup import judge_stored
 from borg.match.rank import are_alike
 from borg.match.remedies import lists_as_failed, same_fix
-from borg.store import traces
+from borg.store import queries, traces
 from borg.store.database import Database, Tier
 from borg.store.traces import Stored
 from borg.trace.fields import extras, fix_of
@@ -31,7 +31,7 @@ def relations_of(database: Database, stored: Stored) -> list[Relation]:
     found = [Relation("replacement", other, stored) for other in named.values() if other.id != stored.id]
     signature = stored.signatures()[0]
     project_id = extras(stored.trace).get("project", {}).get("id", "")
-    near = traces.candidates(database, Tier.REAL, signature, project_id, _NEIGHBOURS)
+    near = queries.candidates(database, Tier.REAL, signature, project_id, _NEIGHBOURS)
     for judged in judge_stored(signature, [other for other in near if other.id not in (stored.id, *named)]):
         if judged.verdict.match:
             found += _between(judged.stored, stored)

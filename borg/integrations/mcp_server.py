@@ -8,20 +8,24 @@ import re
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from borg.integrations.mcp_tools import Tools, build_server
-from borg.service.core.lookup import warm_up
-from borg.service.core.workspace import Workspace
+from borg.service.core.caller import Caller, EntryPoint
+from borg.service.core.reindex import reindex
+from borg.service.core.warm_up import warm_up
+from borg.service.session import Session
 from borg.text import new_id
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 _EXIT_WAIT_SECONDS = 1
+_IDLE_SECONDS = 0.1
 
 
 class _WellFormedInput(io.RawIOBase):
@@ -50,35 +54,60 @@ def well_formed(line: bytes) -> bytes:
     return json.dumps(request, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
-def main() -> None:
-    # One process serves one conversation, which is one rater.
-    workspace, lock = Workspace(door="mcp", rater=new_id()), threading.Lock()
+class _SharedSession:
+    """Lends one session to the SDK's worker threads in turn, and looks after the store between requests."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._lock, self._was_used = session, threading.Lock(), threading.Event()
 
     @contextmanager
-    def lend() -> Iterator[Workspace]:
-        with lock:  # The SDK runs tools on worker threads.
-            yield workspace
+    def lend(self) -> Iterator[Session]:
+        with self._lock:
+            try:
+                yield self._session
+            finally:
+                self._was_used.set()
 
-    def prepare() -> None:
-        with lend(), suppress(Exception):  # The first request meets the same fault, and reports it.
-            warm_up(workspace)
+    def work_in_background(self) -> None:
+        # An agent's first lookup comes long after the start, and should not be the one that loads the seeds.
+        with suppress(Exception):  # The first request meets the same fault, and reports it.
+            with self.lend() as session:
+                warm_up(session.open())
+            while not self._reindex_some():
+                time.sleep(_IDLE_SECONDS)
+        while self._was_used.wait():
+            self._was_used.clear()
+            time.sleep(_IDLE_SECONDS)
+            with self._lock:
+                if not self._was_used.is_set():
+                    self._session.home.checkpoint()
 
+    def close(self) -> None:
+        if not self._lock.acquire(timeout=_EXIT_WAIT_SECONDS):
+            os._exit(0)  # Reindexing commits in steps, and the next start carries it on.
+        self._session.close()
+
+    def _reindex_some(self) -> bool:
+        with self.lend() as session:
+            return reindex(session.open().database, session.home.path, time.monotonic() + _IDLE_SECONDS)
+
+
+def main() -> None:
+    # Desktop clients start their servers in the home or root folder, which is no project.
+    folder = None if Path.cwd() in (Path.home(), Path(Path.cwd().anchor)) else os.getcwd()
+    # A client starts one process for each conversation, which is one rater.
+    shared = _SharedSession(Session(Caller(EntryPoint.MCP, rater=new_id(), folder=folder)))
     # A thread blocked on standard input would hold up Ctrl-C. Every acknowledged write is already on disk.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.stdin = io.TextIOWrapper(io.BufferedReader(_WellFormedInput(iter(sys.stdin.detach()))))  # type: ignore[union-attr]
-    # Desktop clients start their servers in the home or root folder, which is no project.
-    directory = None if Path.cwd() in (Path.home(), Path(Path.cwd().anchor)) else os.getcwd()
-    server = build_server(Tools(lend, directory=directory, remembers=True))
+    server = build_server(Tools(shared.lend))
     gc.freeze()  # Or every full collection walks the SDK's models, in the middle of a lookup.
-    # An agent's first lookup comes long after the start, and should not be the one that loads the seeds.
-    threading.Thread(target=prepare, daemon=True).start()
+    threading.Thread(target=shared.work_in_background, daemon=True).start()
     try:
         server.run()
     except* BrokenPipeError:
         pass  # The client went away while an answer was on its way.
-    if not lock.acquire(timeout=_EXIT_WAIT_SECONDS):
-        os._exit(0)  # Upkeep commits in steps, and the next start carries it on.
-    workspace.close()
+    shared.close()
 
 
 if __name__ == "__main__":

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from borg.match.judge import Candidate, judge
 from borg.match.rank import Judged, Situation, rank
 from borg.signature import Signature
-from borg.store import history, traces, votes
+from borg.store import history, queries, traces, votes
 from borg.store.database import Database, Tier
 from borg.trace.fields import Document, fix_of
 
 _CANDIDATES = {Tier.REAL: 16, Tier.SYNTHETIC: 8}
-_MAX_RELATED = 3
+MAX_RELATED = 3
 _SEED_MARGIN = 0.05
 
 
@@ -30,7 +30,7 @@ def find(database: Database, query: Signature, situation: Situation, limit: int)
     # Beside a match, a seed about another problem is only noise.
     related = [item for item in judged if not item.verdict.match and (item.stored.tier is Tier.REAL or not matches)]
     related.sort(key=lambda item: (item.stored.tier is not Tier.REAL, -item.verdict.confidence))
-    return (_distinct(matches) + _distinct(related)[:_MAX_RELATED])[:limit]
+    return (_distinct(matches) + _distinct(related)[:MAX_RELATED])[:limit]
 
 
 def as_candidate(trace: Document, signature: Signature) -> Candidate:
@@ -52,7 +52,7 @@ def judge_stored(query: Signature, found: Sequence[traces.Stored], *, matches_on
 def _judge_tier(
     database: Database, tier: Tier, query: Signature, situation: Situation, *, matches_only: bool = False
 ) -> list[Judged]:
-    found = traces.candidates(database, tier, query, situation.project_id, _CANDIDATES[tier])
+    found = queries.candidates(database, tier, query, situation.project_id, _CANDIDATES[tier])
     return judge_stored(query, found, matches_only=matches_only)
 
 

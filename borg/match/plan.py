@@ -1,14 +1,29 @@
 """Check a planned fix against what is known of the error."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from borg.match.actions import given_up, restated, ways_of
-from borg.match.rank import Judged
 from borg.match.remedies import Remedy, read_remedy, tried_in, words_in
 
 PlanVerdict = Literal["known_to_work", "known_to_fail", "unknown"]
 _UNKNOWN: tuple[PlanVerdict, str] = ("unknown", "")
+
+
+class Match(Protocol):
+    """What the check reads of a lookup's result."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def fix(self) -> str: ...
+
+    @property
+    def dead_ends(self) -> Sequence[str]: ...
+
+    @property
+    def failed(self) -> bool: ...
 
 
 class _Known(NamedTuple):
@@ -20,10 +35,11 @@ class _Known(NamedTuple):
         return "known_to_work" if self.works else "known_to_fail", self.trace_id
 
 
-def check_plan(plan: str, matches: Sequence[Judged]) -> tuple[PlanVerdict, str]:
+def check_plan(plan: str, matches: Sequence[Match]) -> tuple[PlanVerdict, str]:
     """The verdict and the id of the trace that gives it. Only true matches are asked, the best placed first."""
-    known = [item for match in matches for item in _known(match)]
-    in_fixes = {word for match in matches if not match.failed for word in words_in(match.candidate.fix[:2000])}
+    failed_fixes = {match.fix for match in matches if match.failed}
+    known = [item for match in matches for item in _known(match, failed_fixes)]
+    in_fixes = {word for match in matches if not match.failed for word in words_in(match.fix[:2000])}
     answers = []
     for way in ways_of(plan):
         # Of "install the parser with `pip install x`", the command is what will be done.
@@ -49,13 +65,15 @@ def _check(plan: Remedy, known: Sequence[_Known], in_fixes: set[str]) -> tuple[P
     return _UNKNOWN
 
 
-def _known(match: Judged) -> Iterator[_Known]:
-    fix, trace_id = match.candidate.fix, match.stored.id
+def _known(match: Match, failed_fixes: set[str]) -> Iterator[_Known]:
+    fix, trace_id = match.fix, match.id
     for way in ways_of(fix):
         yield _Known(read_remedy(way), not match.failed, trace_id)
         if not match.failed:
             yield from (_Known(remedy, True, trace_id) for remedy in _implied(way))
-    for dead_end in (*match.stored.trace.get("dead_ends", ()), *(() if match.failed else given_up(fix))):
+    # A failed fix is also listed as the first result's dead end, but the verdict should name its own trace.
+    dead_ends = [text for text in match.dead_ends if text not in failed_fixes]
+    for dead_end in (*dead_ends, *(() if match.failed else given_up(fix))):
         yield from (_Known(attempt, False, trace_id) for attempt in tried_in(dead_end))
 
 

@@ -85,11 +85,16 @@ def are_alike(one: dict[str, str], other: dict[str, str]) -> bool:
     return all(likeness({name: value}, other) >= 0 for name, value in one.items())
 
 
+def base_merit(helpfulness: float) -> float:
+    """What a match's confidence is multiplied by, before the small additions. It is 1 for an unrated trace."""
+    return 0.5 + helpfulness
+
+
 def _score(match: Judged, situation: Situation, today: datetime) -> float:
     trace = match.stored.trace
     own = extras(trace)
     age = max((today - datetime.fromisoformat(trace["created_at"])).days, 0)
-    merit: float = 0.5 + helpfulness(match.votes)
+    merit: float = base_merit(helpfulness(match.votes))
     merit += _SAME_PROJECT * (own.get("project", {}).get("id") == situation.project_id)
     merit += _ENVIRONMENT * likeness(own.get("environment", {}), situation.environment)
     merit += _CONFIRMED * min(math.log2(1 + match.confirmations), 2)

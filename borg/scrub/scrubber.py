@@ -55,10 +55,6 @@ class Scrubber:
         sources = sorted({pattern.source for pattern in self._patterns})
         return f"{zlib.crc32(repr(sources).encode()):08x}"
 
-    @property
-    def fingerprint(self) -> str:
-        return f"{RULES_VERSION}-{self.patterns_digest}"
-
     def text(self, text: str) -> Scrubbed:
         """Scrub one text. Scrubbing the result again changes nothing."""
         scrubbed = self._text(text, set())

@@ -10,7 +10,7 @@ from borg.search.documents import in_title, tokens_of
 from borg.search.query import Idea, Spelling
 from borg.search.words import is_unspaced, near_misses
 from borg.store import traces, word_index
-from borg.store.database import Database, Tier, marks
+from borg.store.database import Database, Tier
 from borg.store.traces import Stored
 
 _BATCH = 200
@@ -41,7 +41,7 @@ def load(database: Database, keys: Sequence[int]) -> dict[int, Stored]:
     found = {}
     for tier in Tier:
         numbers = word_index.numbers_in(keys, tier)
-        for stored in traces.select(database, tier, f"WHERE number IN ({marks(numbers)})", numbers):
+        for stored in traces.by_numbers(database, tier, numbers):
             found[word_index.key_of(tier, stored.number)] = stored
     return {key: found[key] for key in keys if key in found}
 

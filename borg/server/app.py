@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from borg import __version__
 from borg.errors import InvalidInput
 from borg.server.guard import PAGES, Guard, host_name
-from borg.server.mcp_door import McpDoor
+from borg.server.mcp import McpEndpoint
 from borg.server.pages import create_pages
 from borg.server.pool import Pool
 from borg.server.reporting import Metrics, Reporter, explain_invalid, log
@@ -30,7 +30,7 @@ _THREADS = 200
 def create_app(pool: Pool, settings: Settings) -> ASGIApp:
     if not all(host_name(name) and "*" not in name for name in settings.allowed_hosts):
         raise InvalidInput("--allow-host takes a name such as borg.example.org, with no scheme, path or wildcard")
-    mcp, metrics = McpDoor(pool, settings), Metrics()
+    mcp, metrics = McpEndpoint(pool, settings), Metrics()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -62,8 +62,8 @@ def create_app(pool: Pool, settings: Settings) -> ASGIApp:
     @app.get("/metrics", response_class=Response)
     def prometheus_metrics() -> Response:
         """In Prometheus's text format. It needs a token of any role."""
-        with pool.lend("http") as workspace:
-            return Response(metrics.render(workspace.database), media_type=CONTENT_TYPE_LATEST)
+        with pool.lend_to_server() as session:
+            return Response(metrics.render(session.open()), media_type=CONTENT_TYPE_LATEST)
 
     app.add_middleware(_Guarded, pool=pool, settings=settings, metrics=metrics)
     return app

@@ -9,10 +9,10 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from borg.integrations.mcp_server import well_formed
-from borg.server.pool import CALLER, Pool
+from borg.server.pool import TOKEN_HOLDER, Pool
 from borg.server.settings import Settings
 from borg.server.throttle import Throttle
-from borg.service.admin.tokens import Caller
+from borg.service.admin.tokens import TokenHolder
 
 OPEN_PATHS = ("/", "/health", "/openapi.json")
 PAGES = "/ui"
@@ -47,13 +47,13 @@ class Guard:
             self._spend(self._browsers, _address(request))
             await self._pass_on(request, send)
             return
-        caller = scope["caller"] = await self._authenticate(request)
-        self._spend(self._people, caller.name)
-        before = CALLER.set(caller)
+        holder = scope["caller"] = await self._authenticate(request)
+        self._spend(self._people, holder.name)
+        before = TOKEN_HOLDER.set(holder)
         try:
             await self._pass_on(request, send)
         finally:
-            CALLER.reset(before)
+            TOKEN_HOLDER.reset(before)
 
     async def _pass_on(self, request: Request, send: Send) -> None:
         pending: list[Message] = [{"type": "http.request", "body": await self._read_body(request)}]
@@ -81,11 +81,11 @@ class Guard:
             ):
                 raise HTTPException(403, "requests from pages of another origin are refused")
 
-    async def _authenticate(self, request: Request) -> Caller:
+    async def _authenticate(self, request: Request) -> TokenHolder:
         scheme, _, value = request.headers.get("authorization", "").partition(" ")
         token = value.strip() if scheme.lower() == "bearer" else ""
-        if token and (caller := await run_in_threadpool(self._pool.authenticate, token)):
-            return caller
+        if token and (holder := await run_in_threadpool(self._pool.authenticate, token)):
+            return holder
         self._spend(self._strangers, _address(request))
         problem = "the token is unknown or revoked" if token else "send a token as 'Authorization: Bearer TOKEN'"
         detail = f"{problem}. The server's operator makes one with `borg token create NAME --role write`"

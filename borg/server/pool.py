@@ -1,19 +1,20 @@
-"""Workspaces for the server's worker threads, each lent for one request in the caller's name."""
+"""Connections for the server's worker threads, each lent for one request in the name of a token's holder."""
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from borg.config import config_stamp
 from borg.errors import InvalidInput, StorageError
 from borg.seeds.packs import enabled_packs
 from borg.server.settings import Settings
-from borg.service.admin.tokens import Caller, authenticate, holder_of
-from borg.service.core.reindex import refuse_newer_signatures
-from borg.service.core.workspace import Workspace
-from borg.store.database import Database
+from borg.service.admin.tokens import TokenHolder, authenticate
+from borg.service.core.caller import Caller, EntryPoint
+from borg.service.core.home import Home
+from borg.service.core.reindex import reindex
+from borg.service.core.seed_loading import load_packs
+from borg.service.session import Session
 from borg.trace.scrubbed import safe_id
 
 CONNECTIONS = 12
@@ -21,98 +22,88 @@ CONNECTIONS = 12
 _WRITERS = 4
 _WAIT_SECONDS = 30
 
-CALLER: ContextVar[Caller] = ContextVar("caller")
-
-
-class RemoteWorkspace(Workspace):
-    """Leaves upkeep to the pool, and never reads the server's disk for a caller."""
-
-    is_on_callers_machine = False
-
-    @property
-    def database(self) -> Database:
-        if self._database is None:
-            self._database = self.connect()
-        return self._database
-
-    @property
-    def seeded_database(self) -> Database:
-        return self.database
-
-    @property
-    def rater(self) -> str:
-        return self.author
+TOKEN_HOLDER: ContextVar[TokenHolder] = ContextVar("token holder")
 
 
 class Pool:
     def __init__(self, home: Path, settings: Settings) -> None:
         self.home, self._settings = home, settings
-        self._idle: list[RemoteWorkspace] = []
+        self._idle: list[Home] = []
         self._connections, self._writers = threading.Semaphore(CONNECTIONS), threading.Semaphore(_WRITERS)
-        self._upkeep = threading.Lock()
-        self._kept_up_with: object = None
+        self._update_lock = threading.Lock()
+        self._loaded_packs: object = None
 
-    def keep_up(self) -> None:
-        """Apply this replica's scrub rules and packs when they change here, and only then.
+    def update_store(self) -> None:
+        """Load this replica's seed packs and reindex: at the start, and when its packs change.
 
-        Replicas that disagreed would otherwise undo each other's work on every request.
+        If every request did that, replicas with different packs would keep undoing each other's work.
         """
-        state = config_stamp(self.home), enabled_packs(self.home)
-        if state != self._kept_up_with:
-            with self._upkeep, Workspace(self.home, database=self._settings.database) as workspace:
-                if state != self._kept_up_with:
-                    workspace.seeded_database  # noqa: B018
-                    self._kept_up_with = state
+        packs = enabled_packs(self.home)
+        if packs != self._loaded_packs:
+            with self._update_lock, closing(self._new_home()) as home:
+                if packs != self._loaded_packs:
+                    database = home.connect(Caller().lock_timeout)
+                    load_packs(database, self.home)
+                    reindex(database, self.home, float("inf"))
+                    self._loaded_packs = packs
 
-    def authenticate(self, token: str) -> Caller | None:
+    def authenticate(self, token: str) -> TokenHolder | None:
         """Asked of the database every time, so that a revocation reaches all replicas at once."""
-        with self._take() as workspace:
-            return authenticate(workspace.database, token)
+        with self.lend_to_server() as session:
+            return authenticate(session.open(), token)
 
-    def holder_of(self, token_id: str) -> Caller | None:
-        with self._take() as workspace:
-            return holder_of(workspace.database, token_id)
+    def lend_to_server(self) -> AbstractContextManager[Session]:
+        """A session for the server's own work, such as checking a token."""
+        return self.lend(EntryPoint.HTTP, "server")
 
     @contextmanager
-    def lend(self, door: str, name: str | None = None, *, writing: bool = False) -> Iterator[Workspace]:
-        """A workspace that acts for this person, by default the request's caller."""
-        name = CALLER.get().name if name is None else name
-        try:
-            self.keep_up()
-        except InvalidInput as error:  # The operator's mistake: a client must keep its write and try again.
-            raise StorageError(str(error)) from None
+    def lend(
+        self, entry_point: EntryPoint, name: str | None = None, *, writing: bool = False, project_id: str = ""
+    ) -> Iterator[Session]:
+        """A session that acts for this person, by default the holder of the request's token."""
+        self.update_store()
         with ExitStack() as stack:
             if writing:
-                stack.enter_context(_turn(self._writers))
-            workspace = stack.enter_context(self._take())
-            workspace.refresh()
-            refuse_newer_signatures(workspace.database)
-            workspace.door, workspace.author = door, safe_id(name, workspace.scrubber)
-            yield workspace
+                stack.enter_context(_acquired(self._writers))
+            home = stack.enter_context(self._borrow_home())
+            try:
+                home.reload_settings()
+                scrubber = home.scrubber
+            except InvalidInput as error:  # The operator's mistake: a client must keep its write and try again.
+                raise StorageError(str(error)) from None
+            caller = Caller(
+                entry_point,
+                remote_user=safe_id(name or TOKEN_HOLDER.get().name, scrubber),
+                project_id=safe_id(project_id, scrubber),
+                log_query_text=self._settings.keep_queries,
+            )
+            yield Session(caller, home, updates_store=False)
 
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
 
+    def _new_home(self) -> Home:
+        return Home(self.home, database=self._settings.database)
+
     @contextmanager
-    def _take(self) -> Iterator[RemoteWorkspace]:
-        with _turn(self._connections):
+    def _borrow_home(self) -> Iterator[Home]:
+        with _acquired(self._connections):
             try:
-                workspace = self._idle.pop()
+                home = self._idle.pop()
             except IndexError:
-                workspace = RemoteWorkspace(self.home, database=self._settings.database)
-                workspace.keeps_queries = self._settings.keep_queries
+                home = self._new_home()
             try:
-                yield workspace
+                yield home
             finally:
-                self._idle.append(workspace)
+                self._idle.append(home)
 
 
 @contextmanager
-def _turn(places: threading.Semaphore) -> Iterator[None]:
-    if not places.acquire(timeout=_WAIT_SECONDS):
+def _acquired(semaphore: threading.Semaphore) -> Iterator[None]:
+    if not semaphore.acquire(timeout=_WAIT_SECONDS):
         raise StorageError("every database connection is busy")
     try:
         yield
     finally:
-        places.release()
+        semaphore.release()

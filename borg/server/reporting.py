@@ -13,10 +13,11 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from borg.errors import BorgError, NotFound, StorageError
+from borg.errors import BorgError, Forbidden, NotFound, StorageError
 from borg.faults import describe, log_fault
-from borg.server.settings import Forbidden
-from borg.store.database import Database, Tier
+from borg.service.core.workspace import Workspace
+from borg.service.reports.stats import lookups_by_status, traces_by_status
+from borg.trace.tier import Tier
 
 log = logging.getLogger("borg.server")
 _METHODS = ("GET", "HEAD", "POST", "DELETE")
@@ -30,13 +31,13 @@ class Metrics:
         self._traces = Gauge("borg_traces", "Traces stored", ["tier", "status"], registry=registry)
         self._lookups = Gauge("borg_logged_lookups", "Lookups in the log", ["status"], registry=registry)
 
-    def render(self, database: Database) -> bytes:
+    def render(self, workspace: Workspace) -> bytes:
         self._traces.clear()
         self._lookups.clear()
         for tier in Tier:
-            for status, count in database.rows(f"SELECT status, count(*) FROM {tier.table} GROUP BY status"):
+            for status, count in traces_by_status(workspace, tier).items():
                 self._traces.labels(tier.value, status).set(count)
-        for status, count in database.rows("SELECT status, count(*) FROM lookups GROUP BY status"):
+        for status, count in lookups_by_status(workspace).items():
             self._lookups.labels(status).set(count)
         return generate_latest(self._registry)
 

@@ -8,18 +8,17 @@ from fastapi import APIRouter, Body, Depends
 from fastapi.security import HTTPBearer
 from pydantic import AwareDatetime, BaseModel, Field, StrictBool
 
-from borg.server import actions
-from borg.server.pool import CALLER, Pool
+from borg.server.pool import TOKEN_HOLDER, Pool
 from borg.server.settings import WRITES, Operation, Settings
+from borg.service.admin import remote
 from borg.service.admin.tokens import Role
-from borg.service.core import read as browse
 from borg.service.core import search
+from borg.service.core.caller import EntryPoint
 from borg.service.core.limits import MAX_NOTE_CHARS, MAX_RESULTS
 from borg.service.core.rate import EXPLICIT
 from borg.service.core.results import Lookup, Rated, Saved
-from borg.service.core.workspace import Workspace
+from borg.service.session import Session
 from borg.trace.normalise import MAX_ID_LENGTH
-from borg.trace.scrubbed import safe_id
 
 Id = Annotated[str, Field(max_length=MAX_ID_LENGTH)]
 Note = Annotated[str, Field(max_length=MAX_NOTE_CHARS)]
@@ -64,48 +63,49 @@ def build_router(pool: Pool, settings: Settings) -> APIRouter:
         responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
     )
 
-    def permitted(operation: Operation) -> AbstractContextManager[Workspace]:
-        settings.require(CALLER.get().role, operation)
-        return pool.lend("http", writing=operation in WRITES)
+    def permitted(operation: Operation, project_id: str = "") -> AbstractContextManager[Session]:
+        settings.require(TOKEN_HOLDER.get().role, operation)
+        return pool.lend(EntryPoint.HTTP, writing=operation in WRITES, project_id=project_id)
 
     @router.get("/v1/me")
     def me() -> Person:
         """Whose token this is. An answer also shows that the database is reachable."""
-        return Person(name=CALLER.get().name, role=CALLER.get().role)
+        return Person(name=TOKEN_HOLDER.get().name, role=TOKEN_HOLDER.get().role)
 
     @router.post("/v1/lookups")
     def look_up(question: Question) -> Lookup:
         """What fixed this error before, and what did not."""
-        limit, environment = min(question.limit, MAX_RESULTS), question.environment or {}
-        with permitted(Operation.LOOKUP) as workspace:
-            return actions.look_up(
-                workspace, question.text, question.project_id or "", environment, limit, question.plan or ""
+        with permitted(Operation.LOOKUP, question.project_id or "") as session:
+            return session.lookup(
+                question.text, limit=question.limit, plan=question.plan or "", environment=question.environment
             )
 
     @router.post("/v1/traces")
     def record(trace: Annotated[dict[str, Any], Body(description="A trace in Borg's trace format")]) -> Saved:
         """Share a trace in your name. Sending one id again changes nothing."""
-        with permitted(Operation.RECORD) as workspace:
-            return actions.share(workspace, trace)
+        with permitted(Operation.RECORD) as session:
+            return remote.share(session.open(), trace)
 
     @router.get("/v1/traces/{id:path}")
     def get(id: str, page: int | None = None) -> dict[str, Any]:
         """A whole trace, or one page of its attached log."""
-        with permitted(Operation.GET) as workspace:
-            return browse.get(workspace, id, page)
+        with permitted(Operation.GET) as session:
+            return session.get(id, page)
 
     @router.delete("/v1/traces/{id:path}")
     def delete(id: str) -> Deleted:
         """Forget a trace of your own or, as an admin, any. Repeating it is harmless."""
-        with permitted(Operation.DELETE) as workspace:
-            return Deleted(id=id, status=actions.retract(workspace, id, is_admin=CALLER.get().role is Role.ADMIN))
+        with permitted(Operation.DELETE) as session:
+            return Deleted(
+                id=id, status=remote.retract(session.open(), id, is_admin=TOKEN_HOLDER.get().role is Role.ADMIN)
+            )
 
     @router.post("/v1/ratings")
     def rate(rating: Rating) -> Rated:
         """Say whether a trace helped. A person has one vote on each trace."""
-        with permitted(Operation.RATE) as workspace:
-            return actions.vote(
-                workspace,
+        with permitted(Operation.RATE) as session:
+            return remote.vote(
+                session.open(),
                 rating.trace_id,
                 rating.helpful,
                 weight=rating.weight,
@@ -130,9 +130,9 @@ def build_router(pool: Pool, settings: Settings) -> APIRouter:
         offset: int = 0,
     ) -> dict[str, Any]:
         """Search by words, as `borg search` does. `project_id` admits the traces that are scoped to that project."""
-        with permitted(Operation.SEARCH) as workspace:
-            here = safe_id(project_id, workspace.scrubber)
+        with permitted(Operation.SEARCH, project_id) as session:
+            here = session.caller.project_id
             filters = search.Filters(project, technology, author, tier, since, until, asking_from=here)
-            return search.search(workspace, q, filters, limit=limit, offset=offset, detail=detail, typos=typos)
+            return search.search(session.open(), q, filters, limit=limit, offset=offset, detail=detail, typos=typos)
 
     return router

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from borg.errors import BorgError
+from borg.errors import Forbidden
 from borg.service.admin.tokens import Role
 
 
@@ -21,10 +21,6 @@ class Operation(StrEnum):
 
 
 WRITES = frozenset(Operation) - {Operation.LOOKUP, Operation.GET, Operation.SEARCH}
-
-
-class Forbidden(BorgError):
-    """The caller's role, or the operator, does not allow this."""
 
 
 @dataclass(frozen=True)

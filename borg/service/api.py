@@ -3,19 +3,13 @@
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Self
 
-from borg.service.admin import importing
-from borg.service.admin.importing import ImportReport
-from borg.service.core import forget, rate
-from borg.service.core import lookup as observe
-from borg.service.core import read as browse
-from borg.service.core import record as save
+from borg.service.admin.importing import ImportReport, import_files
+from borg.service.core.caller import Caller, EntryPoint
 from borg.service.core.limits import MAX_RESULTS
 from borg.service.core.results import Lookup, Rated, Saved
-from borg.service.core.workspace import Workspace
-from borg.service.experiment import holdout as arms
+from borg.service.session import Session
 from borg.text import new_id
 
 if TYPE_CHECKING:
@@ -30,9 +24,8 @@ class Borg:
     """
 
     def __init__(self, home: str | os.PathLike[str] | None = None, *, rater: str | None = None) -> None:
-        self._workspace = Workspace(home, rater=rater or new_id())
+        self._session = Session(Caller(EntryPoint.PYTHON, rater=rater or new_id()), home)
         self._lock = threading.RLock()
-        self._last_lookup_id: str | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -50,10 +43,8 @@ class Borg:
         plan: str = "",
     ) -> Lookup:
         """Look up an error, which may be in `task`, in `context` or in both, and check a `plan` to fix it."""
-        with self._use() as workspace:
-            lookup = observe.observe(workspace, task, context, project_path, limit, plan).lookup
-            self._last_lookup_id = lookup.lookup_id
-            return lookup
+        with self._lock:
+            return self._session.lookup(task, context, folder=project_path, limit=limit, plan=plan)
 
     def record(
         self,
@@ -68,9 +59,8 @@ class Borg:
         project_path: str | os.PathLike[str] | None = None,
     ) -> Saved:
         """Store a fix that worked. The same error with the same fix is merged and counts as a confirmation."""
-        with self._use() as workspace:
-            return save.record(
-                workspace,
+        with self._lock:
+            return self._session.record(
                 error,
                 fix,
                 task=task,
@@ -78,54 +68,46 @@ class Borg:
                 dead_ends=dead_ends,
                 verify=verify,
                 supersedes=supersedes,
-                project_path=project_path,
+                folder=project_path,
             )
 
     def rate(
         self, helpful: bool, *, trace_id: str | None = None, lookup_id: str | None = None, comment: str = ""
     ) -> Rated:
         """Say whether a trace helped. With no id, the first result of this instance's last lookup is rated."""
-        with self._use() as workspace:
-            lookup_id = lookup_id or self._last_lookup_id
-            return rate.rate(workspace, helpful, trace_id=trace_id, lookup_id=lookup_id, comment=comment)
+        with self._lock:
+            return self._session.rate(helpful, trace_id=trace_id, lookup_id=lookup_id, comment=comment)
 
     def get(self, trace_id: str, *, page: int | None = None) -> dict[str, Any]:
         """The whole trace, or one page of its attached log."""
-        with self._use() as workspace:
-            arms.refuse_in_control(workspace, os.getcwd())
-            return browse.get(workspace, trace_id, page)
+        with self._lock:
+            return self._session.get(trace_id, page, folder=os.getcwd())
 
     def forget(self, trace_id: str) -> None:
         """Remove the trace's text from every file; an import will not bring it back."""
-        with self._use() as workspace:
-            forget.forget(workspace, [trace_id])
+        with self._lock:
+            self._session.forget([trace_id])
 
     def save_trace(self, trace: "Mapping[str, Any] | Trace") -> Saved:
         """Store an organic trace, given in trace format. Raises ValueError if its `source` marks a seed."""
         record = trace.model_dump(mode="json") if hasattr(trace, "model_dump") else trace
-        with self._use() as workspace:
-            return save.save(workspace, record, "recorded")
+        with self._lock:
+            return self._session.save_trace(record)
 
     def import_file(self, path: str | os.PathLike[str], *, organic: bool = False) -> ImportReport:
         """Read JSON, JSON Lines or agent-borg's database. Bad records are listed in the report, not raised."""
-        with self._use() as workspace:
-            return importing.import_files(workspace, [path], organic=organic)
+        with self._lock:
+            return import_files(self._session.open(), [path], organic=organic)
 
     def export(self, *, seeds: bool = False) -> Iterator[dict[str, Any]]:
         """Every organic trace in trace format, and the seeds if asked."""
         # On a connection of its own, as the caller may use this instance between two traces.
-        with Workspace(self._workspace.home) as workspace:
-            yield from browse.export(workspace, seeds=seeds)
+        with Session(self._session.caller, self._session.home.path) as session:
+            yield from session.export(seeds=seeds)
 
     def close(self) -> None:
         with self._lock:
-            self._workspace.close()
-
-    @contextmanager
-    def _use(self) -> Iterator[Workspace]:
-        with self._lock:
-            self._workspace.refresh()
-            yield self._workspace
+            self._session.close()
 
 
 def save_trace(trace: "Mapping[str, Any] | Trace") -> Saved:

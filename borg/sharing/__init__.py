@@ -5,6 +5,6 @@ from pathlib import Path
 TEAM_FILE = "team.json"
 
 
-def has_team(home: Path, caller: str) -> bool:
-    """All that a home without a team pays. A server never passes on what its `caller` asks."""
-    return not caller and (home / TEAM_FILE).exists()
+def has_team(home: Path) -> bool:
+    """True if team.json exists. A home without one imports none of the team's code."""
+    return (home / TEAM_FILE).exists()

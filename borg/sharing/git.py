@@ -5,10 +5,12 @@ Nothing is checked out, so no link, filter or hook of the repository takes effec
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -79,6 +81,15 @@ class Clone:
 
     def _git(self, *arguments: str, data: bytes = b"") -> bytes:
         return run_git(f"--git-dir={self._folder}", *arguments, data=data, address=self._address)
+
+
+def remove_clone(folder: Path) -> None:
+    """Git makes its pack files read-only, and Windows refuses to delete such files."""
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                os.chmod(os.path.join(parent, name), 0o600)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def run_git(*arguments: str, data: bytes = b"", address: str = "") -> bytes:

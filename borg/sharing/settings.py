@@ -11,7 +11,7 @@ from borg.sharing import TEAM_FILE
 from borg.text import digest, new_id
 
 
-class Team(NamedTuple):
+class TeamSettings(NamedTuple):
     url: str = ""
     token: str = ""
     name: str = ""  # The token's owner.
@@ -20,9 +20,9 @@ class Team(NamedTuple):
     projects: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return f"Team({self.url})"
+        return f"TeamSettings({self.url})"
 
-    # What was meant for one server or repository never goes to the next, so each has a place of its own.
+    # A "place" names one server or repository in the store, so that what was queued for one never goes to the next.
     @property
     def server_place(self) -> str:
         return self.url and f"server {digest(self.url)}"
@@ -41,25 +41,25 @@ def without_credentials(address: str) -> str:
     return scheme + slashes + rest.rpartition("@")[2].partition("?")[0]
 
 
-def read_team(home: Path) -> Team:
+def read_team(home: Path) -> TeamSettings:
     path = home / TEAM_FILE
     try:
         fields = json.loads(path.read_bytes())
-        texts = {name: str(fields.get(name, "")) for name in Team._fields[:-1]}
-        return Team(**texts, projects=tuple(fields.get("projects", ())))
+        texts = {name: str(fields.get(name, "")) for name in TeamSettings._fields[:-1]}
+        return TeamSettings(**texts, projects=tuple(fields.get("projects", ())))
     except (FileNotFoundError, NotADirectoryError):
-        return Team()
+        return TeamSettings()
     except OSError as error:
         raise StorageError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, TypeError, AttributeError):
         raise StorageError(f"{path} is damaged; delete it and run `borg connect` or `borg sync` again") from None
 
 
-def write_team(home: Path, team: Team) -> None:
+def write_team(home: Path, team: TeamSettings) -> None:
     prepare_home(home)
     path, partial = home / TEAM_FILE, home / f".{TEAM_FILE}.{new_id()}"
     try:
-        if team == Team():
+        if team == TeamSettings():
             path.unlink(missing_ok=True)
             return
         with open(partial, "x", opener=open_private) as file:

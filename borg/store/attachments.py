@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from borg.scrub import Scrubbed
-from borg.store.database import Database, marks
+from borg.store.database import Database, placeholders
 
 PAGE_CHARS = 8000
 
@@ -16,7 +16,7 @@ def attach(database: Database, trace_id: str, log: str) -> None:
 
 
 def page_counts(database: Database, trace_ids: Sequence[str]) -> dict[str, int]:
-    sql = f"SELECT trace_id, length(log) FROM attachments WHERE trace_id IN ({marks(trace_ids)}) AND log <> ''"
+    sql = f"SELECT trace_id, length(log) FROM attachments WHERE trace_id IN ({placeholders(trace_ids)}) AND log <> ''"
     return {trace_id: -(-length // PAGE_CHARS) for trace_id, length in database.rows(sql, trace_ids)}
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from borg.store.database import Database, marks
+from borg.store.database import Database, placeholders
 
 
 def is_captured(database: Database, names: Sequence[str]) -> bool:
-    return bool(database.rows(f"SELECT 1 FROM captures WHERE mark IN ({marks(names)})", names))
+    return bool(database.rows(f"SELECT 1 FROM captures WHERE mark IN ({placeholders(names)})", names))
 
 
 def note_source(database: Database, rater: str, trace_id: str) -> None:

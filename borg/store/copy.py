@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from borg.errors import InvalidInput
 from borg.store import traces, word_index
-from borg.store.database import Database, Tier, marks
+from borg.store.database import Database, Tier, placeholders
 from borg.store.sqlite import SqliteDatabase
 
 _BATCH = 2000
@@ -30,7 +30,7 @@ def copy_database(
         for name in copied:
             columns = [f'"{column.name}"' for column in tables[name].columns]
             flags = [isinstance(column.type, Boolean) for column in tables[name].columns]
-            insert = f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({marks(columns)})"
+            insert = f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({placeholders(columns)})"
             for batch in source.stream(f"SELECT {', '.join(columns)} FROM {name}", _BATCH):
                 rows = [[bool(v) if flag else v for v, flag in zip(row, flags, strict=True)] for row in batch]
                 target.run_many(insert, rows)
@@ -40,6 +40,7 @@ def copy_database(
             for batch in source.stream(f"SELECT rowid, terms FROM {tier.table}_index", _BATCH):
                 target.index(tier).add([(number, terms.split()) for number, terms in batch])
                 word_index.enqueue(target, tier, [number for number, _ in batch])
+    target.run("ANALYZE")
     return copied
 
 

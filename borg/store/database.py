@@ -3,26 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Protocol
+
+from borg.trace.tier import Tier
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
+__all__ = ["Database", "Index", "Row", "Tier", "placeholders"]
+
 Row = tuple[Any, ...]
 
 
-class Tier(StrEnum):
-    REAL = "real"
-    SYNTHETIC = "synthetic"
-
-    @property
-    def table(self) -> str:
-        return "traces" if self is Tier.REAL else "seed_traces"
-
-
 class Index(Protocol):
-    """Candidate search over one tier. Traces are named by their `number`."""
+    """Candidate search over one tier. Traces are named by their row `number`."""
 
     def add(self, entries: Sequence[tuple[int, Sequence[str]]]) -> None: ...
 
@@ -34,11 +28,11 @@ class Index(Protocol):
     def compact(self) -> None: ...
 
     def known(self, terms: Sequence[str]) -> set[str]:
-        """Those of the terms that some trace is indexed under."""
+        """Which of the terms at least one trace is indexed under."""
 
 
 class Database(ABC):
-    """One connection, used by one thread at a time. Faults are raised as StorageError."""
+    """One connection, used by one thread at a time. Every failure is raised as a StorageError."""
 
     name: str  # Where it is, for messages. Never holds a password.
     dialect: str  # As SQLAlchemy names it.
@@ -56,10 +50,14 @@ class Database(ABC):
 
     @abstractmethod
     def transaction(self, *, durable: bool = True, exclusive: bool = True) -> AbstractContextManager[None]:
-        """A nested one joins the outer. Only a durable one is sure to survive a power cut.
+        """A nested transaction joins the outer one. Only a `durable` one is sure to survive a power cut.
 
-        One writer at a time holds an exclusive one. A writer that only appends need not wait for that.
+        `exclusive` transactions run one at a time. A writer that only appends rows can go without.
         """
+
+    @abstractmethod
+    def lock_timeout(self, seconds: float) -> AbstractContextManager[None]:
+        """Inside the block, wait no longer than this for another writer."""
 
     @abstractmethod
     def index(self, tier: Tier) -> Index: ...
@@ -73,11 +71,22 @@ class Database(ABC):
         """Raises StorageError if the files are damaged, as far as the database can tell."""
 
     @abstractmethod
+    def revision(self) -> str | None:
+        """The schema version, or None for an empty database."""
+
+    @abstractmethod
     def engine(self) -> AbstractContextManager["Engine"]:
-        """The same database through SQLAlchemy, for migrations and reports."""
+        """The same database through SQLAlchemy, for migrations."""
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def must_reconnect(self) -> bool:
+        """Whether this connection may no longer show the store as it is now."""
+        return False
+
+    def checkpoint(self) -> None:  # noqa: B027
+        """Leave the files in a state in which a person can safely move or replace them."""
 
     def value(self, sql: str, parameters: Sequence[object] = ()) -> Any:
         """The first column of the first row, or None."""
@@ -94,7 +103,20 @@ class Database(ABC):
             (name, value),
         )
 
+    def delete_setting(self, name: str) -> None:
+        self.run("DELETE FROM settings WHERE name = ?", (name,))
 
-def marks(values: Sequence[object]) -> str:
-    """Placeholders for `IN (...)`."""
+    def schedule_purge(self) -> None:
+        """Call this in the transaction that deletes text, so that a crash cannot leave the text in the files."""
+        self.set_setting("purge", "due")
+
+    def finish_purge(self) -> None:
+        """Wipe deleted text from the files, if that has been scheduled. Not inside a transaction."""
+        if self.setting("purge"):
+            self.purge()
+            self.delete_setting("purge")
+
+
+def placeholders(values: Sequence[object]) -> str:
+    """One `?` for each value, for `IN (...)` and `VALUES (...)`."""
     return ", ".join("?" * len(values)) or "NULL"

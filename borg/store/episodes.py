@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from borg.scrub import Scrubbed
 from borg.store import traces
-from borg.store.database import Database, Tier, marks
+from borg.store.database import Database, Tier, placeholders
 from borg.store.traces import Stored
 from borg.trace.fields import extras
 
@@ -45,7 +45,7 @@ def save(database: Database, record: EpisodeRecord) -> None:
         raise TypeError("the store accepts only scrubbed text")
     updates = ", ".join(f"{column} = excluded.{column}" for column in EpisodeRecord._fields[1:])
     database.run(
-        f"INSERT INTO episodes ({', '.join(EpisodeRecord._fields)}) VALUES ({marks(record)}) "
+        f"INSERT INTO episodes ({', '.join(EpisodeRecord._fields)}) VALUES ({placeholders(record)}) "
         f"ON CONFLICT (id) DO UPDATE SET {updates}",
         record,
     )

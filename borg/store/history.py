@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from borg.store.database import Database, marks
+from borg.store.database import Database, placeholders
 from borg.text import timestamp
 from borg.trace.fields import Document
 
 KEPT_BOTH = "kept with"
-_INSERT = (
-    "INSERT INTO history (trace_id, created_at, event, other_id, actor) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
-)
+_COLUMNS = "trace_id, created_at, event, other_id, actor"
+_INSERT = f"INSERT INTO history ({_COLUMNS}) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
 
 
 def note(database: Database, trace_id: str, event: str, other_id: str = "", actor: str = "") -> None:
@@ -22,7 +21,7 @@ def note(database: Database, trace_id: str, event: str, other_id: str = "", acto
 def events_for(database: Database, trace_ids: Sequence[str]) -> defaultdict[str, list[Document]]:
     """In the form that they have in a trace file."""
     found = defaultdict(list)
-    sql = f"SELECT trace_id, created_at, event, other_id, actor FROM history WHERE trace_id IN ({marks(trace_ids)})"
+    sql = f"SELECT {_COLUMNS} FROM history WHERE trace_id IN ({placeholders(trace_ids)})"
     for trace_id, at, event, other_id, actor in database.rows(f"{sql} ORDER BY created_at, event", trace_ids):
         details = {name: value for name, value in (("id", other_id), ("by", actor)) if value}
         found[trace_id].append({"at": at, "event": event} | details)
@@ -40,7 +39,7 @@ def restore(database: Database, trace_id: str, extras: Document) -> None:
 
 def reconciled(database: Database, trace_ids: Sequence[str]) -> set[tuple[str, str]]:
     """Pairs that someone has decided can both stand."""
-    sql = f"SELECT trace_id, other_id FROM history WHERE trace_id IN ({marks(trace_ids)}) AND event = ?"
+    sql = f"SELECT trace_id, other_id FROM history WHERE trace_id IN ({placeholders(trace_ids)}) AND event = ?"
     return set(database.rows(sql, (*trace_ids, KEPT_BOTH)))
 
 
@@ -53,7 +52,7 @@ def note_succession(database: Database, trace_id: str, next_key: str, episode: s
 
 def successions_for(database: Database, trace_ids: Sequence[str]) -> defaultdict[str, list[Document]]:
     found = defaultdict(list)
-    sql = f"SELECT trace_id, next_key, episode FROM successions WHERE trace_id IN ({marks(trace_ids)})"
+    sql = f"SELECT trace_id, next_key, episode FROM successions WHERE trace_id IN ({placeholders(trace_ids)})"
     for trace_id, next_key, episode in database.rows(f"{sql} ORDER BY next_key, episode", trace_ids):
         found[trace_id].append({"error": next_key, "id": episode})
     return found

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from borg.signature.words import stem
-from borg.store.database import Database, Tier, marks
+from borg.store.database import Database, Tier, placeholders
 
 _MAX_TERMS = 500
 _LEADING = 16
@@ -64,7 +64,9 @@ class TermIndex(ABC):
         return {term for term in terms if term in held or stem(term) in held}
 
     def _count(self, terms: Sequence[str]) -> list[tuple[int, str]]:
-        return self._database.rows(f"SELECT traces, term FROM {self._counts} WHERE term IN ({marks(terms)})", terms)
+        return self._database.rows(
+            f"SELECT traces, term FROM {self._counts} WHERE term IN ({placeholders(terms)})", terms
+        )
 
     @abstractmethod
     def _insert(self, entries: Sequence[tuple[int, Sequence[str]]]) -> None: ...

@@ -1,26 +1,39 @@
 """Where a trace's id or users' text is kept outside the two stores.
 
-`forget` and a change of scrub rules reach exactly what is listed here, so a new table adds its line.
+`forget` and new scrub rules reach exactly what is listed here, so a new table adds its lines.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from borg.store.database import Database
 
-# Table, key columns, text column.
-FREE_TEXT = (
-    ("lookups", ("id",), "headline"),
-    ("lookups", ("id",), "environment"),
-    ("ratings", ("trace_id", "rater"), "comment"),
-    ("outbox", ("number",), "comment"),
-    ("episodes", ("id",), "folder"),
-    ("episodes", ("id",), "command"),
-    ("episodes", ("id",), "error"),
-    ("episodes", ("id",), "excerpt"),
+
+class TextColumn(NamedTuple):
+    table: str
+    keys: tuple[str, ...]
+    column: str
+
+
+# What people looked up or ran into. It may quote any trace's error, so `forget` searches all of it.
+QUERY_TEXT = (
+    TextColumn("lookups", ("id",), "headline"),
+    TextColumn("lookups", ("id",), "environment"),
+    TextColumn("episodes", ("id",), "folder"),
+    TextColumn("episodes", ("id",), "command"),
+    TextColumn("episodes", ("id",), "error"),
+    TextColumn("episodes", ("id",), "excerpt"),
 )
-# Scrubbed again like free text, but deleted only with their own trace.
-LOGS = (("attachments", ("trace_id",), "log"), ("outbox", ("number",), "refusal"))
-# Table, column.
+# Text that belongs to one trace, and is deleted with that trace alone.
+TRACE_TEXT = (
+    TextColumn("ratings", ("trace_id", "rater"), "comment"),
+    TextColumn("outbox", ("number",), "comment"),
+    TextColumn("outbox", ("number",), "refusal"),
+    TextColumn("attachments", ("trace_id",), "log"),
+)
+# Whole traces as JSON, which also belong to one trace.
+DOCUMENTS = (TextColumn("confirmations", ("trace_id", "id"), "document"),)
+# Table and column. A forgotten trace's rows are deleted.
 TRACE_IDS = (
     ("ratings", "trace_id"),
     ("confirmations", "trace_id"),
@@ -38,12 +51,19 @@ TRACE_IDS = (
 )
 
 
-def rewrite_free_text(database: Database, change: Callable[[str], str], *, logs: bool = False) -> None:
-    for table, keys, column in (*FREE_TEXT, *(LOGS if logs else ())):
+def rewrite_text(
+    database: Database, columns: Sequence[TextColumn], change: Callable[[str], str], *, dry_run: bool = False
+) -> int:
+    """Apply `change` to every text in these columns. Returns how many it alters."""
+    altered = 0
+    for table, keys, column in columns:
         rows = database.rows(f"SELECT {column}, {', '.join(keys)} FROM {table} WHERE {column} <> ''")
         changed = [(new, *key) for old, *key in rows if (new := change(old)) != old]
-        condition = " AND ".join(f"{key} = ?" for key in keys)
-        database.run_many(f"UPDATE {table} SET {column} = ? WHERE {condition}", changed)
+        altered += len(changed)
+        if not dry_run:
+            condition = " AND ".join(f"{key} = ?" for key in keys)
+            database.run_many(f"UPDATE {table} SET {column} = ? WHERE {condition}", changed)
+    return altered
 
 
 def rename_trace(database: Database, old_id: str, new_id: str) -> None:

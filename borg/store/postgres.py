@@ -1,4 +1,4 @@
-"""A database that several servers share. One advisory lock gives writers the turns that SQLite gives them."""
+"""A database that several servers share. An advisory lock makes writers take turns, as they do on SQLite."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,8 +24,8 @@ _DEFAULTS = {"application_name": "borg", "connect_timeout": "5", "keepalives_idl
 _SESSION = (
     # Each statement must see what the lock's last holder wrote.
     "SET default_transaction_isolation = 'read committed'; "
-    # A frozen replica must not keep the lock for good.
-    "SET idle_in_transaction_session_timeout = '10min'; "
+    # A frozen replica must not keep other writers waiting. Nothing slow is done between a transaction's statements.
+    "SET idle_in_transaction_session_timeout = '15s'; "
     "SET jit = off; SET max_parallel_workers_per_gather = 0"
 )
 
@@ -34,10 +34,10 @@ class PostgresDatabase(Database):
     dialect = "postgresql"
     shared = True
 
-    def __init__(self, options: Mapping[str, str], patience: float) -> None:
-        """Connect, creating or upgrading the tables if need be. `patience` is the seconds to wait for a lock."""
+    def __init__(self, options: Mapping[str, str], lock_timeout: float) -> None:
+        """Connect, creating or upgrading the tables if need be. `lock_timeout` is the seconds to wait for a lock."""
         self._conninfo = make_conninfo("", **{**_DEFAULTS, **options, "client_encoding": "utf8"})
-        self._password, self._patience = options.get("password"), patience
+        self._password, self._lock_timeout = options.get("password"), lock_timeout
         place = ":".join(options[part] for part in ("host", "port") if part in options)
         self.name = f"PostgreSQL ({place}/{options.get('dbname', '')})"
         self._connection: psycopg.Connection[Row] | None = None
@@ -45,7 +45,7 @@ class PostgresDatabase(Database):
         try:
             if self.value("SELECT current_setting('server_encoding')") != "UTF8":
                 raise StorageError(f"{self.name} must have the encoding UTF8; create it with `createdb -E UTF8`")
-            if needs_upgrade(self._revision(), self.name):
+            if needs_upgrade(self.revision(), self.name):
                 with self.engine() as engine, engine.begin() as connection:
                     connection.exec_driver_sql(_LOCK)
                     upgrade(connection)
@@ -88,6 +88,14 @@ class PostgresDatabase(Database):
             raise
         finally:
             self._in_transaction = False
+
+    @contextmanager
+    def lock_timeout(self, seconds: float) -> Iterator[None]:
+        self.run(_set_lock_timeout(min(seconds, self._lock_timeout)))
+        try:
+            yield
+        finally:
+            self.run(_set_lock_timeout(self._lock_timeout))
 
     def index(self, tier: Tier) -> Index:
         return PostgresIndex(self, tier)
@@ -141,11 +149,11 @@ class PostgresDatabase(Database):
 
     def _connect(self, autocommit: bool) -> psycopg.Connection[Any]:
         connection = psycopg.connect(self._conninfo, autocommit=True)
-        connection.execute(f"{_SESSION}; SET lock_timeout = {max(int(self._patience * 1000), 1)}")
+        connection.execute(f"{_SESSION}; {_set_lock_timeout(self._lock_timeout)}")
         connection.autocommit = autocommit
         return connection
 
-    def _revision(self) -> str | None:
+    def revision(self) -> str | None:
         sql = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
         tables = {name for (name,) in self.rows(sql)}
         if not tables:
@@ -169,6 +177,10 @@ class PostgresDatabase(Database):
         return StorageError(
             f"cannot use {self.name}: {cause.replace(self._password, '***') if self._password else cause}"
         )
+
+
+def _set_lock_timeout(seconds: float) -> str:
+    return f"SET lock_timeout = {max(int(seconds * 1000), 1)}"  # To PostgreSQL, 0 means for ever.
 
 
 @lru_cache(maxsize=512)

@@ -1,89 +1,71 @@
 """The local database: one SQLite file in WAL mode."""
 
-import os
 import sqlite3
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from borg.config import open_private
-from borg.errors import StorageError
+from borg.errors import DamagedStore, StorageError
+from borg.store import sqlite_file
 from borg.store.database import Database, Index, Row, Tier
 from borg.store.index import Fts5Index
-from borg.store.schema import needs_upgrade, upgrade
+from borg.store.schema import needs_upgrade
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection, Engine
+    from sqlalchemy import Engine
 
 DATABASE_FILE = "borg.db"
-
-_DAMAGED = (
-    "{path} is corrupt or is not a Borg database ({error}). Restore it from a backup, or move it away to start afresh"
-)
-_NOT_WRITABLE = "cannot write to {path}: it or its folder is read-only, or permission is denied ({error})"
-_EXPLANATIONS = {
-    sqlite3.SQLITE_FULL: "cannot write to {path}: the disk is full. Free some space and try again",
-    sqlite3.SQLITE_IOERR: "cannot read or write {path}: the disk is full, over a quota or failing ({error})",
-    sqlite3.SQLITE_BUSY: "{path} is locked by another process; try again when it has finished",
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
-    sqlite3.SQLITE_READONLY: _NOT_WRITABLE,
-    sqlite3.SQLITE_CANTOPEN: _NOT_WRITABLE,
-    sqlite3.SQLITE_PERM: _NOT_WRITABLE,
-}
+# The default of 2 MB holds too little of the indexes.
+_CACHE_KIB = 24_000
+_MAX_LOG_BYTES = 16_000_000
 
 
 class SqliteDatabase(Database):
     dialect = "sqlite"
 
-    def __init__(self, path: Path, patience: float) -> None:
-        """Open the file, creating or upgrading it if need be. `patience` is the seconds to wait for another writer."""
-        self.path, self.name, self._patience = path, str(path), patience
-        self._create_file()
+    def __init__(self, path: Path, lock_timeout: float) -> None:
+        """Open the file, creating or migrating it if need be. `lock_timeout` is the seconds to wait for a writer.
+
+        A file that cannot be written is opened for reading, and each write then raises the reason.
+        """
+        self.path, self.name, self._lock_timeout = path, str(path), lock_timeout
+        self._why_read_only: StorageError | None = None
+        with self._explaining():
+            if not path.exists():
+                sqlite_file.create(path, lock_timeout)
+            self._status = path.stat()
+            if not self._status.st_size:
+                raise sqlite_file.damaged(path, "the file is empty")
+            self._connection = sqlite_file.connect(path, lock_timeout)
         try:
-            self._connection = self._connect()
-        except sqlite3.Error as error:
-            raise self._explained(error) from None
-        try:
-            if needs_upgrade(self._revision(), str(path)):
-                self._use_wal()
-                self._upgrade()
-            # Deleted text is overwritten at once, not left in free pages.
-            self.rows("PRAGMA secure_delete = ON")
-            self.run("PRAGMA cache_size = -24000")  # In KiB. The default of 2 MB holds too little of the indexes.
-            self.run("PRAGMA journal_size_limit = 16000000")
+            self._set_up()
         except BaseException:
-            self.close()
+            self._connection.close()
             raise
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
-            raise self._explained(error) from None
+            raise self._explain(error) from None
 
     def stream(self, sql: str, size: int) -> Iterator[list[Row]]:
         """The rows in batches, for more of them than fit in memory."""
-        try:
+        with self._explaining():
             cursor = self._connection.execute(sql)
             while batch := cursor.fetchmany(size):
                 yield batch
-        except sqlite3.Error as error:
-            raise self._explained(error) from None
 
     def run(self, sql: str, parameters: Sequence[object] = ()) -> int:
         try:
             return self._connection.execute(sql, parameters).rowcount
         except sqlite3.Error as error:
-            raise self._explained(error) from None
+            raise self._explain(error) from None
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        try:
+        with self._explaining():
             self._connection.executemany(sql, rows)
-        except sqlite3.Error as error:
-            raise self._explained(error) from None
 
     @contextmanager
     def transaction(self, *, durable: bool = True, exclusive: bool = True) -> Iterator[None]:
@@ -95,11 +77,22 @@ class SqliteDatabase(Database):
         self.run("BEGIN IMMEDIATE")
         try:
             yield
+            if self._was_moved():
+                raise StorageError(f"{self.path} was moved or replaced just now, so nothing was written; try again")
             self.run("COMMIT")
         except BaseException:
             with suppress(sqlite3.Error):
                 self._connection.rollback()
             raise
+
+    @contextmanager
+    def lock_timeout(self, seconds: float) -> Iterator[None]:
+        before = self.value("PRAGMA busy_timeout")
+        self.rows(f"PRAGMA busy_timeout = {int(min(seconds * 1000, before))}")
+        try:
+            yield
+        finally:
+            self.rows(f"PRAGMA busy_timeout = {before}")
 
     def index(self, tier: Tier) -> Index:
         return Fts5Index(self, tier)
@@ -115,72 +108,94 @@ class SqliteDatabase(Database):
 
     def check(self) -> None:
         if (verdict := self.value("PRAGMA quick_check(1)")) != "ok":
-            raise StorageError(f"the database is corrupt ({' '.join(verdict.split())}); restore it from a backup")
+            raise sqlite_file.damaged(self.path, " ".join(verdict.split()))
 
-    @contextmanager
-    def engine(self) -> Iterator["Engine"]:
-        from sqlalchemy import NullPool, create_engine, event
-        from sqlalchemy.exc import DBAPIError
-
-        engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
-
-        # The driver would run schema changes outside any transaction.
-        @event.listens_for(engine, "begin")
-        def begin(connection: "Connection") -> None:
-            exclusive = connection.get_execution_options().get("exclusive")
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if exclusive else "BEGIN")
-
-        try:
-            yield engine
-        except DBAPIError as error:
-            raise self._explained(error.orig or error) from None
-        finally:
-            engine.dispose()
-
-    def close(self) -> None:
-        self._connection.close()
-
-    def _create_file(self) -> None:
-        # SQLite gives its -wal and -shm files the mode of this one. An existing file is left unopened, as
-        # closing any descriptor of it would drop the locks of this process's other connections.
-        try:
-            os.close(open_private(str(self.path), os.O_CREAT | os.O_EXCL | os.O_WRONLY))
-        except FileExistsError:
-            pass
-        except OSError as error:
-            raise StorageError(f"cannot create {self.path}: {error.strerror}") from None
-
-    def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, timeout=self._patience, isolation_level=None, check_same_thread=False)
-
-    def _revision(self) -> str | None:
-        tables = {name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
-        if not tables:
-            return None
-        if "alembic_version" not in tables:
+    def revision(self) -> str | None:
+        if not self.rows("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'"):
             raise StorageError(f"{self.path} was not made by Borg and is left as it is; move it or change BORG_HOME")
         return str(self.value("SELECT version_num FROM alembic_version"))
 
-    def _use_wal(self) -> None:
-        # Changing the journal mode does not wait for a lock as other statements do.
-        deadline = time.monotonic() + self._patience
-        while True:
-            try:
-                self.rows("PRAGMA journal_mode = WAL")
-            except StorageError as error:
-                if "locked" not in str(error) or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.02)
-            else:
-                return
+    @contextmanager
+    def engine(self) -> Iterator["Engine"]:
+        from sqlalchemy import StaticPool, create_engine
 
-    def _upgrade(self) -> None:
-        with closing(sqlite3.connect(":memory:")) as probe:
-            if not probe.execute("SELECT 1 FROM pragma_module_list WHERE name = 'fts5'").fetchall():
-                raise StorageError("this Python's SQLite was built without FTS5, which Borg needs")
-        with self.engine() as engine, engine.execution_options(exclusive=True).begin() as connection:
-            upgrade(connection)
+        yield create_engine("sqlite://", creator=lambda: self._connection, poolclass=StaticPool)
 
-    def _explained(self, error: BaseException) -> StorageError:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        return StorageError(_EXPLANATIONS.get(code, "cannot use {path}: {error}").format(path=self.path, error=error))
+    def must_reconnect(self) -> bool:
+        # A copy over the file changes only its time. So does another process's checkpoint, which costs a reconnect.
+        try:
+            now = self.path.stat()
+        except OSError:
+            return True
+        is_unchanged = (now.st_ino, now.st_mtime_ns) == (self._status.st_ino, self._status.st_mtime_ns)
+        return not is_unchanged or self._why_read_only is not None
+
+    def checkpoint(self) -> None:
+        # Pages left in the write-ahead log would be applied to whatever file next has this name.
+        is_current = not self.must_reconnect()
+        if is_current or self._was_moved():
+            with suppress(StorageError, OSError), self.lock_timeout(0):
+                self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+                if is_current:
+                    self._status = self.path.stat()
+
+    def back_up(self, path: Path) -> None:
+        """Write a consistent snapshot to a new or empty file. Other processes can go on writing meanwhile."""
+        with self._explaining(), closing(sqlite_file.connect(path, 0, "mode=rwc")) as target:
+            self._connection.backup(target)
+
+    def close(self) -> None:
+        if self._was_moved():
+            self.checkpoint()
+        self._connection.close()
+
+    def _set_up(self) -> None:
+        try:
+            self.rows("SELECT 1 FROM sqlite_master LIMIT 1")
+        except DamagedStore:
+            raise
+        except StorageError as error:
+            self._connection.close()
+            with self._explaining():
+                self._connection = sqlite_file.connect_without_writing(self.path)
+            self._why_read_only = error
+        if needs_upgrade(self.revision(), self.name):
+            self._migrate()
+        # Deleted text is overwritten at once, not left in free pages.
+        self.rows("PRAGMA secure_delete = ON")
+        self.run(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        self.rows(f"PRAGMA journal_size_limit = {_MAX_LOG_BYTES}")
+        if self._why_read_only:
+            self.run("PRAGMA query_only = ON")
+
+    def _migrate(self) -> None:
+        """If the file cannot be migrated, a copy in memory is, so that it can still be read."""
+        try:
+            sqlite_file.migrate(self._connection, self.path)
+        except StorageError as error:
+            copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            with self._explaining(), closing(self._connection):
+                self._connection.backup(copy)
+            self._connection = copy
+            sqlite_file.migrate(copy, self.path)
+            self._why_read_only = self._why_read_only or error
+
+    def _was_moved(self) -> bool:
+        try:
+            return self.path.stat().st_ino != self._status.st_ino
+        except OSError:
+            return True
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise self._explain(error) from None
+        except OSError as error:
+            raise StorageError(f"cannot use {self.path}: {error.strerror}") from None
+
+    def _explain(self, error: sqlite3.Error) -> StorageError:
+        if self._why_read_only and getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_READONLY:
+            return self._why_read_only
+        return sqlite_file.explain(error, self.path)

@@ -1,16 +1,21 @@
-"""Which traces this home has in common with a server or a repository."""
+"""Which traces this home has in common with a team's server or repository."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
-from borg.store.database import Database, marks
+from borg.store.database import Database, placeholders
 
-SHARED = "shared"  # Made here and sent, or waiting to be.
-PULLED = "pulled"  # A copy of a file in the repository, which goes when the file does.
-SEEN = "seen"  # The team has it, so votes on it go there.
+
+class Relation(StrEnum):
+    SHARED = "shared"  # Made here, and sent or waiting to be sent.
+    PULLED = "pulled"  # A copy of a file in the repository, which goes when the file does.
+    SEEN = "seen"  # The team has it, so votes on it go there.
 
 
 class TeamLink(NamedTuple):
+    """tables/sharing.py says what the columns mean."""
+
     trace_id: str
     place: str
     relation: str
@@ -20,17 +25,22 @@ class TeamLink(NamedTuple):
     is_own: bool = False  # This person's, from this machine or another. Nobody else's is ever retracted.
 
 
+_COLUMNS = ", ".join(TeamLink._fields)
+
+
 def put(database: Database, link: TeamLink) -> None:
     changes = ", ".join(f"{column} = excluded.{column}" for column in TeamLink._fields[2:])
     database.run(
-        f"INSERT INTO team_links ({', '.join(TeamLink._fields)}) VALUES ({marks(link)}) "
+        f"INSERT INTO team_links ({_COLUMNS}) VALUES ({placeholders(link)}) "
         f"ON CONFLICT (trace_id, place) DO UPDATE SET {changes}",
         link,
     )
 
 
-def drop(database: Database, trace_id: str, place: str) -> None:
-    database.run("DELETE FROM team_links WHERE trace_id = ? AND place = ?", (trace_id, place))
+def set_team_id(database: Database, link: TeamLink, team_id: str) -> None:
+    """Unlike `put`, this does not bring back the link of a trace that was forgotten meanwhile."""
+    sql = "UPDATE team_links SET team_id = ? WHERE trace_id = ? AND place = ?"
+    database.run(sql, (team_id, link.trace_id, link.place))
 
 
 def of_trace(database: Database, trace_id: str) -> dict[str, TeamLink]:
@@ -44,10 +54,11 @@ def own_places(database: Database, trace_id: str) -> list[str]:
 
 
 def in_place(database: Database, place: str) -> dict[str, TeamLink]:
-    """By trace."""
+    """By trace id."""
     return {link.trace_id: link for link in _select(database, "place = ?", [place])}
 
 
 def _select(database: Database, condition: str, parameters: Sequence[str]) -> list[TeamLink]:
-    sql = f"SELECT {', '.join(TeamLink._fields)} FROM team_links WHERE {condition}"
-    return [TeamLink._make(row) for row in database.rows(sql, parameters)]
+    return [
+        TeamLink._make(row) for row in database.rows(f"SELECT {_COLUMNS} FROM team_links WHERE {condition}", parameters)
+    ]

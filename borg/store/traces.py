@@ -1,24 +1,41 @@
-"""Reading and writing the two stores. Writers call these inside a transaction."""
+"""Writing traces to the two stores, and reading them by id. Writers call these inside a transaction."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from borg.signature import Signature
+from borg import scrub
+from borg.signature import SIGNATURE_VERSION, Signature, excerpt, extract
 from borg.store import word_index
-from borg.store.database import Database, Row, Tier, marks
-from borg.text import digest, timestamp
-from borg.trace.fields import HISTORY, Document, content_hash, created_utc, extras, fix_key, fix_of, is_seed
+from borg.store.database import Database, Row, Tier, placeholders
+from borg.text import timestamp
+from borg.trace.fields import (
+    HISTORY,
+    Document,
+    Origin,
+    Scope,
+    Status,
+    content_hash,
+    created_utc,
+    errors_of,
+    extras,
+    fix_key,
+    fix_of,
+    is_seed,
+)
 from borg.trace.scrubbed import ScrubbedTrace
 
-# Takes the asker's project id.
-SERVABLE = "status = 'active' AND (scope = 'global' OR project_id = ?)"
+# Each row records the rules that scrubbed and indexed it. Both parts only ever go up, and so does their sum.
+RULES_VERSION = scrub.RULES_VERSION + SIGNATURE_VERSION
+# A log is matched by its decisive regions, and `record` stores no more than these.
+EXCERPT_CHARS = 16_000
+MAX_ERRORS_MATCHED = 8
 _BATCH = 200
-_SAME_ERROR_LIMIT = 25
-_SELECT = (
-    "SELECT number, id, origin, status, pack, error_key, fix_key, content_hash, author, stale, signatures, document "
-    "FROM"
+_COLUMNS = (
+    "number, id, origin, status, pack, error_key, fix_key, content_hash, author, stale, rules_version, signatures, "
+    "document"
 )
+# The columns that are computed from a trace's text, in the order of `_derived_values`.
 _DERIVED = (
     "source",
     "author",
@@ -28,6 +45,7 @@ _DERIVED = (
     "error_key",
     "fix_key",
     "created_at",
+    "rules_version",
     "signatures",
     "document",
 )
@@ -37,7 +55,7 @@ class Entry(NamedTuple):
     """A trace that is ready to be written. What is derived is kept as text, which is cheap to send from a worker."""
 
     trace: ScrubbedTrace
-    keys: tuple[str, str]  # What makes two traces the same error with the same fix.
+    keys: tuple[str, str]  # Of the error and of the fix. Two traces with the same keys are duplicates.
     signature_texts: str
     terms: str
 
@@ -53,43 +71,62 @@ class Entry(NamedTuple):
 
 
 class Stored(NamedTuple):
+    """A row of either store. tables/traces.py says what the columns mean."""
+
     tier: Tier
     number: int
     id: str
-    origin: str
-    status: str
+    origin: Origin
+    status: Status
     pack: str
     error_key: str
     fix_key: str
     content_hash: str
     author: str
     stale: str
+    rules_version: int
     signature_texts: str
     trace: Document
 
     def signatures(self) -> list[Signature]:
+        """Those that another release stored are computed again, so a row is usable before it is reindexed."""
+        if self.rules_version != RULES_VERSION:
+            return signatures_of(self.trace)
         return [Signature.loads(text) for text in json.loads(self.signature_texts)]
 
+    @property
+    def headline(self) -> str:
+        return self.signatures()[0].headline
 
-def insert(database: Database, entries: Sequence[Entry], origin: str, pack: str = "") -> None:
+
+def signatures_of(trace: Document) -> list[Signature]:
+    return [extract(excerpt(error, EXCERPT_CHARS)) for error in errors_of(trace)[:MAX_ERRORS_MATCHED]]
+
+
+def insert(database: Database, entries: Sequence[Entry], origin: Origin, pack: str = "") -> None:
     """Each entry goes to the store that its source names."""
-    columns = ("id", "origin", "status", "stale", "pack", "content_hash", "stored_at", *_DERIVED)
-    now = timestamp()
     for tier in {entry.tier for entry in entries}:
-        own = [entry for entry in entries if entry.tier is tier]
-        last = database.value(f"SELECT coalesce(max(number), 0) FROM {tier.table}")
-        rows = []
-        for number, entry in enumerate(own, last + 1):
-            state = extras(entry.trace).get("status", "active"), extras(entry.trace).get("stale", "")
-            rows.append(
-                (number, entry.trace["id"], origin, *state, pack, content_hash(entry.trace), now, *_derive(entry))
-            )
-        database.run_many(f"INSERT INTO {tier.table} (number, {', '.join(columns)}) VALUES (?, {marks(columns)})", rows)
-        database.index(tier).add([(number, entry.terms.split()) for number, entry in enumerate(own, last + 1)])
-        word_index.enqueue(database, tier, range(last + 1, last + 1 + len(own)))
-        if tier is Tier.REAL and origin == "imported":
-            queue = "INSERT INTO unexamined (number) SELECT number FROM traces WHERE number > ? ON CONFLICT DO NOTHING"
-            database.run(queue, (last,))
+        _insert_into(database, tier, [entry for entry in entries if entry.tier is tier], origin, pack)
+
+
+def _insert_into(database: Database, tier: Tier, entries: Sequence[Entry], origin: Origin, pack: str) -> None:
+    last = last_number(database, tier)
+    numbered = list(enumerate(entries, last + 1))
+    now = timestamp()
+    rows = []
+    for number, entry in numbered:
+        trace = entry.trace
+        status, stale = extras(trace).get("status", Status.ACTIVE), extras(trace).get("stale", "")
+        rows.append(
+            (number, trace["id"], origin, status, stale, pack, content_hash(trace), now, *_derived_values(entry))
+        )
+    columns = ("number", "id", "origin", "status", "stale", "pack", "content_hash", "stored_at", *_DERIVED)
+    database.run_many(f"INSERT INTO {tier.table} ({', '.join(columns)}) VALUES ({placeholders(columns)})", rows)
+    database.index(tier).add([(number, entry.terms.split()) for number, entry in numbered])
+    word_index.enqueue(database, tier, [number for number, _ in numbered])
+    if tier is Tier.REAL and origin == Origin.IMPORTED:
+        queue = "INSERT INTO unexamined (number) SELECT number FROM traces WHERE number > ? ON CONFLICT DO NOTHING"
+        database.run(queue, (last,))
 
 
 def update(database: Database, stored: Stored, entry: Entry) -> None:
@@ -97,7 +134,7 @@ def update(database: Database, stored: Stored, entry: Entry) -> None:
     assignments = ", ".join(f"{column} = ?" for column in ("id", *_DERIVED))
     database.run(
         f"UPDATE {stored.tier.table} SET {assignments} WHERE number = ?",
-        (entry.trace["id"], *_derive(entry), stored.number),
+        (entry.trace["id"], *_derived_values(entry), stored.number),
     )
     word_index.drop(database, stored.tier, [stored.number])
     word_index.enqueue(database, stored.tier, [stored.number])
@@ -106,8 +143,12 @@ def update(database: Database, stored: Stored, entry: Entry) -> None:
     index.add([(stored.number, entry.terms.split())])
 
 
-def set_status(database: Database, stored: Stored, status: str) -> None:
+def set_status(database: Database, stored: Stored, status: Status) -> None:
     database.run(f"UPDATE {stored.tier.table} SET status = ? WHERE number = ?", (status, stored.number))
+
+
+def set_stale(database: Database, stored: Stored, failing_version: str) -> None:
+    database.run(f"UPDATE {stored.tier.table} SET stale = ? WHERE number = ?", (failing_version, stored.number))
 
 
 def delete(database: Database, tier: Tier, numbers: Sequence[int]) -> None:
@@ -117,12 +158,22 @@ def delete(database: Database, tier: Tier, numbers: Sequence[int]) -> None:
 
 
 def select(database: Database, tier: Tier, clause: str, parameters: Sequence[object] = ()) -> list[Stored]:
-    """`clause` is SQL written in Borg's source; values go in `parameters`."""
-    return [_stored(tier, row) for row in database.rows(f"{_SELECT} {tier.table} {clause}", parameters)]
+    """For the store's own modules. `clause` is SQL written in Borg's source; values go in `parameters`."""
+    rows = database.rows(f"SELECT {_COLUMNS} FROM {tier.table} {clause}", parameters)
+    return [_stored(tier, row) for row in rows]
 
 
 def by_ids(database: Database, ids: Sequence[str]) -> dict[str, Stored]:
-    return {found.id: found for tier in Tier for found in select(database, tier, f"WHERE id IN ({marks(ids)})", ids)}
+    clause = f"WHERE id IN ({placeholders(ids)})"
+    return {stored.id: stored for tier in Tier for stored in select(database, tier, clause, ids)}
+
+
+def by_id(database: Database, trace_id: str) -> Stored | None:
+    return by_ids(database, [trace_id]).get(trace_id)
+
+
+def by_numbers(database: Database, tier: Tier, numbers: Sequence[int]) -> list[Stored]:
+    return select(database, tier, f"WHERE number IN ({placeholders(numbers)})", numbers)
 
 
 def batches(database: Database, tier: Tier, after: int = 0) -> Iterator[list[Stored]]:
@@ -132,52 +183,20 @@ def batches(database: Database, tier: Tier, after: int = 0) -> Iterator[list[Sto
         after = batch[-1].number
 
 
-def candidates(database: Database, tier: Tier, query: Signature, project_id: str, limit: int) -> list[Stored]:
-    """Traces that may be served in this project: those of the very same error, then the nearest by their terms."""
-    # With many fixes for one error, those that helped someone must not be the ones cut off.
-    helped = f"(SELECT coalesce(sum(weight), 0) FROM ratings WHERE trace_id = {tier.table}.id AND helpful)"
-    same = f"SELECT number FROM {tier.table} WHERE error_key = ? AND {SERVABLE} ORDER BY {helped} DESC, number DESC"
-    numbers = [number for (number,) in database.rows(f"{same} LIMIT {_SAME_ERROR_LIMIT}", (query.key, project_id))]
-    # More are asked for than needed, as some may be retired or belong to other projects.
-    near = [number for number in database.index(tier).search(query.terms, limit * 5) if number not in numbers]
-    wanted, order = len(numbers) + limit, numbers + near
-    found: list[Stored] = []
-    while order and len(found) < wanted:
-        asked, order = order[: wanted - len(found)], order[wanted - len(found) :]
-        served = select(database, tier, f"WHERE number IN ({marks(asked)}) AND {SERVABLE}", (*asked, project_id))
-        found += sorted(served, key=lambda stored: asked.index(stored.number))
-    return found
+def last_number(database: Database, tier: Tier) -> int:
+    return int(database.value(f"SELECT coalesce(max(number), 0) FROM {tier.table}"))
 
 
-def successors(database: Database, trace_id: str, project_id: str) -> list[Stored]:
-    """A served trace for each of the two errors that have most often followed this trace's fix."""
-    keys = (
-        "SELECT next_key FROM successions WHERE trace_id = ? GROUP BY next_key ORDER BY count(*) DESC, next_key LIMIT 2"
-    )
-    clause = f"WHERE error_key = ? AND {SERVABLE} ORDER BY number DESC LIMIT 1"
-    return [
-        found
-        for (key,) in database.rows(keys, (trace_id,))
-        for found in select(database, Tier.REAL, clause, (key, project_id))
-    ]
+def arrival_time(database: Database, stored: Stored) -> str:
+    return str(database.value(f"SELECT stored_at FROM {stored.tier.table} WHERE number = ?", (stored.number,)))
 
 
-def tombstone_digests(trace_id: str, keys: tuple[str, str]) -> tuple[str, str]:
-    """A trace is known again by its id, or by its error and fix under a new id."""
-    return digest("id", trace_id), digest("content", *keys)
+def _stored(tier: Tier, row: Row) -> Stored:
+    number, trace_id, origin, status, *others, document = row
+    return Stored._make((tier, number, trace_id, Origin(origin), Status(status), *others, json.loads(document)))
 
 
-def bury(database: Database, digests: Sequence[str]) -> None:
-    rows = [(value, timestamp()) for value in digests]
-    database.run_many("INSERT INTO tombstones (digest, created_at) VALUES (?, ?) ON CONFLICT DO NOTHING", rows)
-
-
-def is_forgotten(database: Database, entry: Entry, *, by_content: bool = True) -> bool:
-    digests = tombstone_digests(entry.trace["id"], entry.keys)[: 2 if by_content else 1]
-    return bool(database.rows(f"SELECT 1 FROM tombstones WHERE digest IN ({marks(digests)})", digests))
-
-
-def _derive(entry: Entry) -> Row:
+def _derived_values(entry: Entry) -> Row:
     trace = entry.trace
     if not isinstance(trace, ScrubbedTrace):
         raise TypeError("the store accepts only a ScrubbedTrace")
@@ -187,13 +206,10 @@ def _derive(entry: Entry) -> Row:
         own.get("author", ""),
         trace.get("technology", "").lower(),
         own.get("project", {}).get("id", ""),
-        own.get("scope", "global") if "project" in own else "global",
+        own.get("scope", Scope.GLOBAL) if "project" in own else Scope.GLOBAL,
         *entry.keys,
         created_utc(trace),
+        RULES_VERSION,
         entry.signature_texts,
         json.dumps({**trace, "borg": own}, ensure_ascii=False, separators=(",", ":")),
     )
-
-
-def _stored(tier: Tier, row: Row) -> Stored:
-    return Stored._make((tier, *row[:-1], json.loads(row[-1])))

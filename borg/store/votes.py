@@ -1,14 +1,16 @@
 """Ratings and confirmations."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from borg.scrub import Scrubbed
-from borg.store.database import Database, marks
-from borg.text import timestamp
+from borg.store.database import Database, placeholders
+from borg.text import new_id, timestamp
 from borg.trace.fields import Document
+from borg.trace.scrubbed import ScrubbedTrace
 
 
 class Vote(NamedTuple):
@@ -21,6 +23,11 @@ class Vote(NamedTuple):
     lookup_id: str = ""
     error_key: str = ""
     imported: bool = False
+
+
+class MergedRecord(NamedTuple):
+    rater: str
+    trace: Document
 
 
 def helpfulness(votes: Sequence[Vote]) -> float:
@@ -43,12 +50,12 @@ def cast(database: Database, vote: Vote) -> None:
     if vote.comment and not isinstance(vote.comment, Scrubbed):
         raise TypeError("the store accepts only a scrubbed comment")
     changes = ", ".join(f"{column} = excluded.{column}" for column in Vote._fields[2:])
-    # A vote that comes back in a file is not news; one cast here is the latest even if the clock says otherwise.
-    is_news = "excluded.created_at > ratings.created_at OR NOT excluded.imported"
+    # An imported vote replaces only an older one. One cast here is always the latest, whatever the clock says.
+    is_latest = "excluded.created_at > ratings.created_at OR NOT excluded.imported"
     database.run(
-        f"INSERT INTO ratings ({', '.join(Vote._fields)}) VALUES ({marks(vote)}) "
+        f"INSERT INTO ratings ({', '.join(Vote._fields)}) VALUES ({placeholders(vote)}) "
         f"ON CONFLICT (trace_id, rater) DO UPDATE SET {changes} "
-        f"WHERE excluded.weight >= ratings.weight AND ({is_news})",
+        f"WHERE excluded.weight >= ratings.weight AND ({is_latest})",
         vote,
     )
 
@@ -69,30 +76,45 @@ def withdraw(database: Database, rater: str) -> list[str]:
 
 def votes_for(database: Database, trace_ids: Sequence[str]) -> defaultdict[str, list[Vote]]:
     found = defaultdict(list)
-    sql = f"SELECT {', '.join(Vote._fields)} FROM ratings WHERE trace_id IN ({marks(trace_ids)})"
+    sql = f"SELECT {', '.join(Vote._fields)} FROM ratings WHERE trace_id IN ({placeholders(trace_ids)})"
     for row in database.rows(f"{sql} ORDER BY created_at, rater", trace_ids):
         found[row[0]].append(Vote._make(row))
     return found
 
 
-def confirm(database: Database, trace_id: str, confirmation_id: str, rater: str, at: str) -> None:
+def confirm(
+    database: Database, trace_id: str, confirmation_id: str, rater: str, at: str, record: ScrubbedTrace | None = None
+) -> None:
+    """`record` is the trace that was merged, if it is to outlive a retraction of the one that it confirms."""
+    if record is not None and not isinstance(record, ScrubbedTrace):
+        raise TypeError("the store accepts only a ScrubbedTrace")
     database.run(
-        "INSERT INTO confirmations (trace_id, id, rater, created_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        (trace_id, confirmation_id, rater, at),
+        "INSERT INTO confirmations (trace_id, id, rater, created_at, document) VALUES (?, ?, ?, ?, ?) "
+        "ON CONFLICT DO NOTHING",
+        (trace_id, confirmation_id, rater, at, json.dumps(record, ensure_ascii=False) if record else ""),
     )
+
+
+def merged_records(database: Database, trace_id: str) -> list[MergedRecord]:
+    """The records that were kept when they were merged into this trace, oldest first."""
+    sql = "SELECT rater, document FROM confirmations WHERE trace_id = ? AND document <> '' ORDER BY created_at, id"
+    return [MergedRecord(rater, json.loads(document)) for rater, document in database.rows(sql, (trace_id,))]
 
 
 def retract_confirmation(database: Database, confirmation_id: str, rater: str) -> str | None:
     """Delete a confirmation if it is this rater's. Returns the trace that had it."""
     kept = merged_into(database, confirmation_id)
     deleted = database.run("DELETE FROM confirmations WHERE id = ? AND rater = ?", (confirmation_id, rater))
-    return kept if deleted else None
+    if not deleted:
+        return None
+    database.schedule_purge()  # It may have held the merged record.
+    return kept
 
 
 def confirmations_for(database: Database, trace_ids: Sequence[str]) -> defaultdict[str, list[Document]]:
     """In the form that they have in a trace file."""
     found = defaultdict(list)
-    sql = f"SELECT trace_id, id, rater, created_at FROM confirmations WHERE trace_id IN ({marks(trace_ids)})"
+    sql = f"SELECT trace_id, id, rater, created_at FROM confirmations WHERE trace_id IN ({placeholders(trace_ids)})"
     for trace_id, confirmation_id, rater, at in database.rows(f"{sql} ORDER BY created_at, id", trace_ids):
         found[trace_id].append({"id": confirmation_id, "rater": rater, "at": at})
     return found
@@ -118,3 +140,32 @@ def restore_history(database: Database, trace_id: str, extras: Document) -> None
         cast(database, vote._replace(comment=rating.get("comment", ""), imported=True))
     for entry in extras.get("confirmations", ()):
         confirm(database, trace_id, entry["id"], entry["rater"], timestamp(datetime.fromisoformat(entry["at"])))
+
+
+def environments_of_votes(database: Database, trace_id: str) -> list[tuple[bool, str | None]]:
+    """Whether each vote was helpful, and the versions in its lookup. None if the lookup is not in the log."""
+    sql = "SELECT helpful, environment FROM ratings LEFT JOIN lookups ON lookups.id = lookup_id WHERE trace_id = ?"
+    return [(bool(helpful), environment) for helpful, environment in database.rows(sql, (trace_id,))]
+
+
+def delete_pulled(database: Database, place: str, raters: Sequence[str]) -> None:
+    """Delete the votes and confirmations that came from these people through a team's repository."""
+    linked = "trace_id IN (SELECT trace_id FROM team_links WHERE place = ?)"
+    rows = [(rater, place) for rater in raters]
+    database.run_many(f"DELETE FROM ratings WHERE rater = ? AND imported AND {linked}", rows)
+    database.run_many(f"DELETE FROM confirmations WHERE rater = ? AND {linked}", rows)
+
+
+def traces_rated_here(database: Database) -> set[str]:
+    return {trace_id for (trace_id,) in database.rows("SELECT trace_id FROM ratings WHERE NOT imported")}
+
+
+def traces_confirmed(database: Database) -> set[str]:
+    return {trace_id for (trace_id,) in database.rows("SELECT trace_id FROM confirmations")}
+
+
+def owner_id(database: Database) -> str:
+    """The rater id of the home's owner. It is made the first time that it is needed."""
+    if not database.setting("owner"):
+        database.run("INSERT INTO settings VALUES ('owner', ?) ON CONFLICT DO NOTHING", (new_id(),))
+    return str(database.setting("owner"))

@@ -6,7 +6,7 @@ A key names a trace of either store: twice its number, plus one for a seed.
 
 from collections.abc import Sequence
 
-from borg.store.database import Database, Tier, marks
+from borg.store.database import Database, Tier, placeholders
 
 _PHRASES_AT_ONCE = 400
 
@@ -38,11 +38,11 @@ def queue_length(database: Database) -> int:
 
 def fill(database: Database, keys: Sequence[int], tokens: dict[int, str]) -> None:
     """Take these keys off the queue. One without tokens is of a trace that has been deleted since."""
-    database.run(f"DELETE FROM word_index WHERE rowid IN ({marks(keys)})", keys)
+    database.run(f"DELETE FROM word_index WHERE rowid IN ({placeholders(keys)})", keys)
     database.run_many(
         "INSERT INTO word_index (rowid, words) VALUES (?, ?)", [(k, f" {tokens[k]} ") for k in sorted(tokens)]
     )
-    database.run(f"DELETE FROM unindexed WHERE key IN ({marks(keys)})", keys)
+    database.run(f"DELETE FROM unindexed WHERE key IN ({placeholders(keys)})", keys)
 
 
 def having(database: Database, phrases: Sequence[Sequence[str]]) -> set[int]:

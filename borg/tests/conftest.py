@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from borg import Borg
 from borg.seeds.packs import all_packs, disabled_marker
-from borg.service.core.workspace import Workspace
+from borg.tests.helpers import new_session
 from borg.tests.postgres import each_database, postgres_url  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -45,8 +45,8 @@ def empty_home_template(tmp_path_factory):
         marker = disabled_marker(template, pack.name)
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.touch()
-    with Workspace(template) as workspace:
-        workspace.seeded_database  # noqa: B018
+    with new_session(template) as session:
+        session.open()
     return template
 
 
@@ -76,6 +76,6 @@ def borg(ready_home):
 
 
 @pytest.fixture
-def workspace(ready_home):
-    with Workspace(ready_home) as opened:
+def session(ready_home):
+    with new_session(ready_home) as opened:
         yield opened

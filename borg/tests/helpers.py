@@ -3,6 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from borg.service.core.caller import Caller, EntryPoint
+from borg.service.core.home import Home
+from borg.service.session import Session
+
 ROOT = Path(__file__).parents[2]
 
 YAML_ERROR = """Traceback (most recent call last):
@@ -46,3 +50,7 @@ def write_traces(path, *traces):
 
 def bytes_under(folder):
     return b"\n".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()).lower()
+
+
+def new_session(home=None, entry_point="python", *, database=None, **caller):
+    return Session(Caller(EntryPoint(entry_point), **caller), Home(home, database=database))

@@ -107,9 +107,9 @@ def test_i4_what_makes_an_error_recognisable_is_kept(borg):
     assert [fact.must_survive for fact, fix in zip(keeps(), stored, strict=True) if fact.must_survive not in fix] == []
 
 
-def test_i4_the_store_accepts_only_scrubbed_traces(workspace):
-    with pytest.raises(TypeError, match="Scrubbed"), workspace.database.transaction():
-        traces.insert(workspace.database, [traces.Entry.of(trace(), [extract(YAML_ERROR)], ())], "recorded")
+def test_i4_the_store_accepts_only_scrubbed_traces(session):
+    with pytest.raises(TypeError, match="Scrubbed"), session.open().database.transaction():
+        traces.insert(session.open().database, [traces.Entry.of(trace(), [extract(YAML_ERROR)], ())], "recorded")
 
 
 def test_i5_every_exported_trace_validates(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from fastapi import Request, Response
 
 from borg.errors import BorgError
-from borg.service.core.workspace import Workspace
+from borg.service.session import Session
 
 COOKIE = "borg_session"
 # Each write, and the operations whose refusal by an operator switches it off.
@@ -40,7 +40,7 @@ class Visitor(NamedTuple):
     token_id: str = ""
 
 
-class Session(NamedTuple):
+class SignIn(NamedTuple):
     visitor: Visitor
     secret: str
 
@@ -51,7 +51,7 @@ class Session(NamedTuple):
 
 
 class Entrance(NamedTuple):
-    """A route that needs no session."""
+    """A route that needs no sign-in."""
 
     method: str
     path: str
@@ -64,12 +64,12 @@ class Access(Protocol):
 
     def entrances(self) -> Sequence[Entrance]: ...
 
-    def session(self, request: Request) -> Session | None: ...
+    def sign_in(self, request: Request) -> SignIn | None: ...
 
     def turn_away(self, request: Request) -> Response:
-        """The answer to a request without a session."""
+        """The answer to a request without a sign-in."""
 
-    def workspace(self, visitor: Visitor) -> AbstractContextManager[Workspace]: ...
+    def session(self, visitor: Visitor) -> AbstractContextManager[Session]: ...
 
 
 def obstacle(action: str, role: str, refused: Collection[str], *, is_own: bool) -> str:

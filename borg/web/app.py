@@ -56,13 +56,13 @@ def _add(app: FastAPI, method: str, path: str, handle: Callable[[Request, Form],
 
 
 def _serve(access: Access, page: Page, request: Request, form: Form) -> Response:
-    session = access.session(request)
-    if not session:
+    sign_in = access.sign_in(request)
+    if not sign_in:
         return access.turn_away(request)
-    with access.workspace(session.visitor) as workspace:
-        visit = Visit(request, form, session, workspace, access.refused)
+    with access.session(sign_in.visitor) as session:
+        visit = Visit(request, form, sign_in, session, session.open(), access.refused)
         try:
-            if page.method == "POST" and not same_secret(first(form, "csrf"), session.csrf):
+            if page.method == "POST" and not same_secret(first(form, "csrf"), sign_in.csrf):
                 raise Refused("this form is not from this session, so nothing was changed; reload it and try again")
             visit.require(page.needs)
             return page.handle(visit)
@@ -74,7 +74,7 @@ def _serve(access: Access, page: Page, request: Request, form: Form) -> Response
             # Its message could quote a trace or a query.
             place = traceback.extract_tb(error.__traceback__)[-1]
             where = f"{page.path} ({Path(place.filename).name}:{place.lineno})"
-            log_fault(workspace.home, "ui", BorgError(f"{type(error).__name__} on {where}"))
+            log_fault(session.home.path, "ui", BorgError(f"{type(error).__name__} on {where}"))
             return render(request, "problem.html", 500, problem="this page failed; `borg doctor` shows where")
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from borg.service.reports.overview import Usage
-from borg.store.database import Tier
+from borg.trace.tier import Tier
 from borg.web.display import percent
 
 ANSWERS = {"real": "Real", "synthetic": "Synthetic", "forgotten": "Since forgotten", "none": "No match"}

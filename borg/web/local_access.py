@@ -12,8 +12,8 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.routing import Mount
 
-from borg.service.core.workspace import Workspace
-from borg.web.access import COOKIE, Entrance, Form, Session, Visitor, same_secret
+from borg.service.session import Session
+from borg.web.access import COOKIE, Entrance, Form, SignIn, Visitor, same_secret
 from borg.web.app import create_app
 from borg.web.rendering import base_of, render
 
@@ -23,10 +23,10 @@ HOST = "127.0.0.1"
 class LocalAccess:
     refused = ()
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._lock = workspace, threading.Lock()
+    def __init__(self, session: Session) -> None:
+        self._session, self._lock = session, threading.Lock()
         self._key = secrets.token_urlsafe(32)
-        self._session = Session(Visitor("", "admin"), secrets.token_urlsafe(32))
+        self._sign_in = SignIn(Visitor("", "admin"), secrets.token_urlsafe(32))
         # A browser sends a cookie to every port of a host, another user's too, but only under the cookie's path.
         self._base = f"/{secrets.token_hex(8)}"
 
@@ -41,22 +41,21 @@ class LocalAccess:
     def entrances(self) -> list[Entrance]:
         return [Entrance("GET", "/open", self._exchange)]
 
-    def session(self, request: Request) -> Session | None:
-        is_owner = base_of(request) == self._base and same_secret(request.cookies.get(COOKIE, ""), self._session.secret)
-        return self._session if is_owner else None
+    def sign_in(self, request: Request) -> SignIn | None:
+        is_owner = base_of(request) == self._base and same_secret(request.cookies.get(COOKIE, ""), self._sign_in.secret)
+        return self._sign_in if is_owner else None
 
     def turn_away(self, request: Request) -> Response:
         return render(request, "locked.html", 401)
 
     @contextmanager
-    def workspace(self, visitor: Visitor) -> Iterator[Workspace]:
+    def session(self, visitor: Visitor) -> Iterator[Session]:
         with self._lock:
-            self._workspace.refresh()
-            yield self._workspace
+            yield self._session
 
     def _exchange(self, request: Request, _: Form) -> Response:
         if not same_secret(request.query_params.get("key", ""), self._key):
             return self.turn_away(request)
         response = RedirectResponse(f"{self._base}/", 303)
-        response.set_cookie(COOKIE, self._session.secret, path=self._base, httponly=True, samesite="lax")
+        response.set_cookie(COOKIE, self._sign_in.secret, path=self._base, httponly=True, samesite="lax")
         return response

@@ -10,8 +10,9 @@ from fastapi.responses import RedirectResponse
 from borg.errors import InvalidInput
 from borg.service.core.workspace import Workspace
 from borg.service.reports.overview import waiting
+from borg.service.session import Session
 from borg.trace.fields import Document
-from borg.web.access import Form, Refused, Session, first, obstacle
+from borg.web.access import Form, Refused, SignIn, first, obstacle
 from borg.web.rendering import render, url_of
 
 _MAX_NUMBER = 1_000_000
@@ -37,13 +38,14 @@ _DONE = {
 class Visit:
     request: Request
     form: Form
+    sign_in: SignIn
     session: Session
     workspace: Workspace
     refused: Collection[str]
 
     @property
     def is_local(self) -> bool:
-        return not self.session.visitor.name
+        return not self.sign_in.visitor.name
 
     def query(self, name: str) -> str:
         return self.request.query_params.get(name, "")
@@ -64,7 +66,7 @@ class Visit:
 
     def obstacle(self, action: str, *traces: Document) -> str:
         is_own = all(trace["source_tier"] == "real" and trace["author"] == self.workspace.author for trace in traces)
-        return obstacle(action, self.session.visitor.role, self.refused, is_own=is_own)
+        return obstacle(action, self.sign_in.visitor.role, self.refused, is_own=is_own)
 
     def require(self, action: str, *traces: Document) -> None:
         if reason := self.obstacle(action, *traces):

@@ -63,10 +63,11 @@ def _briefing(conversation: str, folder: str) -> str:
     if read_config(find_home()).get("hooks", {}).get("briefing") is not True:
         return ""
     from borg.service.capture.briefing import briefing
-    from borg.service.capture.events import PATIENCE_SECONDS
-    from borg.service.core.workspace import Workspace
+    from borg.service.capture.events import LOCK_TIMEOUT
+    from borg.service.core.caller import Caller, EntryPoint
+    from borg.service.session import Session
     from borg.text import derived_id
 
     rater = derived_id("conversation", conversation)
-    with Workspace(door="hook", rater=rater, patience=PATIENCE_SECONDS) as workspace:
-        return briefing(workspace, folder)
+    with Session(Caller(EntryPoint.HOOK, rater, folder=folder, lock_timeout=LOCK_TIMEOUT)) as session:
+        return briefing(session.open(seeds=False))

@@ -9,8 +9,11 @@ from typing import Literal
 
 from borg.errors import BorgError
 from borg.faults import FAULT_FILE, read_faults
-from borg.service.core.forget import finish_purge
-from borg.service.core.workspace import Workspace
+from borg.service.core.reindex import reindex
+from borg.service.core.seed_loading import load_packs
+from borg.service.session import Session
+from borg.store import usage
+from borg.store.database import Tier
 from borg.store.schema import revisions
 from borg.text import new_id, timestamp
 
@@ -25,8 +28,8 @@ class Check:
     detail: str
 
 
-def check_health(workspace: Workspace) -> list[Check]:
-    probes: dict[str, Callable[[Workspace], tuple[Level, str]]] = {
+def check_health(session: Session) -> list[Check]:
+    probes: dict[str, Callable[[Session], tuple[Level, str]]] = {
         "scrubber": _scrubber,
         "database": _database,
         "home": _home,
@@ -36,49 +39,52 @@ def check_health(workspace: Workspace) -> list[Check]:
     checks = []
     for name, probe in probes.items():
         try:
-            checks.append(Check(name, *probe(workspace)))
+            checks.append(Check(name, *probe(session)))
         except BorgError as error:
             repeated = any(check.detail == str(error) for check in checks)
             checks.append(Check(name, "error", "not checked, for the reason above" if repeated else str(error)))
-    if (old := workspace.home / "traces.db").exists():
+    if (old := session.home.path / "traces.db").exists():
         checks.append(Check("agent-borg", "ok", f"its database is left alone; `borg import {old}` reads it"))
     return checks
 
 
-def _scrubber(workspace: Workspace) -> tuple[Level, str]:
+def _scrubber(session: Session) -> tuple[Level, str]:
     secret = new_id()
-    if secret in workspace.scrubber.text(f"cannot reach postgresql://app:{secret}@db/shop"):
+    if secret in session.home.scrubber.text(f"cannot reach postgresql://app:{secret}@db/shop"):
         return "error", "a planted password survived"
-    patterns = len(workspace.config.get("scrub", {}).get("patterns", ()))
+    patterns = len(session.home.config.get("scrub", {}).get("patterns", ()))
     return "ok", f"removed a planted password; {patterns} patterns of your own"
 
 
-def _database(workspace: Workspace) -> tuple[Level, str]:
-    database = workspace.database
+def _database(session: Session) -> tuple[Level, str]:
+    """Also finishes the work that other commands leave for later."""
+    database = session.open().database
     database.check()
+    load_packs(database, session.home.path)
+    reindex(database, session.home.path, float("inf"))
     database.set_setting("checked", timestamp())
-    finish_purge(database)
-    traces = database.value("SELECT count(*) FROM traces")
+    database.finish_purge()
+    traces = usage.count_traces(database, Tier.REAL, by="status").total()
     state = f"{database.name} is writable" if database.shared else "intact and writable"
     return "ok", f"{state}, schema {revisions()[-1]}, {traces:,} organic traces"
 
 
-def _home(workspace: Workspace) -> tuple[Level, str]:
-    if not workspace.home.is_dir():
-        return "error", f"{workspace.home} is not a folder"
-    if os.name == "posix" and workspace.home.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
-        return "warning", f"other users can enter {workspace.home}; choose a folder of your own"
-    return "ok", str(workspace.home)
+def _home(session: Session) -> tuple[Level, str]:
+    if not session.home.path.is_dir():
+        return "error", f"{session.home.path} is not a folder"
+    if os.name == "posix" and session.home.path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        return "warning", f"other users can enter {session.home.path}; choose a folder of your own"
+    return "ok", str(session.home.path)
 
 
-def _seeds(workspace: Workspace) -> tuple[Level, str]:
-    seeds = workspace.seeded_database.value("SELECT count(*) FROM seed_traces")
+def _seeds(session: Session) -> tuple[Level, str]:
+    seeds = usage.count_traces(session.open().database, Tier.SYNTHETIC, by="status").total()
     return ("ok", f"{seeds:,} loaded") if seeds else ("warning", "none are loaded; see `borg seeds list`")
 
 
-def _faults(workspace: Workspace) -> tuple[Level, str]:
+def _faults(session: Session) -> tuple[Level, str]:
     since = timestamp(datetime.now(UTC) - _RECENT)
-    recent = [fault for fault in read_faults(workspace.home) if fault["at"] >= since]
+    recent = [fault for fault in read_faults(session.home.path) if fault["at"] >= since]
     if not recent:
         return "ok", f"none in the last {_RECENT.days} days"
     lines = [f"{fault['at'][:19]}Z {fault['where']}: {fault['message']}" for fault in recent[-3:]]

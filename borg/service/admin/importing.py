@@ -1,22 +1,22 @@
-"""Import traces in batches. Nothing is overwritten, and a bad record costs only itself."""
+"""Import traces in batches. Nothing is overwritten, and a bad record does not stop the others."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from borg.coherence.conflicts import examine_imports
 from borg.config import scrub_patterns
 from borg.errors import InvalidInput
-from borg.service.admin.curate import examine_imports, unexamined
 from borg.service.admin.workers import prepared
 from borg.service.core.record import same_content
 from borg.service.core.screening import is_held
 from borg.service.core.workspace import Workspace
-from borg.store import attachments, history, traces, votes
+from borg.store import attachments, conflicts, history, tombstones, traces, votes
 from borg.store.database import Database, Tier
 from borg.store.traces import Entry
 from borg.text import clip
-from borg.trace.fields import content_hash, extras
+from borg.trace.fields import Origin, content_hash, extras
 from borg.trace.files import read_traces
 from borg.trace.json_files import Record
 
@@ -54,7 +54,7 @@ def import_files(
     progress: Callable[[ImportReport], None] = lambda _: None,
     workers: int = 1,
 ) -> ImportReport:
-    """Worker processes import the main module again, which only Borg's own command is sure to bear."""
+    """Only Borg's own command passes `workers`: worker processes import the program's main module again."""
     records = (record for path in paths for record in _records(path, organic))
     return import_records(workspace, records, progress, workers)
 
@@ -66,13 +66,10 @@ def import_records(
     workers: int = 1,
 ) -> ImportReport:
     """`records` hold normalised traces or problems."""
-    report = ImportReport()
+    report, database = ImportReport(), workspace.database
     batches = iter(lambda: list(islice(records, _BATCH)), [])
     # Prepared before the write lock is taken, so that other writers get their turn.
     for ready in prepared(batches, scrub_patterns(workspace.config), workers):
-        # An exported seed must meet the pack's own copy, or it would shut that out for good.
-        has_seeds = any(record.value and record.value.tier is Tier.SYNTHETIC for record in ready)
-        database = workspace.seeded_database if has_seeds else workspace.database
         with database.transaction():
             problems = _write(database, ready, report)
         report.rejected += len(problems)
@@ -82,8 +79,8 @@ def import_records(
     if report.organic >= _BATCH:
         workspace.database.index(Tier.REAL).compact()
     # Examining takes several times as long as importing, so a bulk import leaves it to `borg conflicts`.
-    left = unexamined(workspace.database)
-    report.unexamined = examine_imports(workspace) if left <= _EXAMINED_AT_ONCE else left
+    left = conflicts.count_unexamined(database)
+    report.unexamined = examine_imports(database) if left <= _EXAMINED_AT_ONCE else left
     return report
 
 
@@ -117,7 +114,7 @@ def _write(database: Database, records: list[Record], report: ImportReport) -> l
             report.unchanged += 1
             if is_held(entry):  # Its comments or log must not join a trace that is served.
                 continue
-        elif traces.is_forgotten(database, entry):
+        elif tombstones.is_forgotten(database, trace_id, entry.keys):
             report.forgotten += 1
             continue
         else:
@@ -127,7 +124,7 @@ def _write(database: Database, records: list[Record], report: ImportReport) -> l
         history.restore(database, trace_id, own)
         if "log" in own:
             attachments.attach(database, trace_id, own["log"])
-    traces.insert(database, list(new.values()), "imported")
+    traces.insert(database, list(new.values()), Origin.IMPORTED)
     seeds = sum(entry.tier is Tier.SYNTHETIC for entry in new.values())
     report.held += sum(map(is_held, new.values()))
     report.seeds += seeds

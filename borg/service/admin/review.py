@@ -4,31 +4,27 @@ from typing import Any
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput
-from borg.service.core.forget import erase
+from borg.service.core.forget import Tombstone, erase
 from borg.service.core.prepare import prepare
 from borg.service.core.read import describe, resolve
 from borg.service.core.screening import APPROVED, HOLD, without_hold
 from borg.service.core.workspace import Workspace
-from borg.store import history, traces
+from borg.store import history, queries, traces, usage
 from borg.store.database import Tier
 from borg.store.traces import Stored
-from borg.trace.fields import Document, extras
+from borg.trace.fields import Document, Status, extras
 from borg.trust.hidden import visible
 
-_HELD = "WHERE status = 'held'"
 _CAME_HELD = {"kind": "held-elsewhere", "field": "borg.status", "evidence": "held"}
 
 
 def count(workspace: Workspace) -> int:
-    return sum(workspace.seeded_database.value(f"SELECT count(*) FROM {tier.table} {_HELD}") for tier in Tier)
+    return sum(usage.count_traces(workspace.database, tier, by="status")[Status.HELD] for tier in Tier)
 
 
 def held_traces(workspace: Workspace, limit: int = 100, offset: int = 0) -> list[Document]:
     """Organic traces, then seeds, in the order of arrival; each as `show` gives it."""
-    clause = f"{_HELD} ORDER BY number LIMIT ?"
-    database = workspace.seeded_database  # A pack that was just added is screened as it is loaded.
-    found = [stored for tier in Tier for stored in traces.select(database, tier, clause, (offset + limit,))]
-    return _described(workspace, found[offset : offset + limit])
+    return _described(workspace, queries.held(workspace.database, offset + limit)[offset : offset + limit])
 
 
 def show(workspace: Workspace, trace_id: str) -> Document:
@@ -38,25 +34,26 @@ def show(workspace: Workspace, trace_id: str) -> Document:
 
 def approve(workspace: Workspace, trace_id: str) -> str:
     """Serve the trace from now on. Returns its whole id."""
-    database = workspace.seeded_database
+    database = workspace.database
     with database.transaction():
         stored = find_held(workspace, trace_id)
         earlier = extras(stored.trace).get(HOLD, {}).get("status")
+        was_retired = earlier in (Status.SUPERSEDED, Status.DISCARDED)
         traces.update(database, stored, prepare(without_hold(stored.trace), workspace.scrubber))
-        traces.set_status(database, stored, earlier if earlier in ("superseded", "discarded") else "active")
+        traces.set_status(database, stored, Status(earlier) if was_retired else Status.ACTIVE)
         history.note(database, stored.id, APPROVED, actor=workspace.author)
         conflicts.examine(database, resolve(workspace, stored.id))
     return stored.id
 
 
 def reject(workspace: Workspace, trace_id: str) -> str:
-    """Delete the trace and keep its id out. Its error and fix are not barred: it may be a good trace's spoilt copy."""
-    return erase(workspace, [find_held(workspace, trace_id).id], bar="id")[0]
+    """Delete the trace and keep its id out. Its error and fix may come again, as a good trace may have the same."""
+    return erase(workspace, [find_held(workspace, trace_id).id], Tombstone.ID)[0]
 
 
 def find_held(workspace: Workspace, trace_id: str) -> Stored:
     stored = resolve(workspace, trace_id)
-    if stored.status != "held":
+    if stored.status != Status.HELD:
         raise InvalidInput(f"the trace {stored.id} is not held for review")
     return stored
 
@@ -64,7 +61,7 @@ def find_held(workspace: Workspace, trace_id: str) -> Stored:
 def _described(workspace: Workspace, found: list[Stored]) -> list[Document]:
     return [
         _made_visible(without_hold(trace) | {"reasons": extras(trace).get(HOLD, {}).get("reasons", [_CAME_HELD])})
-        for trace in describe(workspace.database, found, reviewing=True)
+        for trace in describe(workspace, found, reviewing=True)
     ]
 
 

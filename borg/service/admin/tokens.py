@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -12,12 +13,13 @@ from borg.errors import InvalidInput, NotFound
 from borg.service.core.prepare import prepare
 from borg.service.core.screening import HOLD
 from borg.service.core.workspace import Workspace
-from borg.store import traces, votes
-from borg.store.database import Database, Tier
-from borg.text import timestamp
-from borg.trace.fields import extras
+from borg.store import queries, tokens, traces, votes
+from borg.store.tokens import TokenInfo
+from borg.text import digest, timestamp
+from borg.trace.fields import Status, extras
 from borg.trace.scrubbed import safe_id
 
+SIGN_IN_LIFETIME = timedelta(days=7)
 _NAME = r"\w(?:[\w.' -]{0,62}\w)?"
 
 
@@ -27,18 +29,10 @@ class Role(StrEnum):
     ADMIN = "admin"
 
 
-class Caller(NamedTuple):
+class TokenHolder(NamedTuple):
     name: str
     role: Role
     token_id: str
-
-
-class TokenInfo(NamedTuple):
-    id: str
-    name: str
-    role: str
-    created_at: str
-    revoked_at: str = ""
 
 
 class Revoked(NamedTuple):
@@ -55,74 +49,80 @@ def create_token(workspace: Workspace, name: str, role: Role) -> tuple[TokenInfo
             "a name has 1 to 64 letters, digits, spaces, dots or hyphens. It is shown with the person's traces, "
             "so it cannot be an e-mail address or anything else that the scrubber removes"
         )
-    database, token = workspace.database, f"borg_{secrets.token_hex(24)}"
-    with database.transaction():
+    token = f"borg_{secrets.token_hex(24)}"
+    with workspace.database.transaction():
         # "Ada" and "ada" are one person, with one vote.
-        name = next((known.name for known in _named(database, name)), name)
+        name = next((known.name for known in _tokens_of(workspace, name)), name)
         info = TokenInfo(secrets.token_hex(6), name, role.value, timestamp())
-        columns = ", ".join(TokenInfo._fields)
-        database.run(f"INSERT INTO tokens ({columns}, digest) VALUES (?, ?, ?, ?, ?, ?)", (*info, _digest(token)))
+        tokens.add(workspace.database, info, _token_digest(token))
     return info, token
 
 
-def list_tokens(database: Database) -> list[TokenInfo]:
-    sql = f"SELECT {', '.join(TokenInfo._fields)} FROM tokens ORDER BY created_at, id"
-    return [TokenInfo._make(row) for row in database.rows(sql)]
+def list_tokens(workspace: Workspace) -> list[TokenInfo]:
+    return tokens.read_all(workspace.database)
 
 
-def authenticate(database: Database, token: str) -> Caller | None:
-    return _holder(database, "digest", _digest(token))
+def authenticate(workspace: Workspace, token: str) -> TokenHolder | None:
+    return _holder(tokens.find_by_digest(workspace.database, _token_digest(token)))
 
 
-def holder_of(database: Database, token_id: str) -> Caller | None:
-    """For a session that began with this token, and ends when it is revoked."""
-    return _holder(database, "id", token_id)
+def sign_in(workspace: Workspace, token_id: str) -> str:
+    """Returns the secret for a browser's cookie. It is kept in the database, so that every replica accepts it."""
+    secret = secrets.token_urlsafe(32)
+    tokens.add_sign_in(workspace.database, digest(secret), token_id, timestamp(datetime.now(UTC) + SIGN_IN_LIFETIME))
+    return secret
+
+
+def signed_in_holder(workspace: Workspace, secret: str) -> TokenHolder | None:
+    return _holder(tokens.find_by_sign_in(workspace.database, digest(secret)))
+
+
+def sign_out(workspace: Workspace, secret: str) -> None:
+    tokens.delete_sign_in(workspace.database, digest(secret))
 
 
 def revoke(workspace: Workspace, name_or_id: str, *, withdraw: bool = False) -> Revoked:
     """Revoke every token of a person, or the one with this id. `withdraw` takes a person's name."""
-    database = workspace.database
-    with database.transaction():
-        chosen = _named(database, name_or_id)
+    with workspace.database.transaction():
+        chosen = _tokens_of(workspace, name_or_id)
         if not chosen:
-            chosen = [info for info in list_tokens(database) if info.id == name_or_id]
+            chosen = [info for info in list_tokens(workspace) if info.id == name_or_id]
             if not chosen:
                 raise NotFound("no token has that name or id; `borg token list` shows them")
             if withdraw:
                 raise InvalidInput(f"withdrawal applies to a person, not to one token; give the name {chosen[0].name}")
-        live = [(timestamp(), info.id) for info in chosen if not info.revoked_at]
-        database.run_many("UPDATE tokens SET revoked_at = ? WHERE id = ?", live)
+        live = [info.id for info in chosen if not info.revoked_at]
+        tokens.revoke(workspace.database, live)
         name = chosen[0].name
         counts = _withdraw(workspace, safe_id(name, workspace.scrubber)) if withdraw else (0, 0)
     return Revoked(name, len(live), *counts)
 
 
 def _withdraw(workspace: Workspace, name: str) -> tuple[int, int]:
-    """Their traces are held rather than deleted, so that a reviewer can keep the good ones."""
+    """Returns the numbers of traces held and votes deleted. Holding lets a reviewer keep the good traces."""
     database = workspace.database
-    own = traces.select(database, Tier.REAL, "WHERE author = ? AND status <> 'held'", (name,))
+    own = [stored for stored in queries.by_author(database, name) if stored.status != Status.HELD]
     reasons = [{"kind": "withdrawn", "field": "borg.author", "evidence": name}]
     for stored in own:
-        marked = extras(stored.trace) | {HOLD: {"reasons": reasons, "status": stored.status}}
-        traces.update(database, stored, prepare(stored.trace | {"borg": marked}, workspace.scrubber))
-        conflicts.retire(database, stored, "held", "withdrawn")
-    supported = votes.withdraw(database, name)
-    for trace_id in set(supported):
+        with_hold = extras(stored.trace) | {HOLD: {"reasons": reasons, "status": stored.status}}
+        traces.update(database, stored, prepare(stored.trace | {"borg": with_hold}, workspace.scrubber))
+        conflicts.retire(database, stored, Status.HELD, "withdrawn")
+    voted_on = votes.withdraw(database, name)
+    for trace_id in set(voted_on):
         conflicts.reconsider(database, [trace_id])
-        for stored in traces.by_ids(database, [trace_id]).values():
-            review_staleness(database, stored)
-    return len(own), len(supported)
+        if stored_now := traces.by_id(database, trace_id):
+            review_staleness(database, stored_now)
+    return len(own), len(voted_on)
 
 
-def _holder(database: Database, column: str, value: str) -> Caller | None:
-    found = database.rows(f"SELECT name, role, id FROM tokens WHERE {column} = ? AND revoked_at = ''", (value,))
-    return next((Caller(name, Role(role), token_id) for name, role, token_id in found), None)
+def _holder(info: TokenInfo | None) -> TokenHolder | None:
+    return TokenHolder(info.name, Role(info.role), info.id) if info else None
 
 
-def _named(database: Database, name: str) -> list[TokenInfo]:
-    return [info for info in list_tokens(database) if info.name.casefold() == name.casefold()]
+def _tokens_of(workspace: Workspace, name: str) -> list[TokenInfo]:
+    return [info for info in list_tokens(workspace) if info.name.casefold() == name.casefold()]
 
 
-def _digest(token: str) -> str:
+def _token_digest(token: str) -> str:
     # A token is 192 random bits, so a slow hash would add nothing.
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

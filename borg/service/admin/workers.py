@@ -13,7 +13,7 @@ from itertools import islice
 
 from borg.errors import InvalidInput
 from borg.scrub import Scrubber
-from borg.service.core.screening import screened_all
+from borg.service.core.screening import screen_and_prepare_all
 from borg.store.traces import Entry
 from borg.trace.json_files import Record
 from borg.trace.scrubbed import refuse_if_only_private
@@ -56,7 +56,9 @@ def prepared(batches: Iterator[list[Record]], patterns: Sequence[str], workers: 
 
 
 def _prepare(batch: list[Record], patterns: tuple[str, ...]) -> list[Record]:
-    entries = iter(screened_all([record.value for record in batch if not record.problem], _scrubber(patterns)))
+    entries = iter(
+        screen_and_prepare_all([record.value for record in batch if not record.problem], _scrubber(patterns))
+    )
     return [record if record.problem else _with_entry(record, next(entries)) for record in batch]
 
 

@@ -12,7 +12,7 @@ from borg.service.core.record import save
 from borg.service.core.workspace import Workspace
 from borg.store import captures, history, traces, votes
 from borg.text import derived_id, digest, timestamp
-from borg.trace.fields import Document
+from borg.trace.fields import Document, Origin
 
 
 class Closed(NamedTuple):
@@ -39,7 +39,7 @@ def close(workspace: Workspace, start: Start, episode: Episode) -> Closed:
     with workspace.database.transaction():
         if captures.is_captured(workspace.database, marks):
             return _known(workspace, trace)
-        saved = save(workspace, trace, "captured")
+        saved = save(workspace, trace, Origin.CAPTURED)
         captures.note_captured(workspace.database, marks)
         captures.note_source(workspace.database, rater_of(start), trace["id"])
         if episode.next_key and saved.status != "forgotten":

@@ -8,7 +8,7 @@ from borg.capture.privacy import asks_privacy
 from borg.capture.shell import parse
 from borg.store.conversations import Conversation, expire
 
-PATIENCE_SECONDS = 3.0  # for a busy store
+LOCK_TIMEOUT = 3.0  # Seconds that a hook waits for a busy store.
 
 
 def on_prompt(home: Path, start: Start, prompt: Prompt) -> None:
@@ -19,10 +19,11 @@ def on_prompt(home: Path, start: Start, prompt: Prompt) -> None:
             state["open"] = []
     if asks_privacy(prompt.text):
         from borg.service.capture.withdrawal import withdraw
-        from borg.service.core.workspace import Workspace
+        from borg.service.core.caller import Caller, EntryPoint
+        from borg.service.session import Session
 
-        with Workspace(home, door="hook", patience=PATIENCE_SECONDS) as workspace:
-            withdraw(workspace, start)
+        with Session(Caller(EntryPoint.HOOK, lock_timeout=LOCK_TIMEOUT), home) as session:
+            withdraw(session, start)
     expire(home)
 
 

@@ -3,7 +3,7 @@
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from borg.capture.runs import Run, read_runs
 from borg.errors import InvalidInput
 from borg.service.capture import episodes
 from borg.service.capture.withdrawal import withdraw
+from borg.service.core.home import Home
 from borg.service.core.workspace import Workspace
+from borg.service.session import Session
 from borg.store.conversations import Conversation
-from borg.store.sqlite import DATABASE_FILE
+from borg.store.sqlite import DATABASE_FILE, SqliteDatabase
 from borg.trace.fields import Document
 
 MAX_RECURRING = 10
@@ -59,26 +61,25 @@ def run_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def learn(
-    workspace: Workspace, files: list[Path], *, dry_run: bool = False, progress: Callable[[], None] = lambda: None
+    session: Session, files: list[Path], *, dry_run: bool = False, progress: Callable[[], None] = lambda: None
 ) -> LearnReport:
     """`progress` is called after each file."""
     report, tally = LearnReport(dry_run), _Tally()
-    with _copy(workspace) if dry_run else nullcontext(workspace.home) as home:
-        for file in read_runs(files, workspace.scrubber):
+    with _copy(session) if dry_run else nullcontext(session.home) as home:
+        for file in read_runs(files, session.home.scrubber):
             report.files += bool(file.runs)
             report.skipped += not file.runs
             if file.problem:
                 report.problems.append(f"{file.path}: {file.problem}")
             for run in file.runs:
                 report.runs += 1
-                if run.private or Conversation(workspace.home, run.start.conversation).is_private:
+                if run.private or Conversation(session.home.path, run.start.conversation).is_private:
                     report.private += 1
                     if run.asked_privacy and not dry_run:
-                        withdraw(workspace, run.start)
+                        withdraw(session, run.start)
                 else:
-                    with Workspace(home, door=workspace.door, rater=episodes.rater_of(run.start)) as target:
-                        target.scrubber = workspace.scrubber
-                        _learn_run(target, run, report, tally)
+                    caller = session.caller._replace(rater=episodes.rater_of(run.start), agent=run.start.agent)
+                    _learn_run(Session(caller, home).open(seeds=False), run, report, tally)
             progress()
     report.not_stored = dict(Counter(report.not_stored).most_common())
     report.recurring = tally.recurring()
@@ -131,9 +132,10 @@ class _Tally:
 
 
 @contextmanager
-def _copy(workspace: Workspace) -> Iterator[Path]:
+def _copy(session: Session) -> Iterator[Home]:
     """A dry run does all the work, on a copy of the store in a private folder that is thrown away."""
-    with tempfile.TemporaryDirectory() as home:
-        if (workspace.home / DATABASE_FILE).exists():
-            workspace.database.run("VACUUM INTO ?", (str(Path(home, DATABASE_FILE)),))
-        yield Path(home)
+    with tempfile.TemporaryDirectory() as folder, closing(Home(folder, database="")) as copy:
+        copy.config = session.home.config
+        if session.home.has_store and isinstance(database := session.open(seeds=False).database, SqliteDatabase):
+            database.back_up(Path(folder, DATABASE_FILE))
+        yield copy

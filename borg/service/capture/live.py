@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from borg.capture.cleaning import cleaner, owners
 from borg.capture.engine import Engine, Failure, Progress
@@ -13,27 +13,17 @@ from borg.capture.privacy import Ignored
 from borg.config import read_config, scrub_patterns
 from borg.errors import BorgError, NotFound, StorageError
 from borg.scrub import Scrubber
-from borg.service.capture.events import PATIENCE_SECONDS, mark_private
+from borg.service.capture.events import LOCK_TIMEOUT, mark_private
 from borg.sharing import has_team
 from borg.store.conversations import Conversation, State
 from borg.text import derived_id, digest
 
 if TYPE_CHECKING:
-    from borg.match.rank import Judged
-    from borg.service.core.workspace import Workspace
+    from borg.service.session import Session
 
 OUTCOME_WEIGHT = 0.3  # An explicit rating weighs 1.
 MAX_REMEMBERED = 300
 MAX_KEPT_FIX = 2000
-
-
-class _Known(NamedTuple):
-    """What a lookup found. In an experiment's control arm it is `withheld`."""
-
-    found: "list[Judged]"
-    project_id: str
-    withheld: bool
-    comes_next: str = ""
 
 
 class Following:
@@ -42,7 +32,7 @@ class Following:
         self._conversation = Conversation(home, start.conversation, start.thread)
         self._private = self._conversation.is_private or Ignored(start.cwd).everything
         self._scrubber = Scrubber(scrub_patterns(read_config(home)))
-        self._has_team = has_team(home, "")
+        self._has_team = has_team(home)
 
     def take(self, steps: list[Step]) -> str:
         """The conversation stays locked throughout, so a second firing of the event finds it handled."""
@@ -85,41 +75,41 @@ class Following:
         return Engine(state, cwd, cleaner(self._scrubber, names))
 
     @cached_property
-    def _workspace(self) -> "Workspace":
-        from borg.service.core.workspace import Workspace
+    def _session(self) -> "Session":
+        from borg.service.core.caller import Caller, EntryPoint
+        from borg.service.session import Session
 
         rater = derived_id("conversation", self._start.conversation)
-        workspace = Workspace(self._home, door=self._door, rater=rater, patience=PATIENCE_SECONDS)
-        workspace.scrubber = self._scrubber
-        return workspace
+        caller = Caller(EntryPoint(self._door), rater, agent=self._start.agent, lock_timeout=LOCK_TIMEOUT)
+        session = Session(caller._replace(folder=self._start.cwd), self._home)
+        session.home.scrubber = self._scrubber
+        return session
 
     def _close(self) -> None:
-        if "_workspace" in vars(self):
-            with self._workspace as workspace:
+        if "_session" in vars(self):
+            with self._session as session, suppress(StorageError):
                 if self._has_team and not self._private:
-                    from borg.service.team.client import flush_quietly
-
-                    flush_quietly(workspace)
+                    session.open(seeds=False).team.send_queued()
 
     def _record(self, progress: Progress) -> None:
         if self._private or not (progress.closed or progress.votes):
             return
         from borg.service.capture import episodes
-        from borg.service.core import rate
-        from borg.service.experiment import holdout as arms
+        from borg.service.experiment import holdout
 
         if self._must_not_send():
             return
         for trace_id, helped in progress.votes:
             try:
-                rate.rate(self._workspace, helped, trace_id=trace_id, weight=OUTCOME_WEIGHT)
+                self._session.rate(helped, trace_id=trace_id, weight=OUTCOME_WEIGHT)
             except NotFound:  # It was forgotten in the meantime.
                 continue
         if any(episode.verify for episode in progress.closed) and self._opted_out_earlier():
             return
+        workspace = self._session.open(seeds=False)
         for episode in progress.closed:
-            episodes.close(self._workspace, self._start, episode)
-            arms.note_outcome(self._workspace, episode.key, episode.cleared, episode.calls)
+            episodes.close(workspace, self._start, episode)
+            holdout.note_outcome(workspace, episode.key, episode.cleared, episode.calls)
 
     def _must_not_send(self) -> bool:
         """Nothing sent can be taken back, so with a team the transcript is asked first. Most need no parsing."""
@@ -140,7 +130,7 @@ class Following:
             from borg.service.capture.withdrawal import withdraw
 
             mark_private(self._conversation, self._start)
-            withdraw(self._workspace, self._start)
+            withdraw(self._session, self._start)
         return self._private
 
     def _hint(self, state: State, engine: Engine, failure: Failure) -> str:
@@ -148,53 +138,33 @@ class Following:
         repeats = self._door == "run"
         if failure.key in state.get("hinted", []) and not repeats:
             return ""
-        known = self._find(failure)
-        best = next((item for item in known.found if item.verdict.match and not item.failed), None)
-        if not best or not best.candidate.fix:
-            return ""
-        _is_new(state, "hinted", failure.key)
-        if not _is_new(state, "hinted", digest(best.stored.id)) and not repeats:
-            return ""
-        from borg.service.experiment import holdout as arms
+        from borg.service.session import Session
 
-        trace, seed = best.stored.trace, best.stored.tier != "real"
-        if not (self._private or failure.ignored):
-            served = "seed" if seed else "imported" if best.stored.origin == "imported" else "organic"
-            arms.enrol(self._workspace, known.project_id, failure.key, served)
-        if known.withheld:
+        caller = self._session.caller._replace(private=self._must_not_send() or failure.ignored)
+        lookup = Session(caller, self._session.home).hint(
+            failure.log,
+            lambda _, found: next((result for result in found.results if result.works and result.fix), None),
+            error_key=failure.key,
+            already_given=() if repeats else state.get("given", ()),
+        )
+        if not lookup:
             return ""
+        (best,) = lookup.results
+        _is_new(state, "hinted", failure.key)
+        _is_new(state, "given", best.id)
         for episode in engine.open:
             if episode.key == failure.key:
-                episode.hint_id, episode.hint_fix = best.stored.id, best.candidate.fix[:MAX_KEPT_FIX]
+                episode.hint_id, episode.hint_fix = best.id, best.fix[:MAX_KEPT_FIX]
         return hint_text(
-            best.stored.id,
-            best.candidate.fix,
-            trace.get("dead_ends", []),
-            trace.get("verify", ""),
-            seed=seed,
-            author=best.stored.author,
-            confirmed_by=best.confirmations,
-            comes_next=known.comes_next,
+            best.id,
+            best.fix,
+            best.dead_ends,
+            best.verify,
+            seed=best.source_tier != "real",
+            author=best.author,
+            confirmed_by=best.confirmed_by,
+            comes_next="".join(link.error for link in lookup.comes_next[:1]),
         )
-
-    def _find(self, failure: Failure) -> _Known:
-        from borg.match.lookup import find
-        from borg.service.core.lookup import answer, read_query
-        from borg.service.experiment.holdout import is_withheld
-
-        query = read_query(self._workspace, failure.log, project_path=self._start.cwd)
-        project_id = query.situation.project_id
-        try:
-            # The lookup log would keep the error's decisive line, and a team server would be sent it.
-            if not (self._must_not_send() or failure.ignored):
-                seen = answer(self._workspace, query, 3)
-                following = "".join(link.error for link in seen.lookup.comes_next[:1])
-                return _Known([*seen.found, *seen.withheld], project_id, bool(seen.withheld), following)
-            database = self._workspace.seeded_database
-        except StorageError:  # New seeds take more than one hook to load, and what is there can answer meanwhile.
-            database = self._workspace.database
-        found = find(database, query.signature, query.situation, 3)
-        return _Known(found, project_id, is_withheld(self._workspace, project_id))
 
 
 def _is_new(state: State, name: str, value: str) -> bool:

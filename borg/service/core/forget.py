@@ -1,66 +1,87 @@
 """Remove a trace's text from every file in the home, leaving a tombstone that holds none of it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
 
-from borg.coherence.conflicts import close_conflicts
+from borg.coherence import conflicts
 from borg.errors import NotFound, StorageError
 from borg.faults import rewrite_faults
+from borg.service.core.prepare import prepare
 from borg.service.core.read import resolve
+from borg.service.core.record import insert_or_merge
 from borg.service.core.workspace import Workspace
-from borg.sharing import has_team
-from borg.store import attachments, mentions, outbox, traces, votes
-from borg.store import team_links as links
+from borg.store import attachments, lookups, mentions, outbox, team_links, tombstones, traces, votes
 from borg.store.conversations import drop_episodes
 from borg.store.database import Database, Tier
 from borg.store.traces import Stored
+from borg.store.votes import MergedRecord
+from borg.trace.fields import Origin, errors_of, extras, fix_of
 
 _WORD = r"[^\W_]{4,}"
-Bar = Literal["content", "id", "nothing"]
+
+
+class Tombstone(Enum):
+    """What is kept from coming back after a trace is erased."""
+
+    NONE = auto()
+    ID = auto()
+    CONTENT = auto()  # Its id, and the same error and fix under any id.
 
 
 def forget(workspace: Workspace, trace_ids: Sequence[str]) -> list[str]:
     """Forget all of the traces or, if an id is unknown, none. Returns their whole ids.
 
-    Those that this person has shared are retracted from the team too.
+    A retraction is queued for each one that this person has shared. The caller then sends what is queued.
     """
-    if not has_team(workspace.home, workspace.author):
-        return erase(workspace, trace_ids, bar="content")
-    from borg.service.team import client as team
-    from borg.service.team import share
-
-    here, elsewhere = [], []
+    here, on_server = [], []
     for trace_id in trace_ids:
         try:
-            here.append(resolve(workspace, trace_id).id)
+            here.append(resolve(workspace, trace_id))
         except NotFound as missing:
-            elsewhere.append(share.server_trace(workspace, trace_id, missing))
-    with workspace.database.transaction():
-        for trace_id in elsewhere:
-            traces.bury(workspace.database, traces.tombstone_digests(trace_id, ("", ""))[:1])
-            _drop(workspace, trace_id, retracts=True)
-    forgotten = erase(workspace, here, bar="content") if here else []
-    team.flush_quietly(workspace)
-    return forgotten + elsewhere
+            on_server.append(workspace.team.whole_id(trace_id, missing))
+    if on_server:
+        with workspace.database.transaction():
+            for trace_id in on_server:
+                tombstones.add(workspace.database, tombstones.of_id(trace_id))
+                _drop_mentions(workspace.database, trace_id, retract=True)
+    # On a server, an author takes back only their own words. An owner or an admin removes the fix itself.
+    is_retraction = bool(workspace.author) and all(stored.author == workspace.author for stored in here)
+    ids = [stored.id for stored in here]
+    forgotten = erase(workspace, ids, Tombstone.CONTENT, retract=True, keep_others=is_retraction) if ids else []
+    return forgotten + on_server
 
 
-def erase(workspace: Workspace, trace_ids: Sequence[str], *, bar: Bar) -> list[str]:
-    """Remove traces from this home. `bar` is what may not come back: the same fix under any id, the id, or nothing."""
-    database = workspace.seeded_database
+def erase(
+    workspace: Workspace,
+    trace_ids: Sequence[str],
+    tombstone: Tombstone,
+    *,
+    retract: bool = False,
+    keep_others: bool = False,
+) -> list[str]:
+    """Remove traces from this home, and return their whole ids.
+
+    `retract` also takes them back from the team. With `keep_others`, a record that someone else made of the same fix,
+    and that was merged into one of them, becomes a trace of its own.
+    """
+    database = workspace.database
     with database.transaction():
         found = {stored.id: stored for stored in (resolve(workspace, trace_id) for trace_id in trace_ids)}
-        texts = [text for stored in found.values() for text in _strings(stored.trace)]
-        texts += [attachments.read_log(database, trace_id) for trace_id in found]
+        erased_text = "\n".join(_text_of(database, stored) for stored in found.values())
         for stored in found.values():
-            _remove(workspace, stored, bar)
-        blank = _eraser(database, "\n".join(texts).lower())
-        mentions.rewrite_free_text(database, blank)
-        database.set_setting("purge", "due")
+            others = _others_records(database, stored) if keep_others else []
+            _add_tombstones(database, stored, Tombstone.ID if others and tombstone is Tombstone.CONTENT else tombstone)
+            _delete(database, stored, retract=retract)
+            for record in others:
+                _restore(workspace, record)
+        blank = _quote_remover(database, erased_text.lower())
+        mentions.rewrite_text(database, mentions.QUERY_TEXT, blank)
+        database.schedule_purge()
     rewrite_faults(workspace.home, blank)
     drop_episodes(workspace.home, blank)
     try:
-        finish_purge(database)
+        database.finish_purge()
     except StorageError as error:
         raise StorageError(
             f"the trace is deleted, but not yet wiped from the disk: {error}. Run `borg doctor`"
@@ -68,54 +89,67 @@ def erase(workspace: Workspace, trace_ids: Sequence[str], *, bar: Bar) -> list[s
     return list(found)
 
 
-def finish_purge(database: Database) -> None:
-    """Wipe deleted text from the files, if a `forget` has left that to do."""
-    if database.setting("purge"):
-        database.purge()
-        database.run("DELETE FROM settings WHERE name = 'purge'")
+def pending_retractions(workspace: Workspace, trace_ids: Sequence[str]) -> list[str]:
+    """Which of these forgotten traces the team still has, because the retraction has not been acknowledged."""
+    return outbox.undelivered(workspace.database, outbox.Kind.RETRACTION, trace_ids)
 
 
-def _remove(workspace: Workspace, stored: Stored, bar: Bar) -> None:
-    database, keys = workspace.database, (stored.error_key, stored.fix_key)
-    merged = [entry["id"] for entry in votes.confirmations_for(database, [stored.id])[stored.id]]
-    if bar == "content":
-        traces.bury(database, [mark for name in (stored.id, *merged) for mark in traces.tombstone_digests(name, keys)])
-    elif bar == "id":
-        traces.bury(database, traces.tombstone_digests(stored.id, keys)[:1])
-    database.run(
-        "UPDATE lookups SET headline = '', environment = '' WHERE error_key = ? "
-        "OR id IN (SELECT lookup_id FROM lookup_results WHERE trace_id = ? AND matched)",
-        (stored.error_key, stored.id),
-    )
-    close_conflicts(database, stored.id)
-    _drop(workspace, stored.id, retracts=bar == "content")
+def _text_of(database: Database, stored: Stored) -> str:
+    trace = stored.trace
+    texts = [*errors_of(trace), trace["task_description"], fix_of(trace), *trace.get("dead_ends", ())]
+    texts += [trace.get("root_cause", ""), trace.get("verify", ""), attachments.read_log(database, stored.id)]
+    return "\n".join(texts)
+
+
+def _others_records(database: Database, stored: Stored) -> list[MergedRecord]:
+    records = votes.merged_records(database, stored.id)
+    return [record for record in records if not stored.author or extras(record.trace).get("author") != stored.author]
+
+
+def _restore(workspace: Workspace, record: MergedRecord) -> None:
+    """Save a merged record again, in the name of whoever made it."""
+    own = extras(record.trace)
+    maker = workspace._replace(rater=record.rater, caller=workspace.caller._replace(remote_user=own.get("author", "")))
+    entry = prepare(record.trace, workspace.scrubber)
+    saved = insert_or_merge(maker, entry, Origin(own["origin"]))
+    if saved.status == "created":
+        if log := extras(entry.trace).get("log"):
+            attachments.attach(workspace.database, saved.id, log)
+        conflicts.examine(workspace.database, resolve(workspace, saved.id))
+
+
+def _add_tombstones(database: Database, stored: Stored, tombstone: Tombstone) -> None:
+    if tombstone is not Tombstone.NONE:
+        tombstones.add(database, tombstones.of_id(stored.id))
+    if tombstone is Tombstone.CONTENT:
+        merged_ids = [entry["id"] for entry in votes.confirmations_for(database, [stored.id])[stored.id]]
+        tombstones.add(database, tombstones.of_content(stored.error_key, stored.fix_key))
+        tombstones.add(database, *map(tombstones.of_id, merged_ids))
+
+
+def _delete(database: Database, stored: Stored, *, retract: bool) -> None:
+    lookups.erase_text_about(database, stored.id, stored.error_key)
+    conflicts.close_conflicts(database, stored.id)
+    _drop_mentions(database, stored.id, retract=retract)
     traces.delete(database, stored.tier, [stored.number])
 
 
-def _drop(workspace: Workspace, trace_id: str, *, retracts: bool) -> None:
-    """What waited in the outbox for the trace goes, and a retraction takes its place."""
-    places = links.own_places(workspace.database, trace_id) if retracts else []
-    mentions.drop_trace(workspace.database, trace_id)
+def _drop_mentions(database: Database, trace_id: str, *, retract: bool) -> None:
+    """This also drops what waited in the outbox for the trace. A retraction may take its place."""
+    places = team_links.own_places(database, trace_id) if retract else []
+    mentions.drop_trace(database, trace_id)
     for place in places:
-        outbox.add(workspace.database, place, outbox.RETRACTION, trace_id)
+        outbox.add(database, place, outbox.Kind.RETRACTION, trace_id)
 
 
-def _eraser(database: Database, text: str) -> Callable[[str], str]:
-    """Blanks a text, such as an earlier query, that quotes the forgotten text or has a word that only it had."""
-    words = set(re.findall(_WORD, text))
+def _quote_remover(database: Database, erased_text: str) -> Callable[[str], str]:
+    """A function that blanks an earlier query if it quotes the erased text, or has a word that only that text had."""
+    words = set(re.findall(_WORD, erased_text))
     for tier in Tier:
         words -= database.index(tier).known(list(words))
 
-    def blank(kept: str) -> str:
-        lowered = kept.lower()
-        return "" if lowered in text or not words.isdisjoint(re.findall(_WORD, lowered)) else kept
+    def blank(text: str) -> str:
+        lowered = text.lower()
+        return "" if lowered in erased_text or not words.isdisjoint(re.findall(_WORD, lowered)) else text
 
     return blank
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)

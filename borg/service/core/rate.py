@@ -8,12 +8,17 @@ from borg.service.core.read import resolve
 from borg.service.core.results import Rated
 from borg.service.core.screening import is_harmless
 from borg.service.core.workspace import Workspace
-from borg.sharing import has_team
 from borg.store import lookups, votes
-from borg.text import timestamp
+from borg.store.lookups import LoggedLookup
+from borg.store.traces import Stored
+from borg.store.votes import Vote
+from borg.text import clip, timestamp
+from borg.trace.fields import Status
 from borg.trace.scrubbed import safe_id
 
+# The weight of a rating. A vote that is inferred from an outcome weighs less.
 EXPLICIT = 1.0
+_MAX_ERROR_CHARS = 200
 
 
 def rate(
@@ -25,53 +30,56 @@ def rate(
     comment: str = "",
     weight: float = EXPLICIT,
 ) -> Rated:
-    """Rate the trace, or else the lookup's first result. A `weight` below 1 marks a vote inferred from an outcome."""
+    """Rate the trace, or else the lookup's first result. The caller then sends what is queued for the team."""
     if not isinstance(helpful, bool):
         raise InvalidInput("helpful must be true or false")
     check_text("comment", comment)
-    database = workspace.seeded_database
-    found = lookups.find_lookup(database, safe_id(lookup_id, workspace.scrubber)) if lookup_id else None
-    asked, shown = found or (None, [])
-    if not trace_id:
-        if not lookup_id:
-            raise InvalidInput("there is nothing to rate: give a trace id or a lookup id, or look an error up first")
-        if not asked:
-            raise NotFound("no lookup has that id")
-        if not shown:
-            raise InvalidInput("that lookup had no results, so there is nothing to rate; record the fix instead")
-        trace_id = shown[0].trace_id
-    rater, note = workspace.rater, workspace.scrubber.text(comment)
-    if workspace.author and not is_harmless(comment, note):  # Other people's agents read it. The vote still counts.
-        note = workspace.scrubber.text("")
-    vote = votes.Vote(trace_id, rater, helpful, weight, timestamp(), note)
-    if not has_team(workspace.home, workspace.author):
-        return _cast(workspace, vote, asked, shown)
-    from borg.service.team import client as team
-    from borg.service.team import share
-
+    if not trace_id and not lookup_id:
+        raise InvalidInput("there is nothing to rate: give a trace id or a lookup id, or look an error up first")
+    database = workspace.database
+    lookup = lookups.find_lookup(database, safe_id(lookup_id, workspace.scrubber)) if lookup_id else None
+    delivered = [result.trace_id for result in lookups.results_for(database, [lookup.id])[lookup.id]] if lookup else []
+    trace_id = trace_id or _first_result(lookup, delivered)
+    vote = Vote(trace_id, workspace.rater, helpful, weight, timestamp(), _comment_to_keep(workspace, comment))
     try:
         with database.transaction():
-            rated = _cast(workspace, vote, asked, shown)
-            share.note_vote(workspace, vote._replace(trace_id=rated.id))
+            stored = resolve(workspace, trace_id)
+            vote = vote._replace(trace_id=stored.id)
+            if lookup and stored.id in delivered:
+                vote = vote._replace(lookup_id=lookup.id, error_key=lookup.error_key)
+            _cast(workspace, stored, vote)
+            return current_rating(workspace, stored)
     except NotFound as missing:
-        return share.rate_on_server(workspace, vote, missing)
-    team.flush_quietly(workspace)
-    return rated
+        return workspace.team.rate(vote, missing)
 
 
-def _cast(workspace: Workspace, vote: votes.Vote, asked: lookups.Asked | None, shown: list[lookups.Shown]) -> Rated:
-    database = workspace.database
-    with database.transaction():
-        stored = resolve(workspace, vote.trace_id)
-        vote = vote._replace(trace_id=stored.id)
-        if asked and any(result.trace_id == stored.id for result in shown):
-            vote = vote._replace(lookup_id=asked.id, error_key=asked.error_key)
-        votes.cast(database, vote)
-        reconsider(database, [stored.id] if stored.status == "disputed" or not vote.helpful else [])
-        review_staleness(database, stored)
-        return Rated(stored.id, round(votes.helpfulness(votes.votes_for(database, [stored.id])[stored.id]), 4))
+def current_rating(workspace: Workspace, stored: Stored) -> Rated:
+    helpfulness = votes.helpfulness(votes.votes_for(workspace.database, [stored.id])[stored.id])
+    error = "" if stored.status == Status.HELD else clip(workspace.headline(stored), _MAX_ERROR_CHARS)
+    return Rated(stored.id, round(helpfulness, 4), error)
 
 
-def latest_lookup_id(workspace: Workspace) -> str | None:
-    """This rater's last lookup, for a door whose process does not outlive one."""
-    return lookups.latest_lookup_id(workspace.database, workspace.rater)
+def _first_result(lookup: LoggedLookup | None, delivered: list[str]) -> str:
+    if not lookup:
+        raise NotFound("no lookup has that id")
+    if not delivered:
+        raise InvalidInput("that lookup had no results, so there is nothing to rate; record the fix instead")
+    if not delivered[0]:
+        raise NotFound("that lookup's first result has been forgotten since")
+    return delivered[0]
+
+
+def _comment_to_keep(workspace: Workspace, comment: str) -> str:
+    """On a server, other people's agents read a comment. One that fails the screen is dropped, and the vote stays."""
+    scrubbed = workspace.scrubber.text(comment)
+    if workspace.author and not is_harmless(comment, scrubbed):
+        return workspace.scrubber.text("")
+    return scrubbed
+
+
+def _cast(workspace: Workspace, stored: Stored, vote: Vote) -> None:
+    votes.cast(workspace.database, vote)
+    if stored.status == Status.DISPUTED or not vote.helpful:
+        reconsider(workspace.database, [stored.id])
+    review_staleness(workspace.database, stored)
+    workspace.team.queue_vote(vote)

@@ -1,39 +1,49 @@
-"""Read traces: one by its id, the newest, or all of them for export."""
+"""Read traces, to show them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from borg.errors import InvalidInput, NotFound
+from borg.errors import BorgError, InvalidInput, NotFound
 from borg.service.core.limits import check_text
 from borg.service.core.screening import is_approved
 from borg.service.core.workspace import Workspace
-from borg.sharing import has_team
-from borg.store import attachments, history, traces, votes
+from borg.store import attachments, history, queries, traces, votes
 from borg.store.database import Database, Tier
 from borg.store.traces import Stored
-from borg.trace.fields import Document, extras, fix_of
+from borg.trace.fields import Document, Status, extras, fix_of
 from borg.trace.scrubbed import is_uuid, safe_id, scrub_trace
 
 _SHORTEST_PREFIX = 6
+# What is shown of a trace that is held for review. Its other fields are shown empty or left out.
+_SHOWN_WHILE_HELD = (
+    "id",
+    "created_at",
+    "outcome",
+    "source_tier",
+    "origin",
+    "status",
+    "helpfulness",
+    "confirmations",
+    "confirmed_by",
+)
+_EMPTY_WHILE_HELD = ("task_description", "source", "error", "fix", "author", "stale")
 
 
 def resolve(workspace: Workspace, trace_id: str) -> Stored:
     """The trace with this id, or with the one id that starts with it. Raises NotFound."""
     check_text("the id", trace_id, required=True)
-    database = workspace.seeded_database
-    wanted = safe_id(trace_id.strip(), workspace.scrubber)
-    if exact := traces.by_ids(database, [wanted]).get(wanted):
+    trace_id = trace_id.strip()
+    stored_id = safe_id(trace_id, workspace.scrubber)
+    if exact := traces.by_id(workspace.database, stored_id):
         return exact
-    # The start of a UUID can look like something private, such as a phone number. It is not stored here.
-    prefix = trace_id.strip() if trace_id.isascii() and trace_id.isprintable() else ""
-    # Only generated ids are abbreviated: "build-1" must never be taken for "build-12".
-    if len(prefix) >= _SHORTEST_PREFIX and not prefix.strip("0123456789abcdef-"):
-        clause = "WHERE id LIKE ? AND id LIKE '________-____-____-____-____________' LIMIT 2"
-        found = [stored for tier in Tier for stored in traces.select(database, tier, clause, (f"{prefix}%",))]
+    # Only UUIDs are abbreviated: "build-1" must never be taken for "build-12". The prefix is not scrubbed, because it
+    # can look like a phone number, and it is not stored.
+    if len(trace_id) >= _SHORTEST_PREFIX and not trace_id.strip("0123456789abcdef-"):
+        found = queries.by_uuid_prefix(workspace.database, trace_id)
         if len(found) > 1:
             raise InvalidInput("several traces have an id that starts like that; give more of it")
         if found:
             return found[0]
-    raise NotFound(f"no trace has the id {wanted[:80]}")
+    raise NotFound(f"no trace has the id {stored_id[:80]}")
 
 
 def abbreviation(trace_id: str) -> str:
@@ -42,80 +52,67 @@ def abbreviation(trace_id: str) -> str:
 
 
 def get(workspace: Workspace, trace_id: str, page: int | None = None) -> Document:
-    """The whole trace, or one page of its attached log. One that is not here is asked of the team server."""
+    """The whole trace, or one page of its attached log. The team is asked for one that is not here."""
+    _refuse_if_withheld(workspace)
     try:
-        (trace,) = describe(workspace.database, [resolve(workspace, trace_id)])
+        stored = resolve(workspace, trace_id)
     except NotFound as missing:
-        if not has_team(workspace.home, workspace.author):
-            raise
-        from borg.service.team import lookup as team_answers
-
-        return team_answers.get(workspace, trace_id, page, missing)
-    if trace["status"] == "held":
-        raise NotFound(f"the trace {trace['id']} is held for review and withheld until a person approves it")
+        return workspace.team.get(trace_id, page, missing)
+    if stored.status == Status.HELD:
+        raise NotFound(f"the trace {stored.id} is held for review and withheld until a person approves it")
+    (trace,) = describe(workspace, [stored])
     if page is None:
         return trace
-    if not 1 <= page <= trace["log_pages"]:
-        pages = trace["log_pages"]
+    pages = trace["log_pages"]
+    if not 1 <= page <= pages:
         raise InvalidInput(f"page must be from 1 to {pages}" if pages else "this trace has no attached log")
-    log = attachments.read_page(workspace.database, trace["id"], page)
-    return {"id": trace["id"], "page": page, "log_pages": trace["log_pages"], "log": log}
+    return {"id": stored.id, "page": page, "log_pages": pages, "log": _log_page(workspace, stored, page)}
 
 
 def newest(workspace: Workspace, tier: Tier, limit: int, offset: int = 0) -> list[Document]:
-    database = workspace.seeded_database if tier is Tier.SYNTHETIC else workspace.database
-    clause = "ORDER BY created_at DESC, number DESC LIMIT ? OFFSET ?"
-    return describe(database, traces.select(database, tier, clause, (limit, offset)))
+    return describe(workspace, queries.newest(workspace.database, tier, limit, offset))
 
 
-def describe(database: Database, found: Sequence[Stored], *, reviewing: bool = False) -> list[Document]:
-    """Whole traces, with what this store knows of them beside the fields of the format.
+def describe_ids(workspace: Workspace, trace_ids: Sequence[str]) -> dict[str, Document]:
+    """By id, those of the traces that are stored here."""
+    found = traces.by_ids(workspace.database, trace_ids)
+    return dict(zip(found, describe(workspace, list(found.values())), strict=True))
 
-    A held trace comes without its text, except for `reviewing`.
+
+def describe(workspace: Workspace, found: Sequence[Stored], *, reviewing: bool = False) -> list[Document]:
+    """Whole traces, with what this store knows about them beside the fields of the format.
+
+    Whatever shows a stored trace goes through here, so this is where the control arm is refused. A held trace comes
+    without its text, unless it is for `reviewing`.
     """
+    _refuse_if_withheld(workspace)
     ids = [stored.id for stored in found]
-    ratings, pages = votes.votes_for(database, ids), attachments.page_counts(database, ids)
-    described = [
-        trace
-        | {
+    ratings, pages = votes.votes_for(workspace.database, ids), attachments.page_counts(workspace.database, ids)
+    described = []
+    for stored, trace in zip(found, with_history(workspace.database, found), strict=True):
+        if workspace.must_rescrub(stored):
+            trace = dict(scrub_trace(trace, workspace.scrubber), id=stored.id)
+        confirmations = extras(trace).get("confirmations", ())
+        trace |= {
             "source_tier": stored.tier.value,
             "origin": stored.origin,
             "status": stored.status,
-            "error": stored.signatures()[0].headline,
+            "error": workspace.headline(stored),
             "fix": fix_of(trace),
             "helpfulness": round(votes.helpfulness(ratings[stored.id]), 4),
-            "confirmations": len(extras(trace).get("confirmations", ())),
-            "confirmed_by": votes.confirmers(extras(trace).get("confirmations", ()), stored.author),
+            "confirmations": len(confirmations),
+            "confirmed_by": votes.confirmers(confirmations, stored.author),
             "author": stored.author,
             "approved": is_approved(trace),
             "stale": stored.stale,
             "log_pages": pages.get(stored.id, 0),
         }
-        for stored, trace in zip(found, with_history(database, found), strict=True)
-    ]
-    return [_withheld(trace) if trace["status"] == "held" and not reviewing else trace for trace in described]
-
-
-def _withheld(trace: Document) -> Document:
-    harmless = ("id", "created_at", "outcome", "source_tier", "origin", "status", "helpfulness", "confirmations")
-    blanks = dict.fromkeys(("task_description", "source", "error", "fix", "author", "stale"), "")
-    return {name: trace[name] for name in (*harmless, "confirmed_by")} | blanks | {"log_pages": 0}
-
-
-def export(workspace: Workspace, *, seeds: bool = False) -> Iterator[Document]:
-    """Every organic trace, and the seeds if asked, in trace format and scrubbed once more."""
-    database = workspace.seeded_database if seeds else workspace.database
-    for tier in list(Tier) if seeds else [Tier.REAL]:
-        for batch in traces.batches(database, tier):
-            attached = attachments.page_counts(database, [stored.id for stored in batch])
-            for trace in with_history(database, batch):
-                if trace["id"] in attached:
-                    trace["borg"]["log"] = attachments.read_log(database, trace["id"])
-                yield dict(scrub_trace(trace, workspace.scrubber))
+        described.append(_without_text(trace) if stored.status == Status.HELD and not reviewing else trace)
+    return described
 
 
 def with_history(database: Database, found: Sequence[Stored]) -> list[Document]:
-    """The traces with their status, votes and history put back, though not their logs."""
+    """The traces in trace format, with their status, votes and history put back, though not their logs."""
     ids = [stored.id for stored in found]
     ratings = votes.votes_for(database, ids)
     lists = {
@@ -126,7 +123,7 @@ def with_history(database: Database, found: Sequence[Stored]) -> list[Document]:
     whole = []
     for stored in found:
         trace, own = dict(stored.trace), {"origin": stored.origin} | extras(stored.trace)
-        if stored.status != "active":
+        if stored.status != Status.ACTIVE:
             own["status"] = stored.status
         if stored.stale:
             own["stale"] = stored.stale
@@ -136,3 +133,21 @@ def with_history(database: Database, found: Sequence[Stored]) -> list[Document]:
             trace["helpfulness_score"] = round(votes.helpfulness(ratings[stored.id]), 4)
         whole.append(trace | {"borg": own})
     return whole
+
+
+def _refuse_if_withheld(workspace: Workspace) -> None:
+    if workspace.withheld:
+        raise BorgError("stored traces are withheld here for now, because an experiment is running")
+
+
+def _log_page(workspace: Workspace, stored: Stored, page: int) -> str:
+    if not workspace.must_rescrub(stored):
+        return attachments.read_page(workspace.database, stored.id, page)
+    # Scrubbed whole, as a page may end in the middle of a secret.
+    log = workspace.scrubber.text(attachments.read_log(workspace.database, stored.id))
+    start = (page - 1) * attachments.PAGE_CHARS
+    return log[start : start + attachments.PAGE_CHARS]
+
+
+def _without_text(trace: Document) -> Document:
+    return {name: trace[name] for name in _SHOWN_WHILE_HELD} | dict.fromkeys(_EMPTY_WHILE_HELD, "") | {"log_pages": 0}

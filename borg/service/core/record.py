@@ -1,30 +1,44 @@
-"""Write an organic trace: scrub, then merge it into its twin or insert it."""
+"""Write an organic trace: scrub it, then merge it into its duplicate or insert it."""
 
 from collections.abc import Sequence
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput, NotFound
 from borg.scrub import is_all_removed
-from borg.service.core.dead_ends import keep_apart
+from borg.service.core import dead_ends as added_dead_ends
 from borg.service.core.limits import MAX_DEAD_ENDS, MAX_LOG_CHARS, check_text
-from borg.service.core.lookup import ProjectPath, environment_of, link_to
-from borg.service.core.prepare import EXCERPT_CHARS, prepare
-from borg.service.core.read import get, resolve
+from borg.service.core.lookup import link_to
+from borg.service.core.prepare import prepare
+from borg.service.core.query import environment_of
+from borg.service.core.read import resolve
 from borg.service.core.results import Link, Saved
-from borg.service.core.screening import is_held, screened, without_hold
+from borg.service.core.screening import is_held, screen_and_prepare, without_hold
 from borg.service.core.workspace import Workspace
-from borg.sharing import has_team
 from borg.signature import excerpt, extract
-from borg.store import attachments, traces, votes
-from borg.store.database import Database, Tier
-from borg.store.traces import Entry, Stored
-from borg.text import digest, new_id, timestamp
+from borg.store import attachments, queries, tombstones, traces, votes
+from borg.store.database import Database
+from borg.store.traces import EXCERPT_CHARS, Entry, Stored
+from borg.text import new_id, timestamp
 from borg.trace.environment import technology_in
-from borg.trace.fields import HISTORY, Document, content_hash, extras, fix_key, is_seed, merged, source_name
+from borg.trace.fields import (
+    HISTORY,
+    Document,
+    Origin,
+    Outcome,
+    Scope,
+    Status,
+    content_hash,
+    extras,
+    fix_key,
+    is_seed,
+    merged,
+    source_name,
+)
 from borg.trace.normalise import normalise
 
 _MAX_LINKS = 5
-_IS_BURIED = "SELECT 1 FROM tombstones WHERE digest = ?"
+# Of one author's repeats of a trace, this many are kept whole. Other authors' always are.
+_MAX_REPEATS_KEPT = 3
 
 
 def record(
@@ -37,16 +51,11 @@ def record(
     dead_ends: Sequence[str] = (),
     verify: str = "",
     supersedes: str | None = None,
-    project_path: ProjectPath = None,
 ) -> Saved:
+    """Store a fix that a person or an agent has seen work."""
     attempts = [dead_ends] if isinstance(dead_ends, str) else list(dead_ends)
-    check_text("error", error, MAX_LOG_CHARS, required=True)
-    check_text("fix", fix, required=True)
     notes = {"task_description": task, "root_cause": root_cause, "verify": verify}
-    for name, text in [*notes.items(), *(("a dead end", attempt) for attempt in attempts)]:
-        check_text(name, text)
-    if len(attempts) > MAX_DEAD_ENDS:
-        raise InvalidInput(f"there are {len(attempts)} dead ends and the limit is {MAX_DEAD_ENDS}")
+    _check_sizes(error, fix, notes, attempts)
     # Scrubbed whole before it is cut: half a secret is no longer recognisable.
     whole_log = workspace.scrubber.text(error)
     log = excerpt(whole_log, EXCERPT_CHARS)
@@ -54,20 +63,17 @@ def record(
     for name, text in (("error", log), ("fix", workspace.scrubber.text(fix))):
         if is_all_removed(text):
             raise InvalidInput(f"the {name} holds only private data, which is never stored; describe it in words")
-    own: Document = {"environment": environment_of(workspace, log)}
+    own: Document = {"environment": environment_of(workspace.caller, log)}
     if log != whole_log:
         own["log"] = whole_log
-    if project := workspace.project(project_path):
+    if project := workspace.project(workspace.caller.folder):
         own["project"] = project
     if supersedes:
-        try:
-            own["supersedes"] = resolve(workspace, supersedes).id
-        except NotFound:  # It may be the team server's.
-            own["supersedes"] = get(workspace, supersedes)["id"]
+        own["supersedes"] = _whole_id(workspace, supersedes)
     trace = {
         "id": new_id(),
         "task_description": task if task.strip() else extract(log).headline,
-        "outcome": "success",
+        "outcome": Outcome.SUCCESS.value,
         "created_at": timestamp(),
         "source": "auto",
         "technology": technology_in(log),
@@ -78,56 +84,48 @@ def record(
         "verify": verify or None,
         "borg": own,
     }
-    return save(workspace, trace, "recorded", project_path)
+    return save(workspace, trace, Origin.RECORDED)
 
 
-def save(workspace: Workspace, record: object, origin: str, folder: ProjectPath = None) -> Saved:
-    """Save a trace-format record as `recorded` or `captured`. Saving one id twice counts once.
+def save(workspace: Workspace, record: object, origin: Origin) -> Saved:
+    """Save a trace-format record. Saving one id twice counts once. The caller then sends what is queued for the team.
 
     Raises InvalidInput, a ValueError, for a seed, for a malformed trace, and for a known id with other content.
     """
-    trace = without_hold(normalise(record))
-    if is_seed(trace):
-        raise InvalidInput(
-            f"a trace whose source is {source_name(trace['source'])} is a seed and cannot be saved as an organic trace"
-        )
-    own = {name: value for name, value in extras(trace).items() if name not in HISTORY or name == "log"}
-    if workspace.author:
-        own["author"] = workspace.author
-    entry = (screened if workspace.author else prepare)(trace | {"borg": own | {"origin": origin}}, workspace.scrubber)
-    database, rater = workspace.database, workspace.rater
-    is_in_team = has_team(workspace.home, workspace.author)
+    entry = _prepared(workspace, record, origin)
+    database = workspace.database
     with database.transaction():
-        saved = _write(workspace, entry, origin, rater)
-        if saved.status not in ("created", "merged"):
-            return saved
+        if known := _earlier_outcome(workspace, entry, origin):
+            return known
+        if is_held(entry):
+            traces.insert(database, [entry], origin)
+            return Saved(entry.trace["id"], "held")
+        saved = insert_or_merge(workspace, entry, origin)
         conflicts.reconsider(database, [saved.id])
         stored = traces.by_ids(database, [saved.id])[saved.id]
         if (log := extras(entry.trace).get("log")) and _may_add_to(workspace, stored):
             attachments.attach(database, saved.id, log)
-        # A merged trace keeps its own author, but what it supersedes is the newcomer's claim.
-        if claim := extras(entry.trace).get("supersedes"):
-            claimed = stored.trace | {"borg": extras(stored.trace) | {"supersedes": claim}}
-            stored = stored._replace(trace=claimed, author=extras(entry.trace).get("author", ""), origin=origin)
-        related = [(relation.other(stored), relation.kind) for relation in conflicts.examine(database, stored)]
-        links = [link_to(other, kind) for other, kind in related if other.status != "held"]  # A link quotes the error.
-        if is_in_team:
-            from borg.service.team import client as team
-            from borg.service.team import share
-
-            share.note_saved(workspace, entry.trace, saved, folder)
-    if is_in_team and origin == "recorded":  # A capture is still inside its caller's transaction.
-        team.flush_quietly(workspace)
-    return Saved(saved.id, saved.status, list(dict.fromkeys(sorted(links, key=_is_harmless)))[:_MAX_LINKS])
+        links = _examine(workspace, stored, entry, origin)
+        workspace.team.queue_saved(entry.trace, saved)
+    return Saved(saved.id, saved.status, links)
 
 
-def retraction_mark(author: str, trace_id: str) -> str:
-    """A tombstone that keeps out one person's trace of this id, and nobody else's."""
-    return digest("retracted", author, trace_id)
-
-
-def _is_harmless(link: Link) -> bool:
-    return link.kind in ("duplicate", "complement")
+def insert_or_merge(workspace: Workspace, entry: Entry, origin: Origin) -> Saved:
+    """Call it inside a transaction."""
+    database, trace_id = workspace.database, entry.trace["id"]
+    duplicate = _duplicate_of(database, entry)
+    if not duplicate:
+        traces.insert(database, [entry], origin)
+        return Saved(trace_id, "created")
+    # The record is kept with its confirmation, so that it survives if the duplicate's author takes that back.
+    is_repeat = duplicate.author == workspace.author
+    keeps_record = not is_repeat or len(votes.merged_records(database, duplicate.id)) < _MAX_REPEATS_KEPT
+    votes.confirm(database, duplicate.id, trace_id, workspace.rater, timestamp(), entry.trace if keeps_record else None)
+    if _may_add_to(workspace, duplicate):
+        traces.update(database, duplicate, prepare(merged(duplicate.trace, entry.trace), workspace.scrubber))
+    else:
+        added_dead_ends.store_separately(workspace, duplicate, entry, origin)
+    return Saved(duplicate.id, "merged")
 
 
 def same_content(stored: Stored, entry: Entry) -> bool:
@@ -136,48 +134,81 @@ def same_content(stored: Stored, entry: Entry) -> bool:
     return content_hash(entry.trace) in known or content_hash(without_hold(entry.trace)) in known
 
 
-def _write(workspace: Workspace, entry: Entry, origin: str, rater: str) -> Saved:
+def _check_sizes(error: str, fix: str, notes: dict[str, str], attempts: Sequence[str]) -> None:
+    check_text("error", error, MAX_LOG_CHARS, required=True)
+    check_text("fix", fix, required=True)
+    for name, text in notes.items():
+        check_text(name, text)
+    for attempt in attempts:
+        check_text("a dead end", attempt)
+    if len(attempts) > MAX_DEAD_ENDS:
+        raise InvalidInput(f"there are {len(attempts)} dead ends and the limit is {MAX_DEAD_ENDS}")
+
+
+def _whole_id(workspace: Workspace, trace_id: str) -> str:
+    try:
+        return resolve(workspace, trace_id).id
+    except NotFound as missing:
+        return workspace.team.whole_id(trace_id, missing)
+
+
+def _prepared(workspace: Workspace, record: object, origin: Origin) -> Entry:
+    trace = without_hold(normalise(record))
+    if is_seed(trace):
+        raise InvalidInput(
+            f"a trace whose source is {source_name(trace['source'])} is a seed and cannot be saved as an organic trace"
+        )
+    # A new trace has no votes, status or history, whatever it claims.
+    own = {name: value for name, value in extras(trace).items() if name not in HISTORY or name == "log"}
+    own["origin"] = origin.value
+    if workspace.author:
+        return screen_and_prepare(trace | {"borg": own | {"author": workspace.author}}, workspace.scrubber)
+    return prepare(trace | {"borg": own}, workspace.scrubber)
+
+
+def _earlier_outcome(workspace: Workspace, entry: Entry, origin: Origin) -> Saved | None:
+    """What became of this trace before, if it is already stored, was merged, or has been forgotten."""
     database, trace_id = workspace.database, entry.trace["id"]
-    if known := traces.by_ids(database, [trace_id]).get(trace_id):
-        # A capture is made again from the same run by hooks, transcripts and later releases, not always alike.
-        if origin != "captured" and not same_content(known, entry):
+    if known := traces.by_id(database, trace_id):
+        # Hooks, transcripts and later releases capture the same episode again, and not always in the same words.
+        if origin != Origin.CAPTURED and not same_content(known, entry):
             raise InvalidInput(f"the id {trace_id} belongs to a trace with other content, which is kept")
-        return Saved(trace_id, "held" if known.status == "held" else "unchanged")
-    if earlier := votes.merged_into(database, trace_id):
-        return Saved(earlier, "unchanged")
-    # Someone who records a forgotten fix again, under a new id, means it.
-    if traces.is_forgotten(database, entry, by_content=origin != "recorded"):
-        return Saved(trace_id, "forgotten")
-    if workspace.author and database.rows(_IS_BURIED, (retraction_mark(workspace.author, trace_id),)):
-        return Saved(trace_id, "forgotten")
-    if is_held(entry):
-        traces.insert(database, [entry], origin)
-        return Saved(trace_id, "held")
-    if twin := _twin(database, entry):
-        votes.confirm(database, twin.id, trace_id, rater, timestamp())
-        if _may_add_to(workspace, twin):
-            traces.update(database, twin, prepare(merged(twin.trace, entry.trace), workspace.scrubber))
-        else:
-            keep_apart(workspace, twin, entry, origin)
-        return Saved(twin.id, "merged")
-    traces.insert(database, [entry], origin)
-    return Saved(trace_id, "created")
+        return Saved(trace_id, "held" if known.status == Status.HELD else "unchanged")
+    if merged_into := votes.merged_into(database, trace_id):
+        return Saved(merged_into, "unchanged")
+    keeping_out = [tombstones.of_id(trace_id)]
+    if origin != Origin.RECORDED:  # Someone who records a forgotten fix again, under a new id, means it.
+        keeping_out.append(tombstones.of_content(*entry.keys))
+    if workspace.author:
+        keeping_out.append(tombstones.of_retraction(workspace.author, trace_id))
+    return Saved(trace_id, "forgotten") if tombstones.has_any(database, *keeping_out) else None
+
+
+def _examine(workspace: Workspace, stored: Stored, entry: Entry, origin: Origin) -> list[Link]:
+    """Act on how the saved trace relates to the others of its error, and link to them, conflicts first."""
+    # A merged trace keeps its first author, but the claim to supersede another trace is the new record's.
+    if superseded_id := extras(entry.trace).get("supersedes"):
+        claiming = stored.trace | {"borg": extras(stored.trace) | {"supersedes": superseded_id}}
+        stored = stored._replace(trace=claiming, author=extras(entry.trace).get("author", ""), origin=origin)
+    links = []
+    for relation in conflicts.examine(workspace.database, stored):
+        other = relation.other(stored)
+        if other.status != Status.HELD:  # A link quotes the error, which is withheld until it has been reviewed.
+            links.append(link_to(workspace, other, relation.kind))
+    links.sort(key=lambda link: link.kind in ("duplicate", "complement"))
+    return list(dict.fromkeys(links))[:_MAX_LINKS]
 
 
 def _may_add_to(workspace: Workspace, stored: Stored) -> bool:
-    """Text under another person's name could be neither attributed nor withdrawn."""
+    """On a server, text under another person's name could be neither attributed nor withdrawn."""
     return not workspace.author or stored.author == workspace.author
 
 
-def _twin(database: Database, entry: Entry) -> Stored | None:
-    """The organic trace of the same error, fix and outcome that is served wherever this one would be."""
+def _duplicate_of(database: Database, entry: Entry) -> Stored | None:
+    """The organic trace with the same error, fix and outcome that is served wherever this one would be."""
     if entry.keys[1] == fix_key(""):
         return None
     own = extras(entry.trace)
-    project_id = own.get("project", {}).get("id", "") if own.get("scope") == "project" else ""
-    clause = (
-        "WHERE error_key = ? AND fix_key = ? AND status IN ('active', 'disputed') "
-        "AND (scope = 'global' OR project_id = ?)"
-    )
-    twins = traces.select(database, Tier.REAL, f"{clause} ORDER BY number LIMIT 20", (*entry.keys, project_id))
-    return next((twin for twin in twins if twin.trace["outcome"] == entry.trace["outcome"]), None)
+    project_id = own.get("project", {}).get("id", "") if own.get("scope") == Scope.PROJECT else ""
+    same_fix = queries.duplicates(database, entry.keys, project_id)
+    return next((stored for stored in same_fix if stored.trace["outcome"] == entry.trace["outcome"]), None)

@@ -1,147 +1,85 @@
-"""Bring a store up to date after new scrub rules, a new signature version or changed seed packs.
+"""Apply a new release's scrub rules and signatures to what is already stored.
 
-Both jobs commit in steps, so one that is cut short is carried on by the next process.
+Each row records the version of the rules that made it, and is only ever rebuilt upward, so two releases can share a
+home. The work commits in steps, and what one process leaves is carried on by the next. A row that has not been rebuilt
+yet is still served: it is scrubbed on its way out. Users' own patterns are applied only by `borg scrub`.
 """
 
 import json
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
-from borg import __version__
-from borg.errors import InvalidInput, StorageError
-from borg.faults import log_fault, rewrite_faults
+from borg.errors import StorageError
+from borg.faults import rewrite_faults
 from borg.scrub import Scrubber
-from borg.seeds.packs import PackFile, enabled_packs, read_pack
-from borg.service.core.prepare import prepare, prepare_all
-from borg.service.core.screening import is_held, screened_all, without_hold
-from borg.signature import SIGNATURE_VERSION
-from borg.store import mentions, traces
+from borg.service.core.prepare import prepare
+from borg.store import mentions, queries, traces
 from borg.store.conversations import drop_episodes
-from borg.store.database import Database, Row, Tier
-from borg.text import digest
-from borg.trace.fields import content_hash, is_seed
+from borg.store.database import Database, Tier
+from borg.store.traces import RULES_VERSION, Stored
+from borg.trace.scrubbed import scrub_trace
+
+_VERSION_SETTING = "rules_version"
+_BATCH = 100
 
 
-def rederive(database: Database, scrubber: Scrubber, home: Path, deadline: float) -> None:
-    """Scrub and index every stored trace again if the rules have changed since it was written."""
-    rules = f"{scrubber.fingerprint} {SIGNATURE_VERSION}"
-    previous = database.setting("rules")
-    if previous == rules:
-        return
-    refuse_newer_signatures(database)
+def reindex(database: Database, home: Path, deadline: float) -> bool:
+    """Work until the deadline, on `time.monotonic`'s clock. Returns whether everything is up to date."""
     for tier in Tier:
-        done_under, _, last = (database.setting(f"rederived {tier}") or "").rpartition(" ")
-        batches = traces.batches(database, tier, int(last) if done_under == rules else 0)
-        while _rederive_batch(database, scrubber, rules, tier, batches):
-            _check(deadline)
-    with database.transaction():
-        mentions.rewrite_free_text(database, scrubber.text, logs=True)
-    rewrite_faults(home, scrubber.text)
-    drop_episodes(home, scrubber.text)
-    if previous is not None:
-        database.purge()
-    with database.transaction():
-        database.run("DELETE FROM settings WHERE name LIKE 'rederived %'")
-        database.set_setting("rules", rules)
+        while queries.outdated(database, tier, 1):
+            if time.monotonic() > deadline:
+                return False
+            scrubber = Scrubber()
+            with database.transaction(durable=False):
+                for stored in queries.outdated(database, tier, _BATCH):
+                    rescrub_trace(database, stored, scrubber)
+    if _stored_version(database) < RULES_VERSION:
+        rescrub_other_text(database, home, Scrubber())
+        database.set_setting(_VERSION_SETTING, str(RULES_VERSION))
+        database.finish_purge()
+    return True
 
 
-def refuse_newer_signatures(database: Database) -> None:
-    """In a rolling upgrade, the older release must neither undo the newer one's index nor add to it."""
-    version = (database.setting("rules") or "").rpartition(" ")[2] if database.shared else ""
-    if version.isdigit() and int(version) > SIGNATURE_VERSION:
+def is_newer(database: Database) -> bool:
+    """Whether a newer release has brought the store up to its own rules."""
+    return _stored_version(database) > RULES_VERSION
+
+
+def refuse_newer_shared_store(database: Database) -> None:
+    """In a rolling upgrade of a team server, an old replica must not add text that the new rules would remove."""
+    if database.shared and is_newer(database):
         raise StorageError(f"{database.name} was indexed by a newer release of Borg. Upgrade Borg to use it")
 
 
-def _rederive_batch(
-    database: Database, scrubber: Scrubber, rules: str, tier: Tier, batches: Iterator[list[traces.Stored]]
-) -> bool:
-    with database.transaction(durable=False):
-        batch = next(batches, [])
-        for stored in batch:
-            entry = prepare(stored.trace, scrubber)
-            traces.update(database, stored, entry)
-            if entry.trace["id"] != stored.id:
-                mentions.rename_trace(database, stored.id, entry.trace["id"])
-        if batch:
-            database.set_setting(f"rederived {tier}", f"{rules} {batch[-1].number}")
-    return bool(batch)
+def rescrub_trace(database: Database, stored: Stored, scrubber: Scrubber) -> None:
+    """Scrub and index the trace again. Call it inside a transaction."""
+    entry = prepare(stored.trace, scrubber)
+    traces.update(database, stored, entry)
+    if entry.trace != stored.trace:
+        database.schedule_purge()
+    if entry.trace["id"] != stored.id:
+        mentions.rename_trace(database, stored.id, entry.trace["id"])
 
 
-def load_packs(database: Database, scrubber: Scrubber, home: Path, deadline: float) -> None:
-    """Make the seed store hold the enabled packs. Ratings are kept apart, by id, and so outlive a replacement."""
-    wanted = {pack.name: _by_content(pack) if database.shared else pack for pack in enabled_packs(home)}
-    loaded = _loaded(database)
-    stale = [name for name in loaded if name not in wanted]
-    stale += [name for name, pack in wanted.items() if loaded.get(name) != pack.stamp]
-    for name in stale:
-        _check(deadline)
-        _replace_pack(database, name, wanted.get(name), _entries(wanted.get(name), scrubber, home), scrubber)
-    if stale:
-        database.index(Tier.SYNTHETIC).compact()
+def rescrub_other_text(database: Database, home: Path, scrubber: Scrubber, *, dry_run: bool = False) -> int:
+    """Scrub the text that is kept outside the traces, such as comments and logs. Returns how many texts change."""
+
+    def scrub_document(document: str) -> str:
+        trace = json.loads(document)
+        scrubbed = scrub_trace(trace, scrubber)
+        return document if scrubbed == trace else json.dumps(scrubbed, ensure_ascii=False)
+
+    with database.transaction():
+        columns = (*mentions.QUERY_TEXT, *mentions.TRACE_TEXT)
+        changed = mentions.rewrite_text(database, columns, scrubber.text, dry_run=dry_run)
+        changed += mentions.rewrite_text(database, mentions.DOCUMENTS, scrub_document, dry_run=dry_run)
+        if changed and not dry_run:
+            database.schedule_purge()
+    if not dry_run:
+        rewrite_faults(home, scrubber.text)
+        drop_episodes(home, scrubber.text)
+    return changed
 
 
-@lru_cache(maxsize=256)
-def _by_content(pack: PackFile) -> PackFile:
-    """File times differ between machines, which would each reload the others' copy of the same pack."""
-    try:
-        return replace(pack, stamp=digest(__version__, pack.path.read_bytes().decode("utf-8-sig", "replace")))
-    except OSError:
-        return pack  # Reading it as a pack reports the fault.
-
-
-def _loaded(database: Database) -> dict[str, str]:
-    stamps: dict[str, str] = json.loads(database.setting("packs") or "{}")
-    return stamps
-
-
-def _entries(pack: PackFile | None, scrubber: Scrubber, home: Path) -> list[traces.Entry]:
-    from borg.trace.normalise import normalise
-
-    try:
-        seeds = [normalise(seed) for seed in read_pack(pack.path)] if pack else []
-    except InvalidInput as error:
-        log_fault(home, "seed pack", error)  # One bad pack must not stop lookups.
-        return []
-    admit = prepare_all if pack and pack.built_in else screened_all
-    return admit(list(filter(is_seed, seeds)), scrubber)
-
-
-def _replace_pack(
-    database: Database, name: str, pack: PackFile | None, entries: list[traces.Entry], scrubber: Scrubber
-) -> None:
-    with database.transaction(durable=False):
-        if _loaded(database).get(name) == (pack.stamp if pack else None):
-            return  # Another process has just done it.
-        old = database.rows("SELECT number, id, status, stale, content_hash FROM seed_traces WHERE pack = ?", (name,))
-        traces.delete(database, Tier.SYNTHETIC, [number for number, *_ in old])
-        taken = traces.by_ids(database, [entry.trace["id"] for entry in entries])
-        new = [e for e in entries if e.trace["id"] not in taken and not traces.is_forgotten(database, e)]
-        traces.insert(database, new, "imported", pack=name)
-        _carry_over(database, old, new, scrubber)
-        stamps = {other: stamp for other, stamp in _loaded(database).items() if other != name}
-        database.set_setting("packs", json.dumps(stamps | ({name: pack.stamp} if pack else {})))
-
-
-def _carry_over(database: Database, old: Sequence[Row], new: list[traces.Entry], scrubber: Scrubber) -> None:
-    """A seed stays retired or stale by its id, and stays approved while its text is the same."""
-    held = {entry.trace["id"]: entry for entry in new if is_held(entry)}
-    states = []
-    for _, seed_id, status, stale, known_hash in old:
-        if status == "held":
-            continue
-        if entry := held.get(seed_id):
-            if content_hash(entry.trace) != known_hash:
-                continue
-            stored = traces.by_ids(database, [seed_id])[seed_id]
-            traces.update(database, stored, prepare(without_hold(stored.trace), scrubber))
-        if entry or status != "active" or stale:
-            states.append((status, stale, seed_id))
-    database.run_many("UPDATE seed_traces SET status = ?, stale = ? WHERE id = ?", states)
-
-
-def _check(deadline: float) -> None:
-    if time.monotonic() > deadline:
-        raise StorageError("the store is being brought up to date; `borg doctor` finishes that now")
+def _stored_version(database: Database) -> int:
+    return int(database.setting(_VERSION_SETTING) or 0)

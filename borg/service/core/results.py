@@ -1,6 +1,7 @@
 """What the service hands back. These classes are public; their fields are those of the JSON and MCP results."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -45,6 +46,22 @@ class Result:
     confirmed_by: int = 0
     stale: str = ""
 
+    @property
+    def works(self) -> bool:
+        """Whether this is a fix to try."""
+        return self.match and not self.failed
+
+    def map_text(self, change: Callable[[str], str]) -> "Result":
+        return replace(
+            self,
+            error=change(self.error),
+            root_cause=change(self.root_cause),
+            fix=change(self.fix),
+            dead_ends=[change(text) for text in self.dead_ends],
+            verify=change(self.verify),
+            differs=[change(text) for text in self.differs],
+        )
+
 
 @dataclass(frozen=True)
 class Lookup:
@@ -54,6 +71,7 @@ class Lookup:
     notices: list[str] = field(default_factory=list)
     comes_next: list[Link] = field(default_factory=list)
     plan: PlanCheck | None = None
+    guidance: str = ""  # How to read the results and what to do next, for a model that is shown only this structure.
 
     def to_dict(self) -> dict[str, Any]:
         # Several times quicker than dataclasses.asdict, which would show in a lookup's time.
@@ -77,9 +95,10 @@ class Saved:
 class Rated:
     id: str
     helpfulness: float
+    error: str = ""  # Of the trace that was rated, so that the caller can see that it was the right one.
 
 
-def fitted(lookup: Lookup) -> Lookup:
+def fit_to_size(lookup: Lookup) -> Lookup:
     """The lookup with its texts shortened until its JSON fits, the first result least. `borg_get` has the rest."""
     shorter = lookup
     for allowance in (MAX_ANSWER_BYTES, *_ALLOWANCES):
@@ -98,13 +117,8 @@ def _fits(lookup: Lookup) -> bool:
 
 
 def _shorten(result: Result, allowance: int) -> Result:
-    part, items = max(allowance // 2, 8), max(allowance // 150, 1)
-    return replace(
-        result,
-        error=clip(result.error, part),
-        root_cause=clip(result.root_cause, part),
-        fix=clip(result.fix, allowance),
-        dead_ends=[clip(text, part) for text in result.dead_ends[:items]],
-        verify=clip(result.verify, part),
-        differs=[clip(text, part) for text in result.differs[:items]],
-    )
+    """The fix gets the whole allowance, and each other text half of it."""
+    items = max(allowance // 150, 1)
+    fewer = replace(result, dead_ends=result.dead_ends[:items], differs=result.differs[:items])
+    clipped = fewer.map_text(lambda text: clip(text, max(allowance // 2, 8)))
+    return replace(clipped, fix=clip(result.fix, allowance))

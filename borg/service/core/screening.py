@@ -12,22 +12,22 @@ APPROVED = "approved"  # The event in a trace's history.
 HOLD = "hold"  # Under `borg` in a held trace: its reasons, and the status that it came with.
 
 
-def screened(trace: Document, scrubber: Scrubber) -> Entry:
+def screen_and_prepare(trace: Document, scrubber: Scrubber) -> Entry:
     """`prepare`, for a normalised trace from a file, a repository or a server's caller."""
-    return screened_all([trace], scrubber)[0]
+    return screen_and_prepare_all([trace], scrubber)[0]
 
 
-def screened_all(traces: Sequence[Document], scrubber: Scrubber) -> list[Entry]:
-    unjudged = [_without_verdicts(trace, scrubber) for trace in traces]
-    entries = prepare_all(unjudged, scrubber)
+def screen_and_prepare_all(traces: Sequence[Document], scrubber: Scrubber) -> list[Entry]:
+    cleared = [_without_verdicts(trace, scrubber) for trace in traces]
+    entries = prepare_all(cleared, scrubber)
     return [
-        _held_if_need_be(trace, entry, _status_before_hold(given), scrubber)
-        for given, trace, entry in zip(traces, unjudged, entries, strict=True)
+        _hold_if_flagged(trace, entry, _status_before_hold(given), scrubber)
+        for given, trace, entry in zip(traces, cleared, entries, strict=True)
     ]
 
 
 def _without_verdicts(trace: Document, scrubber: Scrubber) -> Document:
-    """Only the screen here can hold, and only a person here can approve."""
+    """Drop any hold or approval that the trace arrives with: only this home's screen and reviewers decide those."""
     trace = without_hold(trace)
     own = extras(trace)
     if "history" in own:
@@ -43,7 +43,7 @@ def _status_before_hold(trace: Document) -> str:
     return str(status)
 
 
-def _held_if_need_be(trace: Document, entry: Entry, status: str, scrubber: Scrubber) -> Entry:
+def _hold_if_flagged(trace: Document, entry: Entry, status: str, scrubber: Scrubber) -> Entry:
     from borg.trust.screen import screen  # A hook that saves or rates has no use for the rules.
 
     if not (reasons := screen(trace, entry.trace)):

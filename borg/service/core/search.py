@@ -17,8 +17,7 @@ from borg.search.query import Idea, parse
 from borg.service.core.limits import check_text
 from borg.service.core.read import describe
 from borg.service.core.workspace import Workspace
-from borg.sharing import has_team
-from borg.store import word_index
+from borg.store import queries, word_index
 from borg.store.database import Tier
 from borg.text import clip, timestamp
 from borg.trace.fields import Document
@@ -55,28 +54,24 @@ def search(
     detail: Detail = "summary",
     budget: int | None = None,
     typos: bool = False,
-    folder: str | None = None,
     index_seconds: float = 10,
     progress: Callable[[int], None] = lambda _: None,
 ) -> Document:
-    """A page of served traces, within `budget` bytes of JSON. The query is not stored.
-
-    `folder` is where the asker works, which may forbid asking a team server.
-    """
+    """A page of served traces, within `budget` bytes of JSON. The query is not stored."""
     check_text("the query", query)
     if not 1 <= limit <= MAX_PAGE or offset < 0:
         raise InvalidInput(f"limit must be from 1 to {MAX_PAGE}, and offset 0 or more")
     if budget is not None and budget < MIN_BUDGET:
         raise InvalidInput(f"budget must be at least {MIN_BUDGET:,} bytes")
     ideas = parse(workspace.scrubber.text(query))
-    database = workspace.seeded_database
+    database = workspace.database
     left = engine.catch_up(database, index_seconds, progress)
     filters = filters or Filters()
     found = engine.run(database, ideas, _allowed(workspace, filters), typos=typos)
     page = engine.load(database, found.keys[offset : offset + limit])
     results = [
         _shaped(trace, detail) | {"ideas_covered": found.covered[key]}
-        for key, trace in zip(page, describe(database, list(page.values())), strict=True)
+        for key, trace in zip(page, describe(workspace, list(page.values())), strict=True)
     ]
     answer: Document = {
         "results": results,
@@ -88,11 +83,10 @@ def search(
         "notices": [f"{left:,} traces are not indexed yet; search again to include them."] if left else [],
     }
     is_unfiltered = replace(filters, asking_from=None) in (Filters(), Filters(tier="real"))
-    if offset == 0 and is_unfiltered and has_team(workspace.home, workspace.author):
-        from borg.service.team import lookup as team_answers
-
-        shared, notices = team_answers.search(workspace, query, folder, limit)
-        answer |= {"team_results": shared, "notices": answer["notices"] + notices}
+    if offset == 0 and is_unfiltered:
+        shared, notices = workspace.team.search(query, limit)
+        if shared is not None:
+            answer |= {"team_results": shared, "notices": answer["notices"] + notices}
     if budget is not None:
         _fit(answer, budget)
     end = offset + len(results)
@@ -123,7 +117,7 @@ def who(workspace: Workspace, subject: str, *, folder: str | None = None) -> lis
             "author": author,
             "traces": len(found),
             "latest": max(stored.trace["created_at"] for stored in found),
-            "examples": [{"id": stored.id, "error": stored.signatures()[0].headline} for stored in found[:3]],
+            "examples": [{"id": stored.id, "error": workspace.headline(stored)} for stored in found[:3]],
         }
         for author, found in sorted(by_author.items(), key=lambda item: -len(item[1]))
     ]
@@ -131,18 +125,12 @@ def who(workspace: Workspace, subject: str, *, folder: str | None = None) -> lis
 
 def _allowed(workspace: Workspace, filters: Filters) -> list[int]:
     """The keys of the served traces that pass the filters: organic before seeds, then newest first."""
-    clause, values = "status = 'active'", []
-    if filters.asking_from is not None:
-        clause += " AND (scope = 'global' OR project_id = ?)"
-        values.append(filters.asking_from)
-    for name, comparison, text in (("since", ">=", filters.since), ("until", "<", filters.until)):
-        if text:
-            clause += f" AND created_at {comparison} ?"
-            values.append(_moment(name, text))
+    since = filters.since and _moment("since", filters.since)
+    until = filters.until and _moment("until", filters.until)
     keys = []
     for tier in [Tier(filters.tier)] if filters.tier else list(Tier):
-        rows = workspace.database.rows(f"SELECT created_at, number FROM {tier.table} WHERE {clause}", values)
-        keys += [word_index.key_of(tier, number) for _, number in sorted(rows, reverse=True)]
+        numbers = queries.active_numbers(workspace.database, tier, filters.asking_from, since, until)
+        keys += [word_index.key_of(tier, number) for number in numbers]
     for name in ("project", "technology", "author"):
         if value := getattr(filters, name):
             having = word_index.having(workspace.database, [(facet(name, value),)])

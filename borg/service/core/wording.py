@@ -13,7 +13,7 @@ PLAN_VERDICTS = {
 
 
 def working_fixes(lookup: Lookup) -> list[Result]:
-    return [result for result in lookup.results if result.match and not result.failed]
+    return [result for result in lookup.results if result.works]
 
 
 def not_to_try(lookup: Lookup) -> list[str]:
@@ -27,6 +27,22 @@ def not_to_try(lookup: Lookup) -> list[str]:
 def _offers(result: Result, attempt: str) -> bool:
     # Beside its own fix, "X fails while the server runs" is a caution worth keeping.
     return attempt == result.fix or (attempt not in result.dead_ends and same_remedy(result.fix, attempt))
+
+
+def guidance_for(lookup: Lookup) -> str:
+    """What the text form says around the results. Claude Code and Codex show a model only the structured form."""
+    sentences = [DISCLAIMER] if lookup.results else []
+    if not_to_try(lookup):
+        sentences.append("Do not try the dead_ends, or a fix marked failed.")
+    if any(not result.match for result in lookup.results):
+        sentences.append("A result with match false is a different problem.")
+    return " ".join([*sentences, _next_step(lookup)])
+
+
+def _next_step(lookup: Lookup) -> str:
+    if working_fixes(lookup):
+        return f"After trying a fix, call borg_rate with its id as trace_id, and lookup_id {lookup.lookup_id}."
+    return "Once you have fixed it and seen it pass, call borg_record."
 
 
 def as_text(lookup: Lookup) -> str:
@@ -47,10 +63,7 @@ def as_text(lookup: Lookup) -> str:
     closing = ["", *lookup.notices]
     if lookup.results:
         closing.append(DISCLAIMER)
-    if fixes:
-        closing.append(f"After trying a fix, call borg_rate (lookup_id {lookup.lookup_id}).")
-    else:
-        closing.append("Once you have fixed it and seen it pass, call borg_record.")
+    closing.append(_next_step(lookup))
     ending = "\n" + "\n".join(closing)
     room = MAX_ANSWER_BYTES - len(ending.encode())
     return "\n".join(lines).encode()[:room].decode(errors="ignore") + ending

@@ -1,72 +1,67 @@
-"""The running experiment's hold on lookups: who is answered, and what came of it. Hooks import this."""
+"""The running experiment's holdout: who gets no answers, and what came of each error. Hooks import this."""
 
 import json
 import os
 from typing import Any
 
-from borg.errors import BorgError
 from borg.experiment.assignment import assign, day_of
+from borg.service.core.caller import EntryPoint
+from borg.service.core.results import Result
 from borg.service.core.workspace import Workspace
+from borg.store import experiments
 from borg.text import digest
 
 # A person at the dashboard is no agent, and a team server's callers are assigned by their own homes.
-_AGENT_DOORS = ("hook", "run", "mcp", "cli", "python")
+_AGENT_ENTRY_POINTS = (EntryPoint.HOOK, EntryPoint.RUN, EntryPoint.MCP, EntryPoint.CLI, EntryPoint.PYTHON)
 
 
 def running_plan(workspace: Workspace) -> dict[str, Any] | None:
-    plan = workspace.database.value("SELECT plan FROM experiments WHERE stopped_at = ''")
+    plan = experiments.running_plan(workspace.database)
     return dict(json.loads(plan)) if plan else None
 
 
-def is_withheld(workspace: Workspace, project_id: str) -> bool:
-    """Whether this asker is, or may be, in the control arm."""
-    if workspace.author or workspace.door not in _AGENT_DOORS or not (plan := running_plan(workspace)):
+def is_withheld(workspace: Workspace) -> bool:
+    """Whether this caller is, or may be, in the control arm."""
+    caller = workspace.caller
+    if caller.remote_user or caller.entry_point not in _AGENT_ENTRY_POINTS or not (plan := running_plan(workspace)):
         return False
-    return assign(plan, project_id, _conversation(workspace)).arm == "control"
+    return assign(plan, caller.project_id, _conversation(workspace)).arm == "control"
 
 
-def refuse_in_control(workspace: Workspace, folder: str | None) -> None:
-    """For the ways to a stored fix other than a lookup."""
-    if running_plan(workspace) and is_withheld(workspace, workspace.project_id(folder)):
-        raise BorgError("stored traces are withheld here for now, because an experiment is running")
-
-
-def enrol(workspace: Workspace, project_id: str, error_key: str, served: str) -> None:
-    """Note that a hook had a match for this error, shown or not. It stays unresolved unless `note_outcome` says so."""
-    if workspace.door != "hook" or not (plan := running_plan(workspace)):
+def enrol(workspace: Workspace, error_key: str, hint: Result) -> None:
+    """Note that a hook had a hint for this error, shown or not. It counts as unresolved until `note_outcome`."""
+    if workspace.caller.entry_point != EntryPoint.HOOK or not (plan := running_plan(workspace)):
         return
-    unit, arm = assign(plan, project_id, _conversation(workspace))
+    unit, arm = assign(plan, workspace.caller.project_id, _conversation(workspace))
     if unit:
-        conversation = digest(plan["salt"], "conversation", _conversation(workspace))
-        run = "scripted" if os.environ.get("BORG_SCRIPTED") else "live"
-        workspace.database.run(
-            "INSERT INTO experiment_rows (id, experiment_id, unit, conversation, arm, day, run, served, cleared, "
-            "tool_calls) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING",
-            (
-                _row_id(workspace, plan, error_key),
-                plan["salt"],
-                unit,
-                conversation,
-                arm,
-                day_of(plan),
-                run,
-                served,
-                False,
-            ),
+        row = experiments.ExperimentRow(
+            id=_row_id(workspace, plan, error_key),
+            unit=unit,
+            conversation=digest(plan["salt"], "conversation", _conversation(workspace)),
+            arm=arm,
+            day=day_of(plan),
+            run="scripted" if os.environ.get("BORG_SCRIPTED") else "live",
+            served=_source_of(hint),
         )
+        experiments.add_row(workspace.database, plan["salt"], row)
 
 
 def note_outcome(workspace: Workspace, error_key: str, cleared: bool, tool_calls: int) -> None:
     """Only an error's first episode in a conversation counts, since only that one gets the hint."""
-    if workspace.door == "hook" and (plan := running_plan(workspace)):
-        workspace.database.run(
-            "UPDATE experiment_rows SET cleared = ?, tool_calls = ? WHERE id = ? AND tool_calls = 0",
-            (cleared, tool_calls, _row_id(workspace, plan, error_key)),
-        )
+    if workspace.caller.entry_point == EntryPoint.HOOK and (plan := running_plan(workspace)):
+        experiments.close_row(workspace.database, _row_id(workspace, plan, error_key), cleared, tool_calls)
+
+
+def _source_of(hint: Result) -> str:
+    """Only an organic trace is evidence. A teammate's own fix is one, and what a server imported is not."""
+    if hint.source_tier == "synthetic":
+        return "seed"
+    return "imported" if hint.provenance.startswith("imported") else "organic"
 
 
 def _conversation(workspace: Workspace) -> str:
-    return workspace.rater if workspace.door == "hook" else ""  # Only hooks are told which conversation they serve.
+    """Only hooks know the conversation id."""
+    return workspace.rater if workspace.caller.entry_point == EntryPoint.HOOK else ""
 
 
 def _row_id(workspace: Workspace, plan: dict[str, Any], error_key: str) -> str:

@@ -11,7 +11,8 @@ from borg.experiment.packet import Packet, read_packets, write_packet
 from borg.experiment.plan import Metric, Plan, Row, validated
 from borg.service.core.workspace import Workspace
 from borg.service.experiment.holdout import running_plan
-from borg.text import new_id, timestamp
+from borg.store import experiments
+from borg.text import new_id
 from borg.trace.scrubbed import safe_id
 
 # Few conversations run across this hour of local time, and one that does is in two units.
@@ -48,13 +49,12 @@ def start(workspace: Workspace, plan: Plan) -> None:
     with workspace.database.transaction():
         if running_plan(workspace):
             raise InvalidInput("an experiment is running, and its plan is fixed; `borg experiment stop` ends it")
-        sql = "INSERT INTO experiments (id, plan, started_at, stopped_at) VALUES (?, ?, ?, '') ON CONFLICT DO NOTHING"
-        if not workspace.database.run(sql, (plan.salt, plan.model_dump_json(), timestamp())):
+        if not experiments.start(workspace.database, plan.salt, plan.model_dump_json()):
             raise InvalidInput("that experiment has been stopped here and cannot be resumed")
 
 
 def stop(workspace: Workspace) -> None:
-    if not workspace.database.run("UPDATE experiments SET stopped_at = ? WHERE stopped_at = ''", (timestamp(),)):
+    if not experiments.stop(workspace.database):
         raise NotFound("no experiment is running")
 
 
@@ -98,14 +98,10 @@ def export_packet(workspace: Workspace, folder: Path, merge: Sequence[Path] = ()
 
 
 def _latest(workspace: Workspace) -> tuple[Packet, dict[str, Any]] | None:
-    database = workspace.database
-    found = database.rows("SELECT id, plan, started_at, stopped_at FROM experiments ORDER BY started_at DESC LIMIT 1")
-    if not found:
+    if not (latest := experiments.latest(workspace.database)):
         return None
-    experiment_id, plan, started_at, stopped_at = found[0]
-    columns = [name for name in Row.model_fields if name != "evidence"]
-    sql = f"SELECT {', '.join(columns)} FROM experiment_rows WHERE experiment_id = ? ORDER BY day, id"
-    rows = [Row(**dict(zip(columns, row, strict=True)), evidence=False) for row in database.rows(sql, (experiment_id,))]
+    experiment_id, plan, started_at, stopped_at = latest
+    rows = [Row(**row._asdict(), evidence=False) for row in experiments.rows_of(workspace.database, experiment_id)]
     marked = [row.model_copy(update={"evidence": row.is_organic}) for row in rows]
     times = {"running": not stopped_at, "started_at": started_at, "stopped_at": stopped_at or None}
     return Packet(Plan.model_validate_json(plan), marked), times

@@ -1,80 +1,80 @@
-"""The lookup log as a story: what was asked, what was shown, and what happened next."""
+"""The lookup log for a person to read: what was asked, what was delivered, and what happened next."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
-from borg.service.core.read import describe
+from borg.service.core.caller import EntryPoint
+from borg.service.core.read import describe_ids
 from borg.service.core.workspace import Workspace
-from borg.store import traces, votes
-from borg.store.database import Database, marks
-from borg.store.lookups import Asked, Shown
+from borg.signature import extract
+from borg.store import lookups, queries, votes
+from borg.store.database import Database
+from borg.store.lookups import LoggedLookup, LoggedResult, LookupStatus
 from borg.store.votes import Vote
-from borg.trace.fields import Document
+from borg.trace.fields import Document, Outcome
 
-# These doors log every match, and show the agent only the best.
-_ONE_HINT = ("hook", "run")
+_STATUSES = {
+    None: list(LookupStatus),
+    True: [LookupStatus.MATCH],
+    False: [LookupStatus.RELATED, LookupStatus.NO_MATCH],
+}
 
 
-class Hint(NamedTuple):
-    shown: Shown
+class DeliveredFix(NamedTuple):
+    result: LoggedResult
     trace: Document | None  # As it is now. None if it is on the team server, or in a pack that has been disabled.
     vote: Vote | None
 
 
-class Entry(NamedTuple):
-    asked: Asked
-    hints: list[Hint]
+class ActivityEntry(NamedTuple):
+    lookup: LoggedLookup
+    fixes: list[DeliveredFix]
     related: int
-    recorded: str  # For a lookup without a match, the id of a trace of that error which was stored afterwards.
+    recorded: str  # For a lookup that delivered no fix, the id of a trace of that error which was stored afterwards.
 
 
-def activity(workspace: Workspace, *, answered: bool | None = None, limit: int = 25, offset: int = 0) -> list[Entry]:
-    """Newest first. `answered` keeps only the lookups with a match, or only those without."""
-    database = workspace.seeded_database
-    condition = {None: "", True: "WHERE status = 'match'", False: "WHERE status IN ('related', 'no_match')"}[answered]
-    sql = f"SELECT {', '.join(Asked._fields)} FROM lookups {condition} ORDER BY created_at DESC, id LIMIT ? OFFSET ?"
-    page = [Asked._make(row) for row in database.rows(sql, (limit, offset))]
-    shown: defaultdict[str, list[Shown]] = defaultdict(list)
-    for lookup_id, *result in database.rows(
-        f"SELECT lookup_id, {', '.join(Shown._fields)} FROM lookup_results WHERE lookup_id IN ({marks(page)}) "
-        "ORDER BY position",
-        [asked.id for asked in page],
-    ):
-        shown[lookup_id].append(Shown._make(result))
-    ids = list({result.trace_id for results in shown.values() for result in results if result.matched})
-    described = {trace["id"]: trace for trace in describe(database, list(traces.by_ids(database, ids).values()))}
-    ratings = votes.votes_for(database, ids)
+def activity(
+    workspace: Workspace, *, answered: bool | None = None, limit: int = 25, offset: int = 0
+) -> list[ActivityEntry]:
+    """Newest first. `answered` keeps only the lookups that delivered a fix, or only those that did not."""
+    database = workspace.database
+    page = lookups.newest(database, _STATUSES[answered], limit, offset)
+    results = lookups.results_for(database, [lookup.id for lookup in page])
+    trace_ids = list({result.trace_id for listed in results.values() for result in listed if result.matched})
+    described, ratings = describe_ids(workspace, trace_ids), votes.votes_for(database, trace_ids)
     entries = []
-    for asked in page:
-        hints = [
-            Hint(result, described.get(result.trace_id), _vote_on(database, asked, ratings[result.trace_id]))
-            for result in shown[asked.id]
-            if result.matched
+    for lookup in page:
+        fixes = [
+            DeliveredFix(result, described.get(result.trace_id), _vote_on(database, lookup, ratings[result.trace_id]))
+            for result in results[lookup.id]
+            if result.matched and result.trace_id
         ]
-        if asked.door in _ONE_HINT:
-            hints = [hint for hint in hints if hint.vote][:1] or hints[:1]
-        related = sum(not result.matched for result in shown[asked.id])
-        entries.append(Entry(asked, hints, related, _recorded_after(database, asked)))
+        if lookup.door in (EntryPoint.HOOK, EntryPoint.RUN):  # These give one hint, but older logs list every match.
+            fixes = [fix for fix in fixes if fix.vote][:1] or fixes[:1]
+        related = sum(not result.matched for result in results[lookup.id])
+        recorded = ""
+        if lookup.status != LookupStatus.MATCH:
+            recorded = recorded_since(database, lookup.error_key, lookup.headline, lookup.project_id, lookup.created_at)
+        shown = lookup._replace(headline=workspace.scrubber.text(lookup.headline))
+        entries.append(ActivityEntry(shown, fixes, related, recorded))
     return entries
 
 
-def _vote_on(database: Database, asked: Asked, standing: list[Vote]) -> Vote | None:
-    """A vote names its lookup, or else belongs to the last one that showed its rater the trace."""
-    if named := next((vote for vote in reversed(standing) if vote.lookup_id == asked.id), None):
+def recorded_since(database: Database, error_key: str, headline: str, project_id: str, moment: str) -> str:
+    """The id of the first fix for this error that was stored after a lookup of it, or "".
+
+    People record the one line that a report shows them, whose key can differ from that of the whole log.
+    """
+    keys = [error_key, extract(headline).key] if headline else [error_key]
+    found = queries.stored_after(database, keys, project_id, moment)
+    return next((stored.id for stored in found if stored.trace["outcome"] != Outcome.FAILURE), "")
+
+
+def _vote_on(database: Database, lookup: LoggedLookup, standing: list[Vote]) -> Vote | None:
+    """A vote names its lookup, or else belongs to the last one that gave its rater the trace."""
+    if named := next((vote for vote in reversed(standing) if vote.lookup_id == lookup.id), None):
         return named
-    vote = next((vote for vote in standing if vote.rater == asked.rater and not vote.lookup_id), None)
-    if not vote or vote.imported or vote.created_at < asked.created_at:
+    vote = next((vote for vote in standing if vote.rater == lookup.rater and not vote.lookup_id), None)
+    if not vote or vote.imported or vote.created_at < lookup.created_at:
         return None
-    shown_again = database.rows(
-        "SELECT 1 FROM lookups JOIN lookup_results ON lookup_id = lookups.id "
-        "WHERE created_at > ? AND created_at <= ? AND rater = ? AND trace_id = ? AND matched LIMIT 1",
-        (asked.created_at, vote.created_at, asked.rater, vote.trace_id),
-    )
-    return None if shown_again else vote
-
-
-def _recorded_after(database: Database, asked: Asked) -> str:
-    if asked.status == "match":
-        return ""
-    sql = "SELECT id FROM traces WHERE error_key = ? AND stored_at >= ? AND status = 'active' ORDER BY number LIMIT 1"
-    return str(database.value(sql, (asked.error_key, asked.created_at)) or "")
+    given_again = lookups.was_delivered(database, vote.trace_id, lookup.rater, lookup.created_at, vote.created_at)
+    return None if given_again else vote

@@ -5,26 +5,29 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
-from borg.service.admin import review
-from borg.service.core.read import describe
+from borg.service.core.read import describe_ids
 from borg.service.core.workspace import Workspace
-from borg.store import traces
-from borg.store.database import Database, Tier, marks
-from borg.trace.fields import extras
+from borg.service.reports.activity import recorded_since
+from borg.store import conflicts, queries, usage
+from borg.store.database import Tier
+from borg.store.lookups import LookupStatus
+from borg.trace.fields import Status, extras
 
 _LISTED = 6
 _MAX_PROJECTS = 200
-# An experiment's control arm was told nothing, which is neither a hit nor a miss.
-_ANSWERED = "lookups.status <> 'withheld'"
-_FIRST_MATCH = "lookup_results ON lookup_id = lookups.id AND position = 0 AND matched"
+_MAX_MISSES_READ = 200
 
 
 @dataclass
 class Usage:
-    """From `start` on. `answers` counts lookups by their first match: real, synthetic, forgotten (since) or none."""
+    """From `start` on. `answers` counts lookups by the first fix that they delivered: real, synthetic or none.
+
+    A lookup is "forgotten" if an earlier release deleted its results along with a forgotten trace.
+    """
 
     start: date
     answers: Counter[str] = field(default_factory=Counter)
+    withheld: int = 0  # Lookups in an experiment's control arm, which are neither hits nor misses.
     votes: Counter[str] = field(default_factory=Counter)
     weights: dict[tuple[str, bool], float] = field(default_factory=dict)
 
@@ -59,86 +62,63 @@ class Overview(NamedTuple):
 
 def overview(workspace: Workspace, periods: int, days_each: int = 1) -> Overview:
     """The last period ends today, in UTC."""
-    database = workspace.seeded_database
+    database = workspace.database
     first = datetime.now(UTC).date() - timedelta(days=periods * days_each - 1)
     total, series = Usage(first), [Usage(first + timedelta(days=n * days_each)) for n in range(periods)]
-    span = first.isoformat(), (first + timedelta(days=periods * days_each)).isoformat()
+    since, until = first.isoformat(), (first + timedelta(days=periods * days_each)).isoformat()
 
     def containing(day: str) -> tuple[Usage, Usage]:
         return total, series[(date.fromisoformat(day) - first).days // days_each]
 
-    for day, status, tier, count in database.rows(
-        f"SELECT substr(created_at, 1, 10), status, tier, count(*) FROM lookups LEFT JOIN {_FIRST_MATCH} "
-        f"WHERE created_at >= ? AND created_at < ? AND {_ANSWERED} GROUP BY 1, 2, 3",
-        span,
-    ):
-        for usage in containing(day):
-            usage.answers[tier or ("forgotten" if status == "match" else "none")] += count
+    for day, status, first_tier, lookups in usage.lookups_by_day(database, since, until):
+        for period in containing(day):
+            if status == LookupStatus.WITHHELD:
+                period.withheld += lookups
+            else:
+                period.answers[first_tier or ("forgotten" if status == LookupStatus.MATCH else "none")] += lookups
     for tier in Tier:
-        for day, helpful, count, weight in database.rows(
-            "SELECT substr(ratings.created_at, 1, 10), helpful, count(*), sum(weight) FROM ratings "
-            f"JOIN {tier.table} AS rated ON rated.id = trace_id "
-            "WHERE NOT imported AND ratings.created_at >= ? AND ratings.created_at < ? GROUP BY 1, 2",
-            span,
-        ):
-            for usage in containing(day):
-                usage.votes[tier] += count
-                usage.weights[tier, bool(helpful)] = usage.weights.get((tier, bool(helpful)), 0.0) + weight
-    served = {tier.value: database.value(f"SELECT count(*) FROM {tier.table} WHERE status = 'active'") for tier in Tier}
-    return Overview(total, series, _repeated(database, span[0]), _unanswered(database, span[0]), served)
+        for day, helpful, votes, weight in usage.votes_by_day(database, tier, since, until):
+            for period in containing(day):
+                period.votes[tier] += votes
+                period.weights[tier, helpful] = period.weights.get((tier, helpful), 0.0) + weight
+    served = {tier.value: usage.count_traces(database, tier, by="status")[Status.ACTIVE] for tier in Tier}
+    return Overview(total, series, _repeated(workspace, since), _unanswered(workspace, since), served)
 
 
 def waiting(workspace: Workspace) -> dict[str, int]:
     """How much is in each queue."""
-    return {"conflicts": workspace.database.value("SELECT count(*) FROM conflicts"), "review": review.count(workspace)}
+    held = sum(usage.count_traces(workspace.database, tier, by="status")[Status.HELD] for tier in Tier)
+    return {"conflicts": conflicts.count(workspace.database), "review": held}
 
 
 def project_names(workspace: Workspace) -> dict[str, str]:
     """By id, for the projects that have served traces."""
-    clause = (
-        "WHERE number IN (SELECT max(number) FROM traces WHERE project_id <> '' AND status = 'active' "
-        f"GROUP BY project_id) ORDER BY number DESC LIMIT {_MAX_PROJECTS}"
-    )
-    found = [extras(stored.trace)["project"] for stored in traces.select(workspace.database, Tier.REAL, clause)]
-    return {project["id"]: project.get("name") or project["id"][:8] for project in found}
+    newest = queries.newest_of_each_project(workspace.database, _MAX_PROJECTS)
+    projects = [extras(stored.trace)["project"] for stored in newest]
+    return {
+        project["id"]: workspace.scrubber.text(project.get("name", "")) or project["id"][:8] for project in projects
+    }
 
 
-def _repeated(database: Database, since: str) -> list[Recurring]:
-    # A server keeps no text of a query by default. The matched trace then names the error.
-    rows = database.rows(
-        f"SELECT error_key, max(headline), count(*), max(created_at) FROM lookups LEFT JOIN {_FIRST_MATCH} "
-        f"WHERE created_at >= ? AND error_key <> '' AND {_ANSWERED} GROUP BY error_key "
-        f"HAVING count(*) > 1 AND (max(headline) <> '' OR count(trace_id) > 0) ORDER BY 3 DESC, 4 DESC LIMIT {_LISTED}",
-        (since,),
-    )
-    keys = [row[0] for row in rows]
-    matches = database.rows(
-        f"SELECT error_key, trace_id, tier FROM lookups JOIN {_FIRST_MATCH} WHERE created_at >= ? "
-        f"AND error_key IN ({marks(keys)}) GROUP BY 1, 2, 3 ORDER BY max(created_at)",
-        (since, *keys),
-    )
-    latest_match = {key: (trace_id, tier) for key, trace_id, tier in matches}
-    found = traces.by_ids(database, [trace_id for trace_id, _ in latest_match.values()])
-    errors = {trace["id"]: trace["error"] for trace in describe(database, list(found.values()))}
+def _repeated(workspace: Workspace, since: str) -> list[Recurring]:
+    errors = usage.repeated_errors(workspace.database, since, _LISTED)
+    fixes = usage.latest_fixes(workspace.database, [error.error_key for error in errors], since)
+    described = describe_ids(workspace, [trace_id for trace_id, _ in fixes.values()])
     repeated = []
-    for key, headline, count, latest in rows:
-        trace_id, tier = latest_match.get(key, ("", ""))
-        repeated.append(Recurring(headline or errors.get(trace_id, ""), count, latest, trace_id, tier))
+    for error in errors:
+        trace_id, tier = fixes.get(error.error_key, ("", ""))
+        # A server keeps no text of a query by default. The trace that answered it then names the error.
+        headline = workspace.scrubber.text(error.headline) or described.get(trace_id, {}).get("error", "")
+        repeated.append(Recurring(headline, error.lookups, error.latest, trace_id, tier))
     return repeated
 
 
-def _unanswered(database: Database, since: str) -> list[Recurring]:
-    """Errors whose latest lookup found no match, and that nobody has recorded since."""
-    unrecorded = " AND ".join(
-        f"NOT EXISTS (SELECT 1 FROM {tier.table} AS known WHERE known.error_key = lookups.error_key "
-        "AND known.status = 'active' AND (scope = 'global' OR known.project_id = lookups.project_id))"
-        for tier in Tier
-    )
-    rows = database.rows(
-        f"SELECT max(headline), count(*), max(created_at) FROM lookups WHERE created_at >= ? AND headline <> '' "
-        f"AND {_ANSWERED} AND {unrecorded} GROUP BY error_key "
-        "HAVING max(created_at) = max(CASE WHEN status <> 'match' THEN created_at END) "
-        f"ORDER BY 2 DESC, 3 DESC LIMIT {_LISTED}",
-        (since,),
-    )
-    return [Recurring(*row) for row in rows]
+def _unanswered(workspace: Workspace, since: str) -> list[Recurring]:
+    """Errors whose latest lookup delivered no fix, and that nobody has recorded since. Each line is listed once."""
+    rows: dict[str, Recurring] = {}
+    for error in usage.missed_errors(workspace.database, since, _MAX_MISSES_READ):
+        if not recorded_since(workspace.database, error.error_key, error.headline, error.project_id, error.latest):
+            headline = workspace.scrubber.text(error.headline)
+            row = rows.get(headline, Recurring(headline, 0, ""))
+            rows[headline] = Recurring(headline, row.lookups + error.lookups, max(row.latest, error.latest))
+    return sorted(rows.values(), key=lambda row: (row.lookups, row.latest), reverse=True)[:_LISTED]

@@ -1,40 +1,45 @@
 """Counts of what is stored and how it is used, with real and synthetic kept apart."""
 
+from collections import Counter
 from typing import Any
 
-from sqlmodel import Session, col, func, select
-
 from borg.service.core.workspace import Workspace
-from borg.store.tables.traces import OrganicTrace, SeedTrace
-from borg.store.tables.usage import Confirmation, LookupEntry, LookupResult, Rating
-from borg.trace.fields import ORIGINS
+from borg.store import usage
+from borg.store.database import Database, Tier
+from borg.store.lookups import LookupStatus
+from borg.trace.fields import Origin
 
 
 def stats(workspace: Workspace) -> dict[str, Any]:
-    with workspace.seeded_database.engine() as engine, Session(engine) as session:
+    database = workspace.database
+    origins = usage.count_traces(database, Tier.REAL, by="origin")
+    sources = usage.count_traces(database, Tier.SYNTHETIC, by="source")
+    answers: Counter[str] = Counter()
+    for row in usage.lookups_by_day(database):
+        answers[row.tier or row.status] += row.lookups
+    kinds_of_answer = (*Tier, LookupStatus.RELATED, LookupStatus.NO_MATCH)
+    return {
+        "traces": origins.total(),
+        "traces_by_origin": {origin.value: origins[origin] for origin in Origin},
+        "seed_traces": sources.total(),
+        "seed_traces_by_source": dict(sources),
+        "confirmations": usage.count_confirmations(database),
+        "lookups": answers.total(),
+        "lookups_by_answer": {kind.value: answers[kind] for kind in kinds_of_answer},
+        "ratings": {tier.value: _ratings(database, tier) for tier in Tier},
+    }
 
-        def count_by(column: Any, *conditions: Any) -> dict[Any, int]:
-            return dict(session.exec(select(column, func.count()).where(*conditions).group_by(column)).all())
 
-        def ratings(table: type[OrganicTrace | SeedTrace]) -> dict[str, int]:
-            own = count_by(Rating.helpful, col(Rating.trace_id).in_(select(table.id)), ~col(Rating.imported))
-            return {"helpful": own.get(True, 0), "unhelpful": own.get(False, 0)}
+def traces_by_status(workspace: Workspace, tier: Tier) -> Counter[str]:
+    return usage.count_traces(workspace.database, tier, by="status")
 
-        origins, sources = count_by(OrganicTrace.origin), count_by(SeedTrace.source)
-        statuses = count_by(LookupEntry.status)
-        answered = count_by(LookupResult.tier, LookupResult.position == 0, col(LookupResult.matched))
-        return {
-            "traces": sum(origins.values()),
-            "traces_by_origin": dict.fromkeys(ORIGINS, 0) | origins,
-            "seed_traces": sum(sources.values()),
-            "seed_traces_by_source": sources,
-            "confirmations": session.exec(select(func.count()).select_from(Confirmation)).one(),
-            "lookups": sum(statuses.values()),
-            "lookups_by_answer": {
-                "real": answered.get("real", 0),
-                "synthetic": answered.get("synthetic", 0),
-                "related": statuses.get("related", 0),
-                "no_match": statuses.get("no_match", 0),
-            },
-            "ratings": {"real": ratings(OrganicTrace), "synthetic": ratings(SeedTrace)},
-        }
+
+def lookups_by_status(workspace: Workspace) -> Counter[str]:
+    return usage.count_lookups(workspace.database)
+
+
+def _ratings(database: Database, tier: Tier) -> dict[str, int]:
+    counts = {"helpful": 0, "unhelpful": 0}
+    for row in usage.votes_by_day(database, tier):
+        counts["helpful" if row.helpful else "unhelpful"] += row.votes
+    return counts

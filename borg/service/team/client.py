@@ -1,23 +1,20 @@
-"""A workspace's line to its team server: who may use it, for how long, and the delivery of the outbox."""
+"""Requests to the team server, and the delivery of the outbox."""
 
-import os
 import time
 from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from borg.capture.privacy import Ignored
-from borg.errors import InvalidInput, StorageError
-from borg.project import project_root
+from borg.errors import StorageError
 from borg.scrub import Scrubbed
 from borg.service.core.screening import is_harmless
 from borg.service.core.workspace import Workspace
 from borg.sharing.outgoing import outgoing
-from borg.sharing.server import NOT_BORG, Refused, Server, Unreachable, server_url, trace_path
-from borg.sharing.settings import Team, read_team, write_team
-from borg.store import outbox, traces
-from borg.store import team_links as links
-from borg.store.conversations import private_is_live
+from borg.sharing.server import NOT_BORG, Refused, Server, Unreachable, trace_path
+from borg.sharing.settings import TeamSettings, read_team
+from borg.store import outbox, team_links, traces
+from borg.store.database import Database
+from borg.store.file_lock import file_lock
 from borg.text import clip
 from borg.trace.scrubbed import safe_id
 
@@ -25,130 +22,122 @@ HOOK_SECONDS = 1.0  # For all of one event's requests together.
 REQUEST_SECONDS = 4.0
 SYNC_SECONDS = 30.0
 BACK_OFF_SECONDS = 30
-_BACK_OFF_FILE = "team.down"
+BACK_OFF_FILE = "team.down"
 _MAX_FAILURES = 10
-_PASSING_FLUSH = 20  # Items that a command delivers on its way.
+_ITEMS_ON_THE_WAY = 20  # The most that a command other than `borg sync` delivers.
 
-Folder = str | os.PathLike[str] | None
-_hook_servers: "WeakKeyDictionary[Workspace, Server]" = WeakKeyDictionary()
-
-
-def connect(workspace: Workspace, address: str, token: str, *, allow_http: bool = False) -> dict[str, str]:
-    """Check the token with the server, and keep both."""
-    url, token = server_url(address, allow_http=allow_http), token.strip()
-    if len(token) < 8 or not all("!" <= character <= "~" for character in token):
-        raise InvalidInput("that is not a token; the server's operator makes one with `borg token create`")
-    me = Server(url, token, SYNC_SECONDS).call("GET", "/v1/me")
-    if not all(isinstance(me.get(field), str) for field in ("name", "role")):
-        raise Unreachable(NOT_BORG)
-    name, role = safe_id(me["name"], workspace.scrubber), workspace.scrubber.text(me["role"])
-    write_team(workspace.home, read_team(workspace.home)._replace(url=url, token=token, name=name))
-    (workspace.home / _BACK_OFF_FILE).unlink(missing_ok=True)
-    return {"url": url, "name": name, "role": role}
-
-
-def why_not_sent(workspace: Workspace, folder: Folder = None, text: str = "") -> str:
-    """Why nothing may go to the team from here, or "". A hook knows its own conversation and decides by itself."""
-    if workspace.door == "hook":
-        return ""
-    folders = [os.path.abspath(os.path.expanduser(os.fspath(folder).replace("\0", "")))] if folder else []
-    with suppress(OSError):
-        folders.append(os.getcwd())
-    for path in folders:
-        ignored = Ignored(path)
-        if ignored.everything or ignored.named_in(text):
-            return ".borgignore covers this project or a file in the error"
-        if private_is_live(workspace.home, project_root(path)):
-            return "a #private conversation is open in this project"
-    return ""
+Replies = dict[int, dict[str, Any]]  # The server's answers, by the number of the outbox item.
+# A hook has one connection to the store, so this gives each hook one time budget for all of its requests.
+_hook_servers: "WeakKeyDictionary[Database, Server]" = WeakKeyDictionary()
 
 
 def call(
-    workspace: Workspace, team: Team, method: str, path: str, body: object = None, seconds: float = REQUEST_SECONDS
+    workspace: Workspace,
+    team: TeamSettings,
+    method: str,
+    path: str,
+    body: object = None,
+    seconds: float = REQUEST_SECONDS,
 ) -> dict[str, Any]:
     """Raises Unreachable or Refused. After a failure, hooks leave the server alone for a while."""
-    mark = workspace.home / _BACK_OFF_FILE
-    if workspace.patience is None:
-        server = Server(team.url, team.token, seconds)
-    else:
+    back_off = workspace.home / BACK_OFF_FILE
+    server = Server(team.url, team.token, seconds)
+    if workspace.caller.is_watching:
         with suppress(OSError):
-            if abs(time.time() - mark.stat().st_mtime) < BACK_OFF_SECONDS:
+            if abs(time.time() - back_off.stat().st_mtime) < BACK_OFF_SECONDS:
                 raise Unreachable("failed a moment ago")
-        server = _hook_servers.setdefault(workspace, Server(team.url, team.token, HOOK_SECONDS, overall=True))
+        server = _hook_servers.setdefault(workspace.database, Server(team.url, team.token, HOOK_SECONDS, overall=True))
     try:
         reply = server.call(method, path, body)
     except Unreachable:
         with suppress(OSError):
-            mark.touch(0o600)
+            back_off.touch(0o600)
         raise
     with suppress(OSError):
-        mark.unlink()
+        back_off.unlink()
     return reply
 
 
-def explained(workspace: Workspace, refusal: Refused) -> Scrubbed:
+def explain_refusal(workspace: Workspace, refusal: Refused) -> Scrubbed:
+    """The server's own words are included only if they pass the screen."""
     detail = workspace.scrubber.text(refusal.detail[:10_000])
-    said = f": {clip(' '.join(detail.split()), 300)}" if detail and is_harmless(refusal.detail, detail) else ""
-    return workspace.scrubber.text(f"{refusal}{said}")
+    if detail and is_harmless(refusal.detail, detail):
+        return workspace.scrubber.text(f"{refusal}: {clip(' '.join(detail.split()), 300)}")
+    return workspace.scrubber.text(str(refusal))
 
 
-def flush_quietly(workspace: Workspace) -> dict[int, dict[str, Any]]:
-    """Deliver a little of the outbox if that can be done now; what cannot, waits. Never inside a transaction."""
-    replies: dict[int, dict[str, Any]] = {}
+def send_some(workspace: Workspace) -> Replies:
+    """Deliver the start of the outbox if that can be done now. The rest waits. Never call it inside a transaction."""
+    replies: Replies = {}
     with suppress(Unreachable, StorageError):
-        flush(workspace, read_team(workspace.home), replies, everything=False)
+        send(workspace, read_team(workspace.home), replies, everything=False)
     return replies
 
 
-def flush(workspace: Workspace, team: Team, replies: dict[int, dict[str, Any]], *, everything: bool) -> None:
-    """Adds the server's answers to `replies`, by item. Raises Unreachable at the first item that must wait."""
-    database, place = workspace.database, team.server_place
-    if not outbox.count(database, [place]):
+def send(workspace: Workspace, team: TeamSettings, replies: Replies, *, everything: bool) -> None:
+    """Adds the server's answers to `replies`. Raises Unreachable at the first item that must wait."""
+    if not outbox.count(workspace.database, [team.server_place]):
         return
     seconds = SYNC_SECONDS if everything else REQUEST_SECONDS
-    stop = time.monotonic() + seconds
-    with outbox.sole_sender(workspace.home, "outbox", 0 if workspace.patience else seconds) as is_ours:
-        if not is_ours:
+    deadline = time.monotonic() + seconds
+    # With two senders, a trace could overtake its own retraction.
+    with file_lock(workspace.home / "outbox.lock", 0 if workspace.caller.is_watching else seconds) as acquired:
+        if not acquired:
             raise Unreachable("is being written to by another Borg process")
-        # One at a time, so that what is forgotten meanwhile is not sent.
-        while (everything or (len(replies) < _PASSING_FLUSH and time.monotonic() < stop)) and (
-            items := outbox.waiting(database, place, 1)
-        ):
-            try:
-                replies[items[0].number] = _deliver(workspace, team, items[0], seconds)
-                outbox.done(database, items)
-            except Refused as refusal:
-                # A trace keeps its link: an earlier attempt may have arrived, and `forget` must still reach it.
-                outbox.refuse(database, items[0], explained(workspace, refusal))
-            except Unreachable as error:
-                if error.status != 500:
-                    raise
-                outbox.note_failure(database, items[0])
-                if items[0].failures + 1 < _MAX_FAILURES:
-                    raise
-                # One item that the server cannot digest must not block the rest for good.
-                outbox.refuse(database, items[0], workspace.scrubber.text(f"{error} {_MAX_FAILURES} times"))
+        while everything or (len(replies) < _ITEMS_ON_THE_WAY and time.monotonic() < deadline):
+            # Read one at a time, so that what is forgotten meanwhile is not sent.
+            items = outbox.waiting(workspace.database, team.server_place, 1)
+            if not items:
+                return
+            _send_item(workspace, team, items[0], seconds, replies)
 
 
-def _deliver(workspace: Workspace, team: Team, item: outbox.Item, seconds: float) -> dict[str, Any]:
+def _send_item(workspace: Workspace, team: TeamSettings, item: outbox.Item, seconds: float, replies: Replies) -> None:
     database = workspace.database
-    if item.kind == outbox.RETRACTION:
-        try:
-            return call(workspace, team, "DELETE", trace_path(item.trace_id), seconds=seconds)
-        except Refused as refusal:
-            if refusal.status != 404:
-                raise
-            return {}
-    if not (link := links.of_trace(database, item.trace_id).get(team.server_place)):
-        return {}  # It was forgotten just now.
-    if item.kind == outbox.VOTE:
+    try:
+        replies[item.number] = _request_for(workspace, team, item, seconds)
+        outbox.acknowledge(database, [item])
+    except Refused as refusal:
+        # A trace keeps its link: an earlier attempt may have arrived, and `forget` must still reach it.
+        outbox.refuse(database, item, explain_refusal(workspace, refusal))
+    except Unreachable as error:
+        if error.status != 500:
+            raise
+        outbox.count_failure(database, item)
+        if item.failures + 1 < _MAX_FAILURES:
+            raise
+        # One item that always breaks the server must not block the rest for good.
+        outbox.refuse(database, item, workspace.scrubber.text(f"{error} {_MAX_FAILURES} times"))
+
+
+def _request_for(workspace: Workspace, team: TeamSettings, item: outbox.Item, seconds: float) -> dict[str, Any]:
+    database = workspace.database
+    if item.kind == outbox.Kind.RETRACTION:
+        return _retract(workspace, team, item.trace_id, seconds)
+    link = team_links.of_trace(database, item.trace_id).get(team.server_place)
+    if not link:
+        return {}  # The trace was forgotten just now.
+    if item.kind == outbox.Kind.VOTE:
         vote = {"trace_id": link.team_id, "comment": workspace.scrubber.text(item.comment)} | item.details
         return call(workspace, team, "POST", "/v1/ratings", vote, seconds)
-    if not (stored := traces.by_ids(database, [item.trace_id]).get(item.trace_id)):
+    stored = traces.by_id(database, item.trace_id)
+    if not stored:
         return {}
     reply = call(workspace, team, "POST", "/v1/traces", outgoing(stored.trace, workspace.scrubber), seconds)
     if not isinstance(reply.get("id"), str):
         raise Unreachable(NOT_BORG)
-    kept = safe_id(reply["id"], workspace.scrubber)
-    database.run("UPDATE team_links SET team_id = ? WHERE trace_id = ? AND place = ?", (kept, *link[:2]))
+    team_links.set_team_id(database, link, safe_id(reply["id"], workspace.scrubber))
+    return reply
+
+
+def _retract(workspace: Workspace, team: TeamSettings, trace_id: str, seconds: float) -> dict[str, Any]:
+    """Borg's server answers "absent" for a trace that it does not have. A 404 comes from something in between."""
+    try:
+        reply = call(workspace, team, "DELETE", trace_path(trace_id), seconds=seconds)
+    except Refused as refusal:
+        if refusal.status == 404:
+            raise Unreachable(f"{NOT_BORG} (HTTP 404)") from None
+        raise
+    if reply.get("status") not in ("forgotten", "absent"):
+        raise Unreachable(NOT_BORG)
     return reply

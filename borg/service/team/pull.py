@@ -6,21 +6,19 @@ from dataclasses import dataclass, field
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput
-from borg.service.admin.curate import examine_imports
-from borg.service.core.forget import erase, finish_purge
-from borg.service.core.screening import is_harmless, is_held, screened
+from borg.service.core.forget import Tombstone, erase
+from borg.service.core.screening import is_harmless, is_held, screen_and_prepare
 from borg.service.core.workspace import Workspace
 from borg.service.team import pulled_votes
 from borg.sharing import folder
 from borg.sharing.git import Clone, File
 from borg.sharing.outgoing import travelling
-from borg.sharing.settings import Team
-from borg.store import history, traces, votes
-from borg.store import team_links as links
-from borg.store.team_links import TeamLink
+from borg.sharing.settings import TeamSettings
+from borg.store import history, team_links, tombstones, traces, votes
+from borg.store.team_links import Relation, TeamLink
 from borg.store.traces import Entry, Stored
 from borg.text import clip
-from borg.trace.fields import is_seed
+from borg.trace.fields import Origin, Status, is_seed
 from borg.trace.normalise import normalise
 from borg.trace.scrubbed import safe_id
 from borg.trust.hidden import visible
@@ -43,14 +41,14 @@ class SyncReport:
     failures: list[str] = field(default_factory=list)
 
 
-def pull(workspace: Workspace, team: Team, clone: Clone, report: SyncReport) -> None:
+def pull(workspace: Workspace, team: TeamSettings, clone: Clone, report: SyncReport) -> None:
     _Pull(workspace, team, clone, report).run()
 
 
 class _Pull:
-    def __init__(self, workspace: Workspace, team: Team, clone: Clone, report: SyncReport) -> None:
+    def __init__(self, workspace: Workspace, team: TeamSettings, clone: Clone, report: SyncReport) -> None:
         self._workspace, self._team, self._clone, self._report = workspace, team, clone, report
-        self._database, self._place = workspace.seeded_database, team.git_place
+        self._database, self._place = workspace.database, team.git_place
         self._retracted: set[tuple[str, str]] = set()  # Author and key: nobody retracts for another.
         self._present: set[tuple[str, str]] = set()  # Author and blob of each trace file.
 
@@ -60,36 +58,36 @@ class _Pull:
             with self._reporting(path):
                 self._retracted |= {(author, key) for key in folder.retracted(data)}
         self._present = {(author, file.blob) for _, author, file in files["traces"]}
-        known = {(link.author, link.mark) for link in links.in_place(self._database, self._place).values()}
+        known = {(link.author, link.mark) for link in team_links.in_place(self._database, self._place).values()}
         new = [(path, author, file) for path, author, file in files["traces"] if (author, file.blob) not in known]
         for path, author, data, file in self._read(new):
             with self._reporting(path):
-                self._take(author, data, file)
+                self._import_file(author, data, file)
         self._withdraw()
         opinions = {}
         for path, author, data, _ in self._read(files["ratings"]):
             with self._reporting(path):
                 opinions[author] = pulled_votes.read(data, author, self._workspace.scrubber)
         pulled_votes.mirror(self._database, self._team, opinions)
-        finish_purge(self._database)
-        examine_imports(self._workspace, _EXAMINING_SECONDS)
+        self._database.finish_purge()
+        conflicts.examine_imports(self._database, _EXAMINING_SECONDS)
 
     def _usable_files(self) -> dict[str, list[tuple[str, str, File]]]:
         files, revoked = self._clone.files(), set()
         if listed := files.get(folder.REVOKED):
             with self._reporting(folder.REVOKED):
-                _check(listed, folder.MAX_LIST_BYTES)
+                _check_file(listed, folder.MAX_LIST_BYTES)
                 revoked = folder.revoked(self._clone.read([listed])[0])
         usable: dict[str, list[tuple[str, str, File]]] = {"traces": [], "ratings": [], "retractions": []}
-        fit_names: dict[str, bool] = {}
+        harmless_names: dict[str, bool] = {}
         for path, file in files.items():
             with self._reporting(path):
                 if (owner := folder.owner_of(path)) and owner[1] not in revoked:
                     kind, author = owner
-                    _check(file, folder.MAX_TRACE_BYTES if kind == "traces" else folder.MAX_LIST_BYTES)
-                    if author not in fit_names:
-                        fit_names[author] = is_harmless(author, author)
-                    if not fit_names[author]:
+                    _check_file(file, folder.MAX_TRACE_BYTES if kind == "traces" else folder.MAX_LIST_BYTES)
+                    if author not in harmless_names:
+                        harmless_names[author] = is_harmless(author, author)
+                    if not harmless_names[author]:
                         raise InvalidInput("has an author whose name gives orders")
                     usable[kind].append((path, safe_id(author, self._workspace.scrubber), file))
         return usable
@@ -100,60 +98,62 @@ class _Pull:
             for (path, author, file), data in zip(batch, self._clone.read([file for *_, file in batch]), strict=True):
                 yield path, author, data, file
 
-    def _take(self, author: str, data: bytes, file: File) -> None:
+    def _import_file(self, author: str, data: bytes, file: File) -> None:
         trace = travelling(normalise(folder.loads(data)))
         if is_seed(trace):
             raise InvalidInput("is a seed, and only organic traces are shared")
         team_id = safe_id(trace["id"], self._workspace.scrubber)
         if (author, folder.key_of(team_id)) not in self._retracted:
-            entry = screened(trace | {"borg": trace["borg"] | {"author": author}}, self._workspace.scrubber)
+            entry = screen_and_prepare(trace | {"borg": trace["borg"] | {"author": author}}, self._workspace.scrubber)
             with self._database.transaction(durable=False):
                 is_own = author == self._team.author
-                link = TeamLink(entry.trace["id"], self._place, links.PULLED, team_id, author, file.blob, is_own)
+                link = TeamLink(entry.trace["id"], self._place, Relation.PULLED, team_id, author, file.blob, is_own)
                 self._store(entry, link)
 
     def _store(self, entry: Entry, link: TeamLink) -> None:
         database = self._database
-        stored = traces.by_ids(database, [link.trace_id]).get(link.trace_id)
-        earlier = links.of_trace(database, link.trace_id).get(self._place)
+        stored = traces.by_id(database, link.trace_id)
+        earlier = team_links.of_trace(database, link.trace_id).get(self._place)
         if not stored:
-            if traces.is_forgotten(database, entry) or votes.merged_into(database, link.trace_id):
+            if tombstones.is_forgotten(database, link.trace_id, entry.keys) or votes.merged_into(
+                database, link.trace_id
+            ):
                 return
-            traces.insert(database, [entry], "imported")
-        elif earlier and earlier.relation == links.PULLED and (earlier.author, earlier.mark) not in self._present:
+            traces.insert(database, [entry], Origin.IMPORTED)
+        elif earlier and earlier.relation == Relation.PULLED and (earlier.author, earlier.mark) not in self._present:
             traces.update(database, stored, entry)
             history.note(database, stored.id, "edited", actor=link.author)
-            database.set_setting("purge", "due")
+            database.schedule_purge()
             conflicts.close_conflicts(database, stored.id)
-            if is_held(entry) or stored.status in ("held", "disputed"):
-                traces.set_status(database, stored, "held" if is_held(entry) else "active")
+            if is_held(entry) or stored.status in (Status.HELD, Status.DISPUTED):
+                traces.set_status(database, stored, Status.HELD if is_held(entry) else Status.ACTIVE)
             conflicts.examine(database, traces.by_ids(database, [stored.id])[stored.id])
         elif _is_copy(stored, entry, earlier, link):
-            links.put(database, link._replace(relation=earlier.relation if earlier else links.SEEN))
+            team_links.put(database, link._replace(relation=earlier.relation if earlier else Relation.SEEN))
             return
         else:
             raise InvalidInput("has the id of another trace, which is kept")
-        links.put(database, link)
+        team_links.put(database, link)
         self._report.pulled += 1
         self._report.held += is_held(entry)
 
     def _withdraw(self) -> None:
         """A retracted id stays out for good. A trace whose file is only missing may come back."""
         retracted, missing = [], []
-        for link in links.in_place(self._database, self._place).values():
-            if link.relation == links.PULLED and (link.author, folder.key_of(link.team_id)) in self._retracted:
+        for link in team_links.in_place(self._database, self._place).values():
+            if link.relation == Relation.PULLED and (link.author, folder.key_of(link.team_id)) in self._retracted:
                 retracted.append(link.trace_id)
-            elif link.relation == links.PULLED and (link.author, link.mark) not in self._present:
+            elif link.relation == Relation.PULLED and (link.author, link.mark) not in self._present:
                 missing.append(link.trace_id)
         if retracted:
-            erase(self._workspace, retracted, bar="id")
+            erase(self._workspace, retracted, Tombstone.ID, keep_others=True)
         if missing:
-            erase(self._workspace, missing, bar="nothing")
+            erase(self._workspace, missing, Tombstone.NONE, keep_others=True)
         self._report.withdrawn += len(retracted) + len(missing)
 
     @contextmanager
     def _reporting(self, path: str) -> Iterator[None]:
-        """A bad file costs only itself."""
+        """Report a bad file and carry on with the others."""
         try:
             yield
         except InvalidInput as error:
@@ -165,11 +165,11 @@ class _Pull:
 def _is_copy(stored: Stored, entry: Entry, earlier: TeamLink | None, link: TeamLink) -> bool:
     """The file is of a trace that was shared from here, or that came another way."""
     if earlier:
-        return earlier.relation != links.PULLED and earlier.author == link.author
+        return earlier.relation != Relation.PULLED and earlier.author == link.author
     return (stored.error_key, stored.fix_key) == entry.keys
 
 
-def _check(file: File, limit: int) -> None:
+def _check_file(file: File, limit: int) -> None:
     if not file.is_regular:
         raise InvalidInput("is a link or a submodule")
     if file.size > limit:

@@ -2,20 +2,23 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 
 from borg.coherence.conflicts import reconsider
 from borg.scrub import Scrubber
 from borg.service.core.screening import is_harmless
 from borg.sharing import folder
-from borg.sharing.settings import Team
-from borg.store import team_links as links
-from borg.store import votes
+from borg.sharing.settings import TeamSettings
+from borg.store import conflicts, queries, team_links, votes
 from borg.store.database import Database
+from borg.store.team_links import TeamLink
+from borg.store.traces import Stored
 from borg.text import derived_id
-from borg.trace.fields import Document, extras
+from borg.trace.fields import Document, created_utc, extras
 from borg.trace.normalise import normalise
 
-_CARRIER = {"id": "-", "task_description": "", "outcome": "success", "created_at": "2000-01-01T00:00:00Z"}
+# The lists are validated by putting them into this empty trace.
+_EMPTY_TRACE = {"id": "-", "task_description": "", "outcome": "success", "created_at": "2000-01-01T00:00:00Z"}
 Opinions = dict[str, list[Document]]  # "ratings" and "confirmations", as a trace has them, each with a trace_id.
 
 
@@ -25,7 +28,7 @@ def read(data: bytes, author: str, scrubber: Scrubber) -> Opinions:
         name: [entry | {"rater": author, "id": "-"} for entry in folder.entries(data, name).values()]
         for name in ("ratings", "confirmations")
     }
-    opinions = extras(normalise(_CARRIER | {"borg": lists}))
+    opinions = extras(normalise(_EMPTY_TRACE | {"borg": lists}))
     for rating in opinions["ratings"]:
         if comment := rating.pop("comment", ""):
             scrubbed = scrubber.text(comment)
@@ -33,45 +36,36 @@ def read(data: bytes, author: str, scrubber: Scrubber) -> Opinions:
     return opinions
 
 
-def mirror(database: Database, team: Team, opinions: dict[str, Opinions]) -> None:
+def mirror(database: Database, team: TeamSettings, opinions: dict[str, Opinions]) -> None:
     """Replace what earlier pulls brought, so that a changed, removed or revoked vote stops counting."""
     place = team.git_place
-    linked = "trace_id IN (SELECT trace_id FROM team_links WHERE place = ?)"
+    raters_setting = f"raters {place}"
     with database.transaction():
-        earlier = [(rater, place) for rater in json.loads(database.setting(f"raters {place}") or "[]")]
-        database.run_many(f"DELETE FROM ratings WHERE rater = ? AND imported AND {linked}", earlier)
-        database.run_many(f"DELETE FROM confirmations WHERE rater = ? AND {linked}", earlier)
-        by_team_id = {link.team_id: link for link in links.in_place(database, place).values()}
-        claims = [(name, entry) for own in opinions.values() for name in own for entry in own[name]]
-        claims += [("confirmations", entry) for entry in _shared_twice(database, place)]
+        votes.delete_pulled(database, place, json.loads(database.setting(raters_setting) or "[]"))
+        links = team_links.in_place(database, place)
+        by_team_id = {link.team_id: link for link in links.values()}
+        entries = [(kind, entry) for lists in opinions.values() for kind in lists for entry in lists[kind]]
+        entries += [("confirmations", entry) for entry in _shared_twice(database, place, links)]
         # This home's own votes are here already, under its local raters.
-        own = {
-            "ratings": set(database.rows("SELECT trace_id FROM ratings WHERE NOT imported")),
-            "confirmations": set(database.rows("SELECT trace_id FROM confirmations")),
-        }
-        for name, entry in claims:
+        already_here = {"ratings": votes.traces_rated_here(database), "confirmations": votes.traces_confirmed(database)}
+        for kind, entry in entries:
             link, rater = by_team_id.get(entry["trace_id"]), entry["rater"]
-            if not link or (rater == team.author and (link.trace_id,) in own[name]):
+            if not link or (rater == team.author and link.trace_id in already_here[kind]):
                 continue
-            if name == "ratings" or rater != link.author:
-                mark = derived_id("confirmation", link.trace_id, rater)
-                votes.restore_history(database, link.trace_id, {name: [entry | {"id": mark}]})
-        database.set_setting(f"raters {place}", json.dumps(sorted({entry["rater"] for _, entry in claims})))
-        reconsider(database, [trace_id for (trace_id,) in database.rows("SELECT DISTINCT trace_id FROM conflicts")])
+            if kind == "ratings" or rater != link.author:
+                entry_id = derived_id("confirmation", link.trace_id, rater)
+                votes.restore_history(database, link.trace_id, {kind: [entry | {"id": entry_id}]})
+        database.set_setting(raters_setting, json.dumps(sorted({entry["rater"] for _, entry in entries})))
+        reconsider(database, {conflict.trace_id for conflict in conflicts.all_open(database)})
 
 
-def _shared_twice(database: Database, place: str) -> list[Document]:
+def _shared_twice(database: Database, place: str, links: dict[str, TeamLink]) -> Iterator[Document]:
     """People who shared the same fix for the same error confirm each other, as they would on a server."""
-    groups = defaultdict(list)
-    for team_id, author, at, document, *keys in database.rows(
-        "SELECT team_id, team_links.author, created_at, document, error_key, fix_key FROM team_links "
-        "JOIN traces ON traces.id = trace_id WHERE place = ? AND status IN ('active', 'disputed')",
-        (place,),
-    ):
-        groups[(*keys, json.loads(document)["outcome"])].append((team_id, author, at))
-    return [
-        {"trace_id": team_id, "rater": author, "at": at}
-        for group in groups.values()
-        for team_id, _, _ in group
-        for author, at in {author: at for other, author, at in group if other != team_id}.items()
-    ]
+    groups: defaultdict[tuple[str, str, str], list[Stored]] = defaultdict(list)
+    for stored in queries.linked_in_play(database, place):
+        groups[stored.error_key, stored.fix_key, stored.trace["outcome"]].append(stored)
+    for group in groups.values():
+        for stored in group:
+            others = {links[other.id].author: created_utc(other.trace) for other in group if other is not stored}
+            for author, at in others.items():
+                yield {"trace_id": links[stored.id].team_id, "rater": author, "at": at}

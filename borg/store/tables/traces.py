@@ -26,6 +26,7 @@ class TraceColumns(SQLModel):
     author: str  # Empty for this home's owner.
     stale: str  # The oldest version that the fix keeps failing on, such as "python 3.13".
     used_at: str  # Its last match among the lookups that have been pruned.
+    rules_version: int = Field(index=True)  # Of the rules that scrubbed and indexed the row.
     signatures: str
     document: str
 

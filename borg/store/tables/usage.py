@@ -1,5 +1,6 @@
 """What happened to traces: lookups, ratings and confirmations. They name a trace of either store by its id."""
 
+from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 
@@ -24,14 +25,17 @@ class Confirmation(SQLModel, table=True):
     id: str = Field(primary_key=True, index=True)  # Of the trace that was merged, so that it counts once.
     rater: str
     created_at: str
+    document: str  # The merged trace itself, which takes over if the confirmed one is retracted. It may be empty.
 
 
 class LookupEntry(SQLModel, table=True):
     __tablename__ = "lookups"
+    __table_args__ = (Index("ix_lookups_rater", "rater", "error_key"),)
 
     id: str = Field(primary_key=True)
     created_at: str = Field(index=True)
-    door: str
+    door: str  # The entry point.
+    agent: str  # Such as claude-code, where the entry point knows it.
     rater: str
     project_id: str
     error_key: str

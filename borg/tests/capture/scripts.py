@@ -15,8 +15,7 @@ from borg.capture.junk import Junk
 from borg.capture.lesson import trace_of
 from borg.integrations import hooks
 from borg.scrub import Scrubber
-from borg.service.core import read as browse
-from borg.service.core.workspace import Workspace
+from borg.tests.helpers import new_session
 
 PROJECT = "/srv/shop"
 MISSING = (
@@ -54,8 +53,8 @@ def lesson(*steps, root=PROJECT):
 
 
 def stored():
-    with Workspace() as workspace:
-        return list(browse.export(workspace, seeds=False))
+    with new_session() as session:
+        return list(session.export(seeds=False))
 
 
 def hook(agent, payload):

@@ -12,11 +12,11 @@ from borg.capture.lesson import trace_of
 from borg.integrations.hooks import AGENTS
 from borg.scrub import Scrubber
 from borg.service.capture import learn
-from borg.service.core.workspace import Workspace
 from borg.tests.capture import formats
 from borg.tests.capture.everyday import FIXES, JUNK, cured, traceback
 from borg.tests.capture.scripts import INSTALL, edit, episodes, fails, hook, passes, payload, play, stored
 from borg.tests.capture.test_hooks import on_disk
+from borg.tests.helpers import new_session
 
 with_and_without_status = pytest.mark.parametrize("has_status", [True, False])
 
@@ -149,8 +149,8 @@ def test_learning_a_run_that_has_since_gone_private_takes_its_trace_back(empty_h
     run = tmp_path / "run.jsonl"
     for prompt, count in (("fix it", 1), ("#private", 0)):
         run.write_text(formats.claude_code(INSTALL, prompt=prompt))
-        with Workspace() as workspace:
-            learn.learn(workspace, [run])
+        with new_session() as session:
+            learn.learn(session, [run])
         assert len(stored()) == count
 
 

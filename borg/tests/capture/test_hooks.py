@@ -11,21 +11,17 @@ from borg.faults import read_faults
 from borg.integrations.hooks import AGENTS, payloads, wiring
 from borg.seeds.packs import all_packs, disabled_marker, read_pack
 from borg.service.capture import live as following
-from borg.service.core import rate
-from borg.service.core import record as save
-from borg.service.core.forget import forget
-from borg.service.core.lookup import observe
-from borg.service.core.workspace import Workspace
 from borg.tests.capture import formats
 from borg.tests.capture.scripts import INSTALL, MISSING, edit, fails, hook, passes, payload, play, stored
+from borg.tests.helpers import new_session, run_borg
 
 FAILURE = INSTALL[:1]
 pytestmark = pytest.mark.usefixtures("empty_home")
 
 
 def record(fix="Run `pip install quuxlib`.", **fields):
-    with Workspace() as workspace:
-        return save.record(workspace, MISSING, fix, **fields).id
+    with new_session() as session:
+        return session.record(MISSING, fix, **fields).id
 
 
 def on_disk(home):
@@ -81,8 +77,8 @@ def test_cursor_gets_its_own_reply_and_one_hint_when_both_settings_fire():
 def test_only_an_applied_hint_is_rated_and_more_weakly_than_by_hand(steps, direction):
     trace_id = record()
     play(steps, "s")
-    with Workspace() as workspace:
-        results = observe(workspace, MISSING).lookup.results
+    with new_session() as session:
+        results = session.lookup(MISSING).results
         change = next(result.helpfulness for result in results if result.id == trace_id) - 0.5
     assert (change > 0) - (change < 0) == direction
     assert abs(change) < 2 / 3 - 0.5
@@ -91,8 +87,8 @@ def test_only_an_applied_hint_is_rated_and_more_weakly_than_by_hand(steps, direc
 def test_a_fix_that_was_rated_as_failed_is_not_hinted():
     trace_id = record()
     for rater in "abc":
-        with Workspace(rater=rater) as workspace:
-            rate.rate(workspace, False, trace_id=trace_id, lookup_id=observe(workspace, MISSING).lookup.lookup_id)
+        with new_session(rater=rater) as session:
+            session.rate(False, trace_id=trace_id, lookup_id=session.lookup(MISSING).lookup_id)
     assert play(FAILURE, "s") == []
 
 
@@ -102,9 +98,9 @@ def test_private_in_a_prompt_leaves_nothing_but_still_gets_hints(agent, home):
     (event,) = [entry.event for entry in wiring.HOOKS[agent] if entry.event in payloads.PROMPT_EVENTS]
     secret = [step._replace(output=step.output.replace("quuxlib", "hushlib")) for step in INSTALL]
     play(secret[:1], "s", agent)
-    with Workspace() as workspace:
-        workspace.database.run("DELETE FROM lookups")
-        workspace.database.purge()
+    with new_session() as session:
+        session.open().database.run("DELETE FROM lookups")
+        session.open().database.purge()
     assert hook(agent, {"hook_event_name": event, "session_id": "s", "prompt": "fix it #private"}) is None
     assert len(play([*secret, *FAILURE], "s", agent)) == 1
     assert b"hushlib" not in on_disk(home)
@@ -138,8 +134,8 @@ def test_what_is_kept_between_events_is_scrubbed_and_expires(home):
 def test_forget_reaches_an_open_episode(home):
     trace_id = record()
     play(FAILURE, "s")
-    with Workspace() as workspace:
-        forget(workspace, [trace_id])
+    with new_session() as session:
+        session.forget([trace_id])
     assert b"quuxlib" not in on_disk(home)
 
 
@@ -162,9 +158,9 @@ def test_a_broken_store_is_silent_and_logged(home):
 
 
 def test_a_fix_that_met_a_locked_store_is_saved_at_the_next_event(monkeypatch):
-    monkeypatch.setattr(following, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(following, "LOCK_TIMEOUT", 0.05)
     play(INSTALL[:2], "s")
-    with Workspace() as workspace, workspace.database.transaction():
+    with new_session() as session, session.open().database.transaction():
         play(INSTALL[2:], "s")
     assert stored() == []
     play([passes("ls")], "s")
@@ -199,12 +195,13 @@ def test_a_pass_imports_nothing_heavy_and_writes_nothing(home):
     assert not (home / "conversations").exists()
 
 
-def test_a_hook_that_meets_new_scrub_rules_applies_them_to_its_own_conversation(home):
+def test_new_scrub_patterns_reach_an_open_conversation(home):
     record()
     play([fails("make", "error: cannot open the hushword ledger")], "s")
     (home / "config.toml").write_text('[scrub]\npatterns = ["hushword"]\n')
     assert len(play(FAILURE, "s")) == 1
     assert read_faults(home) == []
+    run_borg("scrub", "--yes")
     assert b"hushword" not in on_disk(home / "conversations")
     assert b"quuxlib" in on_disk(home / "conversations")
 

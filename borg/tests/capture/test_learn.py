@@ -8,10 +8,9 @@ from typer.testing import CliRunner
 from borg.bench.replay import replay
 from borg.cli.learn import app
 from borg.errors import InvalidInput
-from borg.service.core.forget import forget
-from borg.service.core.workspace import Workspace
 from borg.tests.capture import formats
 from borg.tests.capture.scripts import INSTALL, fails, passes, play, stored
+from borg.tests.helpers import new_session
 
 REAL_RUNS = Path(__file__).parents[4] / "shared" / "runs"
 
@@ -57,8 +56,8 @@ def test_a_dry_run_shows_the_fix_and_writes_nothing(tmp_path, home):
 def test_a_forgotten_trace_is_not_learned_again(tmp_path, empty_home):
     (tmp_path / "a.jsonl").write_text(formats.claude_code(INSTALL))
     learn(tmp_path)
-    with Workspace() as workspace:
-        forget(workspace, [stored()[0]["id"]])
+    with new_session() as session:
+        session.forget([stored()[0]["id"]])
     (tmp_path / "b.jsonl").write_text(formats.claude_code(INSTALL, session="s2"))
     learn(tmp_path)
     assert stored() == []

@@ -17,7 +17,11 @@ def test_the_loop_in_a_terminal():
     shown = run_borg("observe", "-", "--explain", stdin=YAML_ERROR.encode("utf-16")).stdout
     assert shown.startswith("Match")
     assert all(part in shown for part in ("pip install [bold]pyyaml", "Do not try  reboot", "Why", saved["id"]))
-    assert borg_json("rate", "--helpful") == {"id": saved["id"], "helpfulness": 0.6667}
+    assert borg_json("rate", "--helpful") == {
+        "id": saved["id"],
+        "helpfulness": 0.6667,
+        "error": YAML_ERROR.splitlines()[-1],
+    }
     assert borg_json("rate", saved["id"][:8], "--not-helpful")["helpfulness"] == 0.3333
     assert "No module named 'yaml'" in run_borg("list").stdout
     assert "[bold]pyyaml" in run_borg("show", saved["id"]).stdout

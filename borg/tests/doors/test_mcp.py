@@ -61,7 +61,11 @@ def test_the_loop_over_a_real_client(empty_home):
         old_arguments = {"context_dict": {"a": 1}, "source": "cli", "show_guidance": True}
         found = await call("borg_observe", task="Start the shop", context=YAML_ERROR, **old_arguments)
         assert (found["status"], found["results"][0]["id"]) == ("match", saved["id"])
-        assert await call("borg_rate", helpful=True) == {"id": saved["id"], "helpfulness": 0.6667}
+        assert await call("borg_rate", helpful=True) == {
+            "id": saved["id"],
+            "helpfulness": 0.6667,
+            "error": YAML_ERROR.splitlines()[-1],
+        }
         assert (await call("borg_get", id=saved["id"]))["errors_encountered"] == [YAML_ERROR]
         assert (await call("borg_search", query="pyyaml"))["results"][0]["id"] == saved["id"]
         text = (await client.call_tool("error_lookup", {"input": YAML_ERROR})).content[0].text

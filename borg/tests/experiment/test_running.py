@@ -10,20 +10,19 @@ from borg import InvalidInput
 from borg.experiment.assignment import assign
 from borg.experiment.packet import read_packets
 from borg.integrations.mcp_tools import Tools, build_server
-from borg.service.core.workspace import Workspace
 from borg.service.experiment import manage as experiment
 from borg.tests.capture.scripts import INSTALL, MISSING, fails, play
-from borg.tests.helpers import ROOT, borg_json, bytes_under, run_borg, trace, write_traces
+from borg.tests.helpers import ROOT, borg_json, bytes_under, new_session, run_borg, trace, write_traces
 
 
 @pytest.fixture
-def folders(borg, workspace, tmp_path):
+def folders(borg, session, tmp_path):
     """A running experiment, a known error, and a project in each arm today."""
     borg.save_trace(trace(error=MISSING, fix="pip install quuxlib"))
     plan = experiment.make_plan("tool-calls", "project-day", None, None, None)
-    experiment.start(workspace, plan)
+    experiment.start(session.open(), plan)
     paths = [tmp_path / f"project-{n}" for n in range(60)]
-    found = {assign(plan.model_dump(), workspace.project(path)["id"], "").arm: path for path in paths}
+    found = {assign(plan.model_dump(), session.project(path)["id"], "").arm: path for path in paths}
     for path in found.values():
         path.mkdir()
     return found
@@ -31,8 +30,8 @@ def folders(borg, workspace, tmp_path):
 
 def over_mcp(folder):
     async def ask():
-        with Workspace(door="mcp") as workspace:
-            async with Client(build_server(Tools(lambda: nullcontext(workspace), str(folder)))) as client:
+        with new_session(entry_point="mcp") as session:
+            async with Client(build_server(Tools(lambda: nullcontext(session), str(folder)))) as client:
                 calls = {"error_lookup": {"input": MISSING}, "borg_get": {"id": "t-1"}, "borg_search": {}}
                 return [(await client.call_tool(*call)).model_dump_json() for call in calls.items()]
 
@@ -55,7 +54,7 @@ def test_the_control_arm_is_answered_through_no_door(borg, folders, arm):
     assert ["pip install quuxlib" in answer for answer in answers] == [arm == "treatment"] * len(answers)
 
 
-def test_only_matched_errors_are_rows_and_unresolved_ones_stay_in(borg, workspace, folders, tmp_path, monkeypatch):
+def test_only_matched_errors_are_rows_and_unresolved_ones_stay_in(borg, session, folders, tmp_path, monkeypatch):
     seeded = "LedgerError: no open period for the ledger"
     borg.import_file(write_traces(tmp_path / "t.jsonl", trace("seed", seeded, "open one", source="curated")))
     play(INSTALL, "resolved", cwd=folders["treatment"])
@@ -64,7 +63,7 @@ def test_only_matched_errors_are_rows_and_unresolved_ones_stay_in(borg, workspac
     play([fails("make", seeded)], "seeded", cwd=folders["control"])
     monkeypatch.setenv("BORG_SCRIPTED", "1")
     play(INSTALL[:1], "scripted", cwd=folders["control"])
-    experiment.export_packet(workspace, tmp_path / "packet")
+    experiment.export_packet(session.open(), tmp_path / "packet")
     rows = read_packets([tmp_path / "packet"]).rows
     assert sorted((row.arm, row.cleared, row.tool_calls, row.run, row.served, row.evidence) for row in rows) == [
         ("control", False, 0, "live", "organic", True),
@@ -73,7 +72,7 @@ def test_only_matched_errors_are_rows_and_unresolved_ones_stay_in(borg, workspac
         ("treatment", True, 3, "live", "organic", True),
     ]
     assert not any(word in bytes_under(tmp_path / "packet") for word in (b"quuxlib", b"abandoned"))
-    assert experiment.status(workspace)["counts"] == {
+    assert experiment.status(session.open())["counts"] == {
         "units": 2,
         "episodes": 2,
         "unresolved": 1,
@@ -94,9 +93,9 @@ def test_the_plan_is_fixed_a_teammate_can_join_and_stopping_answers_everyone(
     assert joined == read_packets([tmp_path / "mine"]).plan.model_dump()
 
 
-def test_by_conversation_only_hooks_are_answered(borg, workspace):
+def test_by_conversation_only_hooks_are_answered(borg, session):
     borg.save_trace(trace(error=MISSING, fix="pip install quuxlib"))
-    experiment.start(workspace, experiment.make_plan("resolution", "conversation", None, None, None))
+    experiment.start(session.open(), experiment.make_plan("resolution", "conversation", None, None, None))
     assert {bool(play(INSTALL[:1], f"conversation-{n}")) for n in range(30)} == {True, False}
     assert borg.observe(MISSING, project_path="/srv/shop").status == "no_match"
 

@@ -7,9 +7,8 @@ import pytest
 
 from borg.integrations.install.doctor import check_wiring
 from borg.integrations.install.launch import Launch, is_our_hook
-from borg.service.core.workspace import Workspace
 from borg.service.reports.stats import stats
-from borg.tests.helpers import YAML_ERROR, YAML_FIX, run_borg
+from borg.tests.helpers import YAML_ERROR, YAML_FIX, new_session, run_borg
 from borg.tests.install.samples import load, put
 
 
@@ -30,10 +29,10 @@ def test_the_commands_work_from_awkward_paths_in_a_project_that_shadows_modules(
         put(tmp_path / name, "raise SystemExit('shadowed')")
     run("install", "claude-code", "cursor", "gemini")
     assert load(user / ".claude.json")["mcpServers"]["borg"]["command"] == sys.executable
-    with Workspace(store) as workspace:
-        before = stats(workspace)
+    with new_session(store) as session:
+        before = stats(session.open())
         checks = wiring()
-        assert stats(workspace) == before
+        assert stats(session.open()) == before
     assert len(checks) == 6 and all(text.startswith("ok") for text in checks.values()), checks
     assert all("with a hint" in text for name, text in checks.items() if "hooks" in name)
     assert not list((store / "conversations").iterdir()) and not (user / ".borg").exists()

@@ -50,11 +50,11 @@ def test_a_seeds_dead_end_does_not_sink_a_real_fix(borg, tmp_path):
     assert order(borg) == [("real", False), ("seed", False)]
 
 
-def test_project_environment_and_age_order_matches(borg, workspace, tmp_path):
+def test_project_environment_and_age_order_matches(borg, session, tmp_path):
     borg.save_trace(trace("old", fix="apt install python3-yaml", created_at="2019-01-01T00:00:00Z"))
     borg.save_trace(trace("new", fix="uv add pyyaml"))
     assert order(borg)[0][0] == "new"
-    here = {"project": workspace.project(tmp_path)}
+    here = {"project": session.open().project(tmp_path)}
     borg.save_trace(trace("here", fix="poetry add pyyaml", created_at="2026-03-01T00:00:00Z", borg=here))
     assert (order(borg)[0][0], order(borg, project_path=tmp_path)[0][0]) == ("new", "here")
     for version in ("3.9", "3.13"):

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 
 from borg.server.settings import Settings
 from borg.service.admin.tokens import Role, create_token
-from borg.service.core.workspace import Workspace
+from borg.tests.helpers import new_session
 from borg.tests.postgres import unavailable
 
 
 def token_for(home, name, role="write", database=None):
-    with Workspace(home, database=database) as workspace:
-        return create_token(workspace, name, Role(role))[1]
+    with new_session(home, database=database) as session:
+        return create_token(session.open(), name, Role(role))[1]
 
 
 def need_server():

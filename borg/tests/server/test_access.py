@@ -26,7 +26,7 @@ def test_no_route_gives_data_without_a_valid_token(team):
     assert "://" not in str(description)
 
 
-def test_the_pages_open_with_a_token_and_close_with_its_revocation(team, workspace):
+def test_the_pages_open_with_a_token_and_close_with_its_revocation(team, session):
     team.ada.share(trace())
     assert team.stranger.call("GET", "/").headers["Location"] == "/ui/"
     form = {"content-type": "application/x-www-form-urlencoded", "origin": team.url}
@@ -36,7 +36,7 @@ def test_the_pages_open_with_a_token_and_close_with_its_revocation(team, workspa
     assert page.status == 200 and "No module named" in page.text
     assert team.stranger.call("GET", "/v1/me", cookie=cookie).status == 401
     assert team.stranger.call("GET", "/ui/trace?id=t-1", cookie=cookie, host="other.example.org").status == 421
-    revoke(workspace, "rita")
+    revoke(session.open(), "rita")
     for page in (team.stranger.call("GET", "/ui/trace?id=t-1", **headers) for headers in ({}, {"cookie": cookie})):
         assert page.status == 401 and "No module named" not in page.text
 

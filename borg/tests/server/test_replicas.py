@@ -13,9 +13,8 @@ from http.client import HTTPException
 
 import pytest
 
-from borg.service.core.workspace import Workspace
 from borg.store.postgres_url import open_postgres
-from borg.tests.helpers import YAML_ERROR, run_borg, trace
+from borg.tests.helpers import YAML_ERROR, new_session, run_borg, trace
 from borg.tests.postgres import postgres_url, start_scratch  # noqa: F401
 from borg.tests.server.running import Client, need_server, serving, token_for
 
@@ -64,11 +63,11 @@ def test_replicas_with_other_settings_do_not_undo_each_other(postgres_url, make_
         serving(homes[1], database=postgres_url) as other,
         closing(open_postgres(postgres_url, 10)) as database,
     ):
-        rules = []
-        for url in (one, other, one, other):
-            Client(url, token).look_up(YAML_ERROR)
-            rules.append(database.setting("rules"))
-    assert rules[0] != rules[1] == rules[2] == rules[3]
+        Client(one, token).share(trace(fix="pip install zanzibar"))
+        stored = database.rows("SELECT * FROM traces")
+        fixes = [Client(url, token).look_up(YAML_ERROR)["results"][0]["fix"] for url in (one, other, one, other)]
+        assert database.rows("SELECT * FROM traces") == stored
+    assert ["zanzibar" in fix for fix in fixes] == [True, False, True, False]
 
 
 def test_lookups_are_answered_while_many_writers_wait(postgres_url, empty_home):  # noqa: F811
@@ -137,8 +136,8 @@ def test_nothing_acknowledged_is_lost_or_doubled_when_a_replica_dies_and_the_dat
     assert Counter(outcomes).keys() == {200, 503, "unreachable"}
     steps = [(person, step) for person in range(CLIENTS) for step in range(ROUNDS)]
     own = [(f"own-{person}-{step}", f"person{person}") for person, step in steps]
-    with Workspace(homes[0], database=postgres.url) as workspace:
-        rows = workspace.database.rows
+    with new_session(homes[0], database=postgres.url) as session:
+        rows = session.open().database.rows
         assert sorted(rows("SELECT id, author FROM traces")) == sorted([("common", "person0"), *own])
         votes = own + [("common", f"person{person}") for person in range(CLIENTS)]
         assert sorted(rows("SELECT trace_id, rater FROM ratings WHERE helpful")) == sorted(votes)

@@ -5,8 +5,7 @@ import pytest
 
 from borg.errors import InvalidInput, NotFound
 from borg.service.admin import review, tokens
-from borg.service.core.workspace import Workspace
-from borg.tests.helpers import YAML_ERROR, YAML_FIX, bytes_under, trace
+from borg.tests.helpers import YAML_ERROR, YAML_FIX, bytes_under, new_session, trace
 from borg.tests.postgres import each_database  # noqa: F401
 
 EARLIER, LATER = "2026-03-01T00:00:00Z", "2026-03-02T00:00:00Z"
@@ -34,6 +33,7 @@ def test_one_persons_fix_reaches_another_through_a_real_mcp_client(team):
     assert team.root.tool("borg_rate", helpful=True, lookup_id=lookup["lookup_id"])["structuredContent"] == {
         "id": result["id"],
         "helpfulness": 0.6667,
+        "error": YAML_ERROR.splitlines()[-1],
     }
 
 
@@ -71,8 +71,8 @@ def test_the_server_scrubs_what_a_client_did_not(team, home):
     assert b"operationalerror" in bytes_under(home) and secret.encode() not in bytes_under(home)
 
 
-def test_a_remote_project_path_is_not_read_from_the_servers_disk(team, workspace, tmp_path):
-    project = workspace.project(tmp_path)
+def test_a_remote_project_path_is_not_read_from_the_servers_disk(team, session, tmp_path):
+    project = session.open().project(tmp_path)
     team.ada.share(trace(borg={"project": project, "scope": "project"}))
     assert team.bob.look_up(YAML_ERROR, project_id=project["id"])["status"] == "match"
     answer = team.bob.tool("borg_observe", task=YAML_ERROR, project_path=str(tmp_path))
@@ -115,18 +115,18 @@ def test_withdrawal_takes_back_a_persons_traces_votes_and_challenges(each_databa
     team.bob.share(trace("again"))
     team.bob.rate("good", False)
     team.bob.share(trace("bad", fix="pip install yamlish", dead_ends=[YAML_FIX]))
-    with Workspace() as workspace:
-        assert workspace.database.value("SELECT count(*) FROM conflicts") == 1
-        assert tokens.revoke(workspace, "BOB", withdraw=True) == ("bob", 1, 1, 2)
-        assert workspace.database.value("SELECT count(*) FROM conflicts") == 0
+    with new_session() as session:
+        assert session.open().database.value("SELECT count(*) FROM conflicts") == 1
+        assert tokens.revoke(session.open(), "BOB", withdraw=True) == ("bob", 1, 1, 2)
+        assert session.open().database.value("SELECT count(*) FROM conflicts") == 0
     (result,) = team.rita.look_up(YAML_ERROR)["results"]
     assert (result["id"], result["helpfulness"], result["confirmed_by"], result["dead_ends"]) == ("good", 0.5, 0, [])
     assert team.rita.call("GET", "/v1/traces/bad").status == 404
     assert team.rita.ok("GET", "/v1/search?q=yamlish")["results"] == []
     assert team.bob.call("GET", "/v1/me").status == 401
-    with Workspace() as workspace:
-        assert [held["reasons"][0]["kind"] for held in review.held_traces(workspace)] == ["withdrawn"]
-        review.approve(workspace, "bad")
+    with new_session() as session:
+        assert [held["reasons"][0]["kind"] for held in review.held_traces(session.open())] == ["withdrawn"]
+        review.approve(session.open(), "bad")
     assert team.rita.ok("GET", "/v1/traces/bad")["author"] == "bob"
 
 
@@ -138,12 +138,12 @@ def test_a_dangerous_fix_is_held_at_both_doors(team):
     assert team.root.tool("borg_get", id="t-1")["isError"]
 
 
-def test_bad_names_are_refused(workspace):
+def test_bad_names_are_refused(session):
     for name in ("", "ada@example.org", "a\nb", "x" * 65, " ada"):
         with pytest.raises(InvalidInput):
-            tokens.create_token(workspace, name, tokens.Role.READ)
+            tokens.create_token(session.open(), name, tokens.Role.READ)
     with pytest.raises(NotFound):
-        tokens.revoke(workspace, "nobody")
+        tokens.revoke(session.open(), "nobody")
 
 
 def test_malformed_requests_get_a_reason_and_never_a_500(each_database, team):  # noqa: F811
@@ -184,8 +184,8 @@ def test_a_confirmer_adds_dead_ends_in_their_own_name_and_can_take_them_back(eac
     assert authors == [("ada", False), ("bob", True), ("root", True)]
     assert team.bob.ok("DELETE", "/v1/traces/c")["status"] == "absent"
     assert team.root.ok("DELETE", "/v1/traces/c")["status"] == "forgotten"
-    with Workspace() as workspace:
-        tokens.revoke(workspace, "bob", withdraw=True)
+    with new_session() as session:
+        tokens.revoke(session.open(), "bob", withdraw=True)
     assert shown() == (["Rebooting"], [("ada", False)])
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from borg import Borg, InvalidInput, NotFound
 from borg.faults import log_fault
-from borg.tests.helpers import YAML_ERROR, YAML_FIX, bytes_under, trace, write_traces
+from borg.tests.helpers import YAML_ERROR, YAML_FIX, borg_json, bytes_under, run_borg, trace, write_traces
 
 ERROR = "LedgerError: the zanzibarite ledger cannot be balanced"
 WORDS = [b"zanzibarite", b"quokkafix", b"wombatcause", b"numbattask", b"dingodead", b"bilbycomment"]
@@ -37,13 +37,29 @@ def test_an_import_does_not_bring_back_a_forgotten_trace_even_under_a_new_id(bor
     assert borg.record(YAML_ERROR, YAML_FIX).status == "created"
 
 
-def test_a_new_pattern_scrubs_what_is_already_stored(borg, empty_home):
+def test_a_new_pattern_guards_all_output_and_rewrites_stored_text_only_after_a_yes(borg, empty_home):
     borg.save_trace(trace("zanzibarite-7", error=ERROR, custom={"note": "zanzibarite"}))
     borg.observe(ERROR)
     borg.rate(True, comment="zanzibarite is fine")
     (empty_home / "config.toml").write_text("[scrub]\npatterns = ['za[n]zibar[a-z]+']\n")
     assert borg.observe(ERROR).results[0].helpfulness == 0.6667
+    shown = [borg.observe("KeyError: 'other'"), borg_json("list"), borg_json("search"), list(borg.export())]
+    assert "zibarite" not in repr([borg.observe(ERROR), *shown])
+    assert borg_json("scrub")["traces"] == 1
+    assert b"zibarite" in bytes_under(empty_home)
+    run_borg("scrub", "--yes")
     assert b"zibarite" not in bytes_under(empty_home)
+    assert borg.observe(ERROR).results[0].helpfulness == 0.6667
+
+
+def test_a_pattern_that_is_removed_again_has_changed_nothing(borg, empty_home):
+    borg.save_trace(trace(error=ERROR))
+    before = list(borg.export())
+    (empty_home / "config.toml").write_text("[scrub]\npatterns = ['zanzibar[a-z]+']\n")
+    run_borg("doctor")
+    assert list(borg.export()) != before
+    (empty_home / "config.toml").unlink()
+    assert list(borg.export()) == before
 
 
 @pytest.mark.parametrize(

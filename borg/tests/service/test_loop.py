@@ -3,11 +3,9 @@ import json
 import pytest
 
 from borg import Borg, InvalidInput, NotFound
-from borg.service.core import rate
 from borg.service.core.limits import MAX_LOG_CHARS
 from borg.service.core.wording import as_text
-from borg.service.core.workspace import Workspace
-from borg.tests.helpers import YAML_ERROR, YAML_FIX, bytes_under, trace, write_traces
+from borg.tests.helpers import YAML_ERROR, YAML_FIX, bytes_under, new_session, trace, write_traces
 
 ELSEWHERE = "\n".join(
     f"2026-05-01T10:22:31.1234567Z \x1b[31m{line}\x1b[0m"
@@ -83,10 +81,10 @@ def test_a_rater_has_one_vote_and_the_latest_stands(borg):
 
 def test_an_inferred_vote_is_weaker_and_never_replaces_an_explicit_one(borg):
     saved = borg.record(YAML_ERROR, YAML_FIX)
-    with Workspace(rater="conversation") as workspace:
-        assert rate.rate(workspace, True, trace_id=saved.id, weight=0.25).helpfulness == 0.5556
-        assert rate.rate(workspace, False, trace_id=saved.id).helpfulness == 0.3333
-        assert rate.rate(workspace, True, trace_id=saved.id, weight=0.25).helpfulness == 0.3333
+    with new_session(rater="conversation") as session:
+        assert session.rate(True, trace_id=saved.id, weight=0.25).helpfulness == 0.5556
+        assert session.rate(False, trace_id=saved.id).helpfulness == 0.3333
+        assert session.rate(True, trace_id=saved.id, weight=0.25).helpfulness == 0.3333
 
 
 def test_a_rating_with_nothing_to_rate_says_why(borg):
@@ -108,8 +106,8 @@ def test_a_superseded_trace_is_kept_but_not_served(borg):
     assert borg.get(old.id)["status"] == "superseded"
 
 
-def test_a_project_scoped_trace_is_served_only_in_its_project(borg, workspace, tmp_path):
-    own = {"project": workspace.project(tmp_path / "shop"), "scope": "project"}
+def test_a_project_scoped_trace_is_served_only_in_its_project(borg, session, tmp_path):
+    own = {"project": session.open().project(tmp_path / "shop"), "scope": "project"}
     borg.save_trace(trace(borg=own))
     assert ids(borg.observe(YAML_ERROR, project_path=tmp_path / "shop")) == ["t-1"]
     assert borg.observe(YAML_ERROR, project_path=tmp_path / "blog").results == []

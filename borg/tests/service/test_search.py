@@ -34,10 +34,10 @@ TRACES = [
 
 
 @pytest.fixture
-def find(each_database, borg, workspace, tmp_path):
+def find(each_database, borg, session, tmp_path):
     borg.import_file(write_traces(tmp_path / "t.jsonl", *TRACES))
     return lambda query, filters=None, **options: [
-        r["id"] for r in search(workspace, query, filters, **options)["results"]
+        r["id"] for r in search(session.open(), query, filters, **options)["results"]
     ]
 
 
@@ -79,8 +79,8 @@ def test_queries(find, query, expected):
     assert find(query) == expected
 
 
-def test_words_that_match_nothing_are_reported_and_typos_are_optional(find, workspace):
-    strict, lenient = (search(workspace, "kuberntes zzzqq", typos=typos) for typos in (False, True))
+def test_words_that_match_nothing_are_reported_and_typos_are_optional(find, session):
+    strict, lenient = (search(session.open(), "kuberntes zzzqq", typos=typos) for typos in (False, True))
     assert (strict["results"], strict["unmatched"]) == ([], ["kuberntes", "zzzqq"])
     assert (lenient["results"][0]["id"], lenient["corrected"], lenient["unmatched"]) == (
         "k8s",
@@ -119,19 +119,19 @@ def test_filters(find, filters, expected):
     assert find("connection", filters) == expected
 
 
-def test_an_empty_query_pages_through_the_newest_within_a_budget(find, workspace):
+def test_an_empty_query_pages_through_the_newest_within_a_budget(find, session):
     seen, offset = [], 0
     while offset is not None:
-        page = search(workspace, "", offset=offset, detail="full", budget=1000)
+        page = search(session.open(), "", offset=offset, detail="full", budget=1000)
         assert len(json.dumps(page)) <= 1000
         seen, offset = seen + [result["id"] for result in page["results"]], page["next_offset"]
     assert seen == ["de", "zh", "fa", "k8s", "pg", "npm", "seed"]
-    assert "fix" not in search(workspace, "", detail="headline")["results"][0]
+    assert "fix" not in search(session.open(), "", detail="headline")["results"][0]
 
 
-def test_search_follows_edits_retirements_and_forgetting(find, borg, workspace, empty_home):
+def test_search_follows_edits_retirements_and_forgetting(find, borg, session, empty_home):
     assert find("readiness") == ["k8s"]
-    curate.edit(workspace, "k8s", {"approach_summary": "Raise the wombatlimit."})
+    curate.edit(session.open(), "k8s", {"approach_summary": "Raise the wombatlimit."})
     assert b"eadi" not in bytes_under(empty_home)
     assert (find("readiness"), find("wombatlimit")) == ([], ["k8s"])
     borg.forget("k8s")
@@ -151,12 +151,12 @@ def test_errors_in_other_languages_can_be_looked_up(find, borg):
         assert borg.observe(item["errors_encountered"][0]).results[0].id == item["id"]
 
 
-def test_who_covers_a_topic_or_a_path(find, workspace, tmp_path):
+def test_who_covers_a_topic_or_a_path(find, session, tmp_path):
     (tmp_path / ".git").mkdir()
     (tmp_path / "deploy").mkdir()
     (tmp_path / "deploy" / "app.yaml").touch()
-    assert [found["author"] for found in who(workspace, "app.yaml", folder=str(tmp_path / "deploy"))] == ["first"]
-    assert {found["author"] for found in who(workspace, "connection refused")} == {"first", "second", "unknown"}
+    assert [found["author"] for found in who(session.open(), "app.yaml", folder=str(tmp_path / "deploy"))] == ["first"]
+    assert {found["author"] for found in who(session.open(), "connection refused")} == {"first", "second", "unknown"}
     assert run_borg("who", "eresolve").stdout.startswith("second: 1 trace,")
 
 
@@ -165,20 +165,20 @@ def test_the_command_takes_exclusions_as_words(find):
     assert "Nothing has: zzzqq" in run_borg("search", "refused zzzqq").stdout
 
 
-def test_a_name_of_several_words_finds_its_synonyms(borg, workspace):
+def test_a_name_of_several_words_finds_its_synonyms(borg, session):
     saved = borg.record("Error: connect ECONNREFUSED 127.0.0.1:6379", "Start Redis.")
-    answer = search(workspace, "connection refused refusing")
+    answer = search(session.open(), "connection refused refusing")
     assert [(result["id"], result["ideas_covered"]) for result in answer["results"]] == [(saved.id, 2)]
     assert answer["ideas"] == 2
 
 
-def test_the_budget_holds_when_long_words_match_nothing(workspace):
+def test_the_budget_holds_when_long_words_match_nothing(session):
     query = " ".join(letter * 40 for letter in "бвгджзклмн")
-    assert len(json.dumps(search(workspace, query, budget=1000))) <= 1000
+    assert len(json.dumps(search(session.open(), query, budget=1000))) <= 1000
 
 
-def test_private_data_in_a_query_finds_nothing(borg, workspace):
+def test_private_data_in_a_query_finds_nothing(borg, session):
     borg.record("550 no mailbox for ann@mail.test here", "Create the mailbox.")
-    answer = search(workspace, "bob@other.test")
+    answer = search(session.open(), "bob@other.test")
     assert (answer["results"], answer["unmatched"]) == ([], ["[REDACTED:email]"])
-    assert search(workspace, '"mailbox for bob@other.test"')["total"] == 1
+    assert search(session.open(), '"mailbox for bob@other.test"')["total"] == 1

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from borg.service.core.workspace import Workspace
+from borg.tests.helpers import new_session
 from borg.tests.postgres import unavailable
 from borg.tests.sharing.stand_in import standing_in
 
@@ -17,9 +17,9 @@ def server(empty_home):
 
 
 @pytest.fixture
-def new_workspace(make_home):
+def other_session(make_home):
     with ExitStack() as stack:
-        yield lambda: stack.enter_context(Workspace(make_home()))
+        yield lambda: stack.enter_context(new_session(make_home()))
 
 
 @pytest.fixture

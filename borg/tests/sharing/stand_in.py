@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from borg.sharing.settings import Team, write_team
+from borg.sharing.settings import TeamSettings, write_team
 
 NO_MATCH = {"status": "no_match", "lookup_id": "x", "results": []}
 
@@ -56,7 +56,7 @@ def standing_in(home=None):
         server.url, server.token = f"http://127.0.0.1:{server.server_port}", secrets.token_urlsafe(24)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         if home:
-            write_team(home, Team(server.url, server.token, "ada"))
+            write_team(home, TeamSettings(server.url, server.token, "ada"))
         try:
             yield server
         finally:

@@ -9,8 +9,6 @@ from pathlib import Path
 import pytest
 
 from borg import Borg, StorageError
-from borg.service.core import lookup as observe
-from borg.service.core import record as save
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, run_borg
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses signals, modes and user ids")
@@ -51,12 +49,12 @@ def test_kill_9_loses_no_acknowledged_write(borg):
     run_borg("doctor")
 
 
-def test_a_full_disk_is_named_loses_nothing_and_does_not_stop_lookups(workspace):
-    kept = save.record(workspace, YAML_ERROR, YAML_FIX)
-    workspace.database.rows("PRAGMA max_page_count = 1")  # SQLite then fails as it does on a full disk.
+def test_a_full_disk_is_named_loses_nothing_and_does_not_stop_lookups(session):
+    kept = session.record(YAML_ERROR, YAML_FIX)
+    session.open().database.rows("PRAGMA max_page_count = 1")  # SQLite then fails as it does on a full disk.
     with pytest.raises(StorageError, match="disk is full"):
-        save.record(workspace, "BigError: no room", "word " * 10_000)
-    lookups = [observe.observe(workspace, YAML_ERROR).lookup for _ in range(60)]
+        session.record("BigError: no room", "word " * 10_000)
+    lookups = [session.lookup(YAML_ERROR) for _ in range(60)]
     assert lookups[-1].results[0].id == kept.id
     assert "disk is full" in lookups[-1].notices[0]
 
@@ -101,7 +99,7 @@ def test_the_home_is_its_owners_alone_and_a_literal_tilde_is_expanded(home, monk
     with Borg() as borg:
         borg.record(YAML_ERROR, YAML_FIX)
         modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (home, *home.iterdir())}
-    assert modes == {".borg": 0o700, "borg.db": 0o600, "borg.db-wal": 0o600, "borg.db-shm": 0o600}
+    assert modes == {".borg": 0o700} | dict.fromkeys(("borg.db", "borg.db-wal", "borg.db-shm", "create.lock"), 0o600)
 
 
 def test_a_home_that_is_a_file_is_named(home):

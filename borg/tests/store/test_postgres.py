@@ -14,15 +14,11 @@ from borg import Borg, StorageError
 from borg.errors import BorgError, InvalidInput
 from borg.service.admin import curate, tokens
 from borg.service.admin.migrate_to_postgres import move_to_postgres
-from borg.service.core import lookup as observe
-from borg.service.core import read as browse
-from borg.service.core import record as save
 from borg.service.core import reindex as upkeep
 from borg.service.core import search
-from borg.service.core.workspace import Workspace
 from borg.store.database import Tier
 from borg.store.postgres_url import open_postgres
-from borg.tests.helpers import YAML_ERROR, YAML_FIX
+from borg.tests.helpers import YAML_ERROR, YAML_FIX, new_session
 from borg.tests.postgres import new_database, postgres_url  # noqa: F401
 
 PACK = """name = "ours"
@@ -45,7 +41,7 @@ def url(postgres_url):  # noqa: F811
     return postgres_url
 
 
-def test_candidates_are_ranked_as_on_sqlite(url, workspace):
+def test_candidates_are_ranked_as_on_sqlite(url, session):
     chance, words = random.Random(1), [f"w{n}" for n in range(300)]
 
     def some(most):
@@ -54,7 +50,7 @@ def test_candidates_are_ranked_as_on_sqlite(url, workspace):
     entries, queries = [(number, some(40)) for number in range(1, 600)], [some(20) for _ in range(100)]
     rankings = []
     with closing(open_postgres(url, 10)) as postgres:
-        for database in (workspace.database, postgres):
+        for database in (session.open().database, postgres):
             index = database.index(Tier.REAL)
             with database.transaction():
                 index.add(entries)
@@ -64,14 +60,14 @@ def test_candidates_are_ranked_as_on_sqlite(url, workspace):
 
 
 def test_a_lookup_is_logged_while_a_writer_holds_the_lock(url, empty_home):
-    with Workspace(database=url) as writer, Workspace(database=url, rater="ada", patience=0.2) as asker:
-        save.record(writer, YAML_ERROR, YAML_FIX)
-        with writer.database.transaction():
-            lookup = observe.observe(asker, YAML_ERROR).lookup
+    with new_session(database=url) as writer, new_session(database=url, rater="ada", lock_timeout=0.2) as asker:
+        writer.record(YAML_ERROR, YAML_FIX)
+        with writer.open().database.transaction():
+            lookup = asker.lookup(YAML_ERROR)
             with pytest.raises(StorageError, match="locked by another process"):
-                save.record(asker, "KeyError: 'id'", "Send the id")
+                asker.record("KeyError: 'id'", "Send the id")
         assert (lookup.status, lookup.notices) == ("match", [])
-        assert writer.database.value("SELECT id FROM lookups") == lookup.lookup_id
+        assert writer.open().database.value("SELECT id FROM lookups") == lookup.lookup_id
 
 
 def test_a_lost_connection_fails_its_transaction_and_is_then_replaced(url):
@@ -107,9 +103,9 @@ def test_homes_whose_packs_differ_only_in_file_times_load_them_once(url, make_ho
     monkeypatch.setattr(upkeep.traces, "insert", lambda *args, **named: loads.append(insert(*args, **named)))
 
     def start(home):
-        with Workspace(home, database=url) as workspace:
+        with new_session(home, database=url) as session:
             together.wait(30)
-            return workspace.seeded_database.rows("SELECT id FROM seed_traces")
+            return session.open().database.rows("SELECT id FROM seed_traces")
 
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(start, homes * 2)) == [[("seed-our-key",)]] * 6
@@ -118,9 +114,9 @@ def test_homes_whose_packs_differ_only_in_file_times_load_them_once(url, make_ho
 
 def test_an_older_release_leaves_a_newer_index_alone(url, empty_home):
     with closing(open_postgres(url, 10)) as database:
-        database.set_setting("rules", "other 9999")
-    with Workspace(database=url) as workspace, pytest.raises(StorageError, match="newer release"):
-        save.record(workspace, YAML_ERROR, YAML_FIX)
+        database.set_setting("rules_version", "9999")
+    with new_session(database=url) as session, pytest.raises(StorageError, match="newer release"):
+        session.record(YAML_ERROR, YAML_FIX)
 
 
 def test_another_programs_database_is_refused(request):
@@ -147,33 +143,33 @@ def test_no_error_shows_the_password():
 
 def test_the_variable_does_not_reach_a_home_that_is_named_in_code(url, make_home, monkeypatch):
     monkeypatch.setenv("BORG_DATABASE", url)
-    with Workspace(make_home()) as scratch:
-        assert scratch.database.dialect == "sqlite"
+    with new_session(make_home()) as scratch:
+        assert scratch.open().database.dialect == "sqlite"
 
 
-def test_moving_keeps_traces_ratings_history_and_tokens(url, borg, workspace, home):
+def test_moving_keeps_traces_ratings_history_and_tokens(url, borg, session, home):
     (home / "packs" / "ours.toml").write_text(PACK)
     borg.record(YAML_ERROR, "pip install yaml")
     kept = borg.record(YAML_ERROR, YAML_FIX, dead_ends=["pip install yaml"])
-    curate.resolve_conflict(workspace, kept.id, "replace")
+    curate.resolve_conflict(session.open(), kept.id, "replace")
     borg.observe(YAML_ERROR)
     borg.rate(True, comment="worked")
     with Borg() as other:
         other.record(YAML_ERROR, YAML_FIX)
         other.forget(other.record("KeyError: 'id'", "Send the id").id)
-    token = tokens.create_token(workspace, "ada", tokens.Role.ADMIN)[1]
-    search.search(workspace, "pyyaml")
-    with Workspace(database=url) as moved:
-        assert moved.seeded_database.value("SELECT count(*) FROM seed_traces") == 1  # A server has started on it.
+    token = tokens.create_token(session.open(), "ada", tokens.Role.ADMIN)[1]
+    search.search(session.open(), "pyyaml")
+    with new_session(database=url) as moved:
+        assert moved.open().database.value("SELECT count(*) FROM seed_traces") == 1  # A server has started on it.
         copied = move_to_postgres(home, url)
         assert [copied[name] for name in ("traces", "ratings", "lookups", "confirmations")] == [2, 1, 1, 1]
         assert copied["history"] and copied["tombstones"]
-        assert list(browse.export(moved, seeds=True)) == list(browse.export(workspace, seeds=True))
-        assert tokens.authenticate(moved.database, token)[:2] == ("ada", "admin")
+        assert list(moved.export(seeds=True)) == list(session.export(seeds=True))
+        assert tokens.authenticate(moved.open(), token)[:2] == ("ada", "admin")
         for error in (YAML_ERROR, "KeyError: 'tenant'", "ImportError: No module named yaml"):
-            before, after = (observe.observe(one, error).lookup.results for one in (workspace, moved))
+            before, after = (one.lookup(error).results for one in (session, moved))
             assert before == after != []
-        assert search.search(moved, "pyyaml")["results"][0]["id"] == kept.id
-        assert save.record(moved, "KeyError: 'name'", "Send the name").status == "created"
+        assert search.search(moved.open(), "pyyaml")["results"][0]["id"] == kept.id
+        assert moved.record("KeyError: 'name'", "Send the name").status == "created"
     with pytest.raises(InvalidInput, match="in use"):
         move_to_postgres(home, url)

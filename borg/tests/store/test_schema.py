@@ -7,8 +7,8 @@ from borg import Borg, StorageError
 from borg.tests.helpers import YAML_ERROR, YAML_FIX
 
 
-def test_the_database_is_in_wal_mode(workspace):
-    assert workspace.database.value("PRAGMA journal_mode") == "wal"
+def test_the_database_is_in_wal_mode(session):
+    assert session.open().database.value("PRAGMA journal_mode") == "wal"
 
 
 def change(path, sql):
@@ -42,7 +42,7 @@ def test_another_programs_database_is_refused_untouched(home):
 
 def test_signatures_of_another_version_are_rebuilt_from_the_text(borg, empty_home):
     saved = borg.record(YAML_ERROR, YAML_FIX)
-    change(empty_home / "borg.db", """UPDATE traces SET signatures = '["old"]', error_key = 'old'""")
-    change(empty_home / "borg.db", "UPDATE settings SET value = 'old' WHERE name = 'rules'")
+    change(empty_home / "borg.db", """UPDATE traces SET signatures = '["old"]', error_key = 'old', rules_version = 1""")
     assert borg.observe(YAML_ERROR).results[0].id == saved.id
-    assert borg.record(YAML_ERROR, YAML_FIX).status == "merged"
+    with Borg() as upgraded:
+        assert upgraded.record(YAML_ERROR, YAML_FIX).status == "merged"

@@ -14,13 +14,12 @@ from sqlmodel import SQLModel
 
 from borg import Borg, StorageError
 from borg.errors import NotFound
-from borg.service.admin import curate, prune
+from borg.service.admin import curate, prune, rescrub
 from borg.service.admin.health import check_health
 from borg.service.core import search
-from borg.service.core.workspace import Workspace
 from borg.service.reports.stats import stats
 from borg.store import tables
-from borg.tests.helpers import YAML_ERROR, YAML_FIX, trace, write_traces
+from borg.tests.helpers import YAML_ERROR, YAML_FIX, new_session, trace, write_traces
 from borg.tests.postgres import each_database  # noqa: F401
 
 PORT_ERROR = "Error: listen EADDRINUSE: address already in use :::3000"
@@ -33,9 +32,9 @@ def borg(each_database):  # noqa: F811
 
 
 @pytest.fixture
-def workspace(each_database):  # noqa: F811
-    with Workspace() as opened:
-        assert opened.database.dialect == each_database
+def session(each_database):  # noqa: F811
+    with new_session() as opened:
+        assert opened.open().database.dialect == each_database
         yield opened
 
 
@@ -79,61 +78,61 @@ def test_an_export_comes_back_the_same_through_import(borg, tmp_path):
     assert list(borg.export()) == [exported]
 
 
-def test_a_forgotten_trace_leaves_no_text_and_stays_out(borg, workspace, tmp_path):
+def test_a_forgotten_trace_leaves_no_text_and_stays_out(borg, session, tmp_path):
     file = write_traces(tmp_path / "in.jsonl", trace(error="KeyError: 'zanzibar'", fix="Rename quokka"))
     borg.import_file(file)
     borg.observe("KeyError: 'zanzibar'")
     borg.rate(True, comment="quokka it was")
-    assert search.search(workspace, "quokka")["total"] == 1
-    assert "zanzibar" in all_text(workspace.database)
+    assert search.search(session.open(), "quokka")["total"] == 1
+    assert "zanzibar" in all_text(session.open().database)
     borg.forget("t-1")
-    assert "zanzibar" not in all_text(workspace.database) and "quokka" not in all_text(workspace.database)
+    assert "zanzibar" not in all_text(session.open().database) and "quokka" not in all_text(session.open().database)
     assert borg.import_file(file).forgotten == 1
     with pytest.raises(NotFound):
         borg.get("t-1")
 
 
-def test_a_contradiction_is_queued_and_resolved(borg, workspace):
+def test_a_contradiction_is_queued_and_resolved(borg, session):
     old = borg.record(YAML_ERROR, "pip install yaml")
     new = borg.record(YAML_ERROR, YAML_FIX, dead_ends=["pip install yaml"])
-    (conflict,) = curate.list_conflicts(workspace)
-    resolved = curate.resolve_conflict(workspace, conflict["id"], "replace")
+    (conflict,) = curate.list_conflicts(session.open())
+    resolved = curate.resolve_conflict(session.open(), conflict["id"], "replace")
     assert resolved["traces"] == {old.id: "superseded", new.id: "active"}
     assert [result.id for result in borg.observe(YAML_ERROR).results] == [new.id]
-    assert "replaced by" in [event["event"] for event in curate.timeline(workspace, old.id)["events"]]
+    assert "replaced by" in [event["event"] for event in curate.timeline(session.open(), old.id)["events"]]
 
 
-def test_pruning_drops_lookups_and_remembers_the_last_use(borg, workspace):
+def test_pruning_drops_lookups_and_remembers_the_last_use(borg, session):
     used, unused = borg.record(YAML_ERROR, YAML_FIX), borg.record(PORT_ERROR, "Stop the other server")
-    workspace.database.run("UPDATE traces SET stored_at = '2020'")
+    session.open().database.run("UPDATE traces SET stored_at = '2020'")
     borg.observe(YAML_ERROR)
-    assert prune.prune_lookups(workspace, 0) == 1
-    assert [found["id"] for found in prune.unused_traces(workspace, 1)] == [unused.id] != [used.id]
+    assert prune.prune_lookups(session.open(), 0) == 1
+    assert [found["id"] for found in prune.unused_traces(session.open(), 1)] == [unused.id] != [used.id]
 
 
-def test_stats_and_doctor_count_seeds_apart(borg, workspace, tmp_path):
+def test_stats_and_doctor_count_seeds_apart(borg, session, tmp_path):
     borg.import_file(write_traces(tmp_path / "seed.jsonl", trace("s", PORT_ERROR, "Stop it", source="curated")))
     borg.record(YAML_ERROR, YAML_FIX)
     borg.observe(PORT_ERROR)
     borg.rate(True)
-    counts = stats(workspace)
+    counts = stats(session.open())
     assert (counts["traces"], counts["seed_traces"], counts["lookups_by_answer"]["synthetic"]) == (1, 1, 1)
     assert counts["ratings"] == {"real": {"helpful": 0, "unhelpful": 0}, "synthetic": {"helpful": 1, "unhelpful": 0}}
-    assert [check.detail for check in check_health(workspace) if check.level == "error"] == []
+    assert [check.detail for check in check_health(session) if check.level == "error"] == []
 
 
 @pytest.mark.parametrize(("table", "source"), [("traces", " Golden-Seed"), ("seed_traces", "auto")])
-def test_the_database_itself_keeps_the_two_stores_apart(borg, workspace, tmp_path, table, source):
+def test_the_database_itself_keeps_the_two_stores_apart(borg, session, tmp_path, table, source):
     borg.import_file(write_traces(tmp_path / "in.jsonl", trace(), trace("s", source="curated")))
     with pytest.raises(StorageError, match="constraint"):
-        workspace.database.run(f"UPDATE {table} SET source = ?", (source,))
+        session.open().database.run(f"UPDATE {table} SET source = ?", (source,))
 
 
-def test_a_failed_transaction_leaves_nothing(workspace):
-    with pytest.raises(KeyError), workspace.database.transaction():
-        workspace.database.set_setting("half", "done")
+def test_a_failed_transaction_leaves_nothing(session):
+    with pytest.raises(KeyError), session.open().database.transaction():
+        session.open().database.set_setting("half", "done")
         raise KeyError
-    assert workspace.database.setting("half") is None
+    assert session.open().database.setting("half") is None
 
 
 def test_concurrent_writers_of_one_fix_make_one_trace(borg):
@@ -149,11 +148,11 @@ def test_concurrent_writers_of_one_fix_make_one_trace(borg):
         assert sorted(threads.map(record, range(6))) == ["created"] + ["merged"] * 5
 
 
-def test_a_new_scrub_pattern_reaches_what_is_stored(borg, workspace, home):
+def test_a_new_scrub_pattern_reaches_what_is_stored(borg, session, home):
     borg.record("KeyError: 'zanzibar'", "Rename the key")
     (home / "config.toml").write_text("[scrub]\npatterns = ['zanzibar']")
-    borg.observe(YAML_ERROR)
-    assert "zanzibar" not in all_text(workspace.database)
+    rescrub.apply(session.open())
+    assert "zanzibar" not in all_text(session.open().database)
 
 
 def test_a_very_long_word_is_stored_and_found(borg):
@@ -161,19 +160,20 @@ def test_a_very_long_word_is_stored_and_found(borg):
     assert borg.record(error, "Import it").id == borg.observe(error).results[0].id
 
 
-def test_the_migrations_build_the_tables_that_the_models_declare(workspace):
+def test_the_migrations_build_the_tables_that_the_models_declare(session):
     for module in pkgutil.iter_modules(tables.__path__):
         import_module(f"{tables.__name__}.{module.name}")
     # Full-text indexes differ by database and have no model.
     options = {"include_name": lambda name, kind, _: kind != "table" or "_index" not in name}
-    with workspace.database.engine() as engine, engine.connect() as connection:
+    with session.open().database.engine() as engine, engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts=options), SQLModel.metadata) == []
 
 
-def test_a_newer_schema_is_refused_by_old_and_new_connections(borg, workspace):
+def test_a_newer_schema_is_refused_by_old_and_new_connections(borg, session):
     borg.record(YAML_ERROR, YAML_FIX)
-    workspace.database.run("UPDATE alembic_version SET version_num = '9999'")
+    database = session.open().database
+    database.run("UPDATE alembic_version SET version_num = '9999'")
     for client in (borg, Borg()):
         with pytest.raises(StorageError, match="newer release"):
             client.record(PORT_ERROR, "Stop the other server")
-    assert workspace.database.value("SELECT count(*) FROM traces") == 1
+    assert database.value("SELECT count(*) FROM traces") == 1

@@ -1,14 +1,14 @@
 import pytest
 
-from borg.service.core.workspace import Workspace
+from borg.tests.helpers import new_session
 from borg.tests.postgres import each_database  # noqa: F401
 from borg.tests.web.running import Visitor, local_dashboard
 
 
 @pytest.fixture
 def store(each_database, empty_home):  # noqa: F811
-    """A workspace on each database in turn."""
-    with Workspace(empty_home) as opened:
+    """A session on each database in turn."""
+    with new_session(empty_home) as opened:
         yield opened
 
 

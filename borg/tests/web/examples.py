@@ -1,9 +1,7 @@
 """Traces for the dashboard's tests."""
 
 from borg.service.admin import curate
-from borg.service.core import record as save
-from borg.service.core.workspace import Workspace
-from borg.tests.helpers import trace
+from borg.tests.helpers import new_session, trace
 
 MARKUP = "</pre></textarea></title>\"'><img src=x onerror=alert(1)><script>alert(2)</script><b data-planted>{{ 7*7 }}"
 ODD_ID = '../a b/?id=1&x="><b data-planted>#%2F'
@@ -26,17 +24,17 @@ def marked_up(trace_id=ODD_ID):
 
 
 def save_as(home, author, document):
-    with Workspace(home, rater=author or None) as workspace:
-        workspace.author = author
-        return save.save(workspace, document, "recorded")
+    with new_session(home, rater=author or None) as session:
+        session.caller = session.caller._replace(remote_user=author)
+        return session.save_trace(document)
 
 
 def open_conflict(home, authors=("", ""), suffix=""):
     """Between the traces "old" and "new". Returns its id."""
     save_as(home, authors[0], trace("old", LOCK_ERROR + suffix, OLD_FIX + suffix))
     save_as(home, authors[1], trace("new", LOCK_ERROR + suffix, NEW_FIX + suffix, dead_ends=[OLD_FIX + suffix]))
-    with Workspace(home) as workspace:
-        (conflict,) = curate.list_conflicts(workspace)
+    with new_session(home) as session:
+        (conflict,) = curate.list_conflicts(session.open())
     return conflict["id"]
 
 

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import httpx2
 
-from borg.service.core.workspace import Workspace
+from borg.tests.helpers import new_session
 from borg.tests.postgres import unavailable
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -37,9 +37,9 @@ def local_dashboard(home):
 
     from borg.web.local_access import HOST, LocalAccess
 
-    with Workspace(home, door="ui") as workspace, socket.create_server((HOST, 0)) as listener:
+    with new_session(home, entry_point="ui") as session, socket.create_server((HOST, 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        access = LocalAccess(workspace)
+        access = LocalAccess(session)
         server = uvicorn.Server(uvicorn.Config(access.app(), log_level="error", ws="none"))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

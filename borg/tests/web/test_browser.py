@@ -5,9 +5,6 @@ import re
 import pytest
 
 from borg.errors import NotFound
-from borg.service.core import lookup as observe
-from borg.service.core import rate
-from borg.service.core import read as browse
 from borg.tests.helpers import bytes_under, trace
 from borg.tests.server.running import serving, token_for
 from borg.tests.web.examples import MARKUP, ODD_ID, WIDGET_ERROR, hold, marked_up, open_conflict, save_as
@@ -66,8 +63,8 @@ def press(page, name, role="button"):
 
 
 def test_searching_rating_resolving_and_forgetting(store, address, page):
-    save_as(store.home, "", marked_up())
-    open_conflict(store.home, suffix=f" {MARKUP}")
+    save_as(store.home.path, "", marked_up())
+    open_conflict(store.home.path, suffix=f" {MARKUP}")
     page.goto(address)
     assert "key=" not in page.url
 
@@ -86,23 +83,23 @@ def test_searching_rating_resolving_and_forgetting(store, address, page):
 
     assert MARKUP in press(page, "Conflicts 1", "link")
     assert "No open conflicts" in press(page, "Replace with the challenger")
-    assert [browse.get(store, name)["status"] for name in ("old", "new")] == ["superseded", "active"]
+    assert [store.get(name)["status"] for name in ("old", "new")] == ["superseded", "active"]
 
     page.goto(trace_page)
     press(page, "Forget", "link")
     press(page, "Keep it", "link")
     assert "cannot be undone" in press(page, "Forget", "link")
-    assert browse.get(store, ODD_ID)
+    assert store.get(ODD_ID)
     assert "The trace is forgotten" in press(page, "Forget for good")
     with pytest.raises(NotFound):
-        browse.get(store, ODD_ID)
+        store.get(ODD_ID)
     assert page.goto(trace_page).status == 404
-    assert b"sprocket" not in bytes_under(store.home)
+    assert b"sprocket" not in bytes_under(store.home.path)
 
 
-def test_editing_changes_only_what_was_typed_and_the_log_reads_in_pages(workspace, address, page):
-    save_as(workspace.home, "", marked_up())
-    before = browse.get(workspace, ODD_ID)
+def test_editing_changes_only_what_was_typed_and_the_log_reads_in_pages(session, address, page):
+    save_as(session.home.path, "", marked_up())
+    before = session.get(ODD_ID)
     page.goto(address)
     press(page, "Paste an error", "link")
     page.get_by_label("An error").fill(WIDGET_ERROR)
@@ -112,7 +109,7 @@ def test_editing_changes_only_what_was_typed_and_the_log_reads_in_pages(workspac
     press(page, "Edit", "link")
     page.get_by_label("Another dead end").fill("Two\nlines")
     assert "The trace is saved" in press(page, "Save")
-    after = browse.get(workspace, ODD_ID)
+    after = session.get(ODD_ID)
     assert after["dead_ends"] == [*before["dead_ends"], "Two\nlines"]
     assert all(after[name] == before[name] for name in ("fix", "root_cause", "verify", "technology"))
 
@@ -120,8 +117,8 @@ def test_editing_changes_only_what_was_typed_and_the_log_reads_in_pages(workspac
     assert f"line 99 {MARKUP}" in press(page, "Last", "link")
 
 
-def test_the_keyboard_skips_to_the_content_and_searches(workspace, address, page):
-    save_as(workspace.home, "", marked_up())
+def test_the_keyboard_skips_to_the_content_and_searches(session, address, page):
+    save_as(session.home.path, "", marked_up())
     page.goto(address)
     press(page, "Search", "link")
     page.keyboard.press("Tab")
@@ -136,13 +133,13 @@ def test_the_keyboard_skips_to_the_content_and_searches(workspace, address, page
     assert "Nothing here has: absentword" in shown(page)
 
 
-def test_every_page_is_escaped_labelled_readable_and_fits_a_phone(workspace, address, page):
-    save_as(workspace.home, "", marked_up("t"))
-    open_conflict(workspace.home, suffix=f" {MARKUP}")
-    hold(workspace.home, suffix=MARKUP)
+def test_every_page_is_escaped_labelled_readable_and_fits_a_phone(session, address, page):
+    save_as(session.home.path, "", marked_up("t"))
+    open_conflict(session.home.path, suffix=f" {MARKUP}")
+    hold(session.home.path, suffix=MARKUP)
     for error in (WIDGET_ERROR, WIDGET_ERROR, f"OtherFault: {MARKUP}{'x' * 200}"):
-        observe.observe(workspace, error)
-    rate.rate(workspace, True, trace_id="t", comment=MARKUP)
+        session.lookup(error)
+    session.rate(True, trace_id="t", comment=MARKUP)
     page.set_viewport_size({"width": 340, "height": 700})
     page.goto(address)
     base = page.url
@@ -159,8 +156,8 @@ def test_every_page_is_escaped_labelled_readable_and_fits_a_phone(workspace, add
             assert page.evaluate(LOWEST_CONTRAST) >= 4.5, (link, scheme)
 
 
-def test_a_command_keeps_its_order_in_right_to_left_prose(workspace, address, page):
-    save_as(workspace.home, "", trace(fix="دستور `./run -e .` را اجرا کنید"))
+def test_a_command_keeps_its_order_in_right_to_left_prose(session, address, page):
+    save_as(session.home.path, "", trace(fix="دستور `./run -e .` را اجرا کنید"))
     page.goto(address)
     page.goto(f"{page.url}trace?id=t-1")
     lefts = page.locator(".text code").evaluate(
@@ -174,9 +171,9 @@ def test_a_command_keeps_its_order_in_right_to_left_prose(workspace, address, pa
 
 
 def test_a_team_member_signs_in_reviews_and_signs_out(store, page):
-    hold(store.home, suffix=MARKUP)
-    token = token_for(store.home, "maintainer", "admin")
-    with serving(store.home) as url:
+    hold(store.home.path, suffix=MARKUP)
+    token = token_for(store.home.path, "maintainer", "admin")
+    with serving(store.home.path) as url:
         assert page.goto(f"{url}/ui/review").status == 401
         page.get_by_label("Your token").fill(token)
         assert "It runs a download" in press(page, "Sign in")
@@ -184,7 +181,7 @@ def test_a_team_member_signs_in_reviews_and_signs_out(store, page):
         assert "Nothing to review" in press(page, "Approve")
         assert "Your token" in press(page, "Sign out")
         assert page.goto(f"{url}/ui/search").status == 401
-    assert browse.get(store, "held")["status"] == "active"
+    assert store.get("held")["status"] == "active"
 
 
 def test_the_launch_file_lets_the_browser_in(address, page, tmp_path, monkeypatch):

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from borg.service.core import read as browse
 from borg.tests.helpers import bytes_under, run_borg, trace
 from borg.tests.web.examples import save_as
 from borg.tests.web.running import Visitor, need
@@ -51,12 +50,12 @@ FORGERIES = [
 ]
 
 
-def test_a_forged_write_changes_nothing(workspace, owner):
-    save_as(workspace.home, "", trace())
+def test_a_forged_write_changes_nothing(session, owner):
+    save_as(session.home.path, "", trace())
     for page in every_page("POST"):
         for forged in FORGERIES:
             assert owner.post(page.path, "t-1", helpful="yes", **forged).status_code == 403, (page.path, forged)
-    assert browse.get(workspace, "t-1")["helpfulness"] == 0.5
+    assert session.get("t-1")["helpfulness"] == 0.5
 
 
 def test_every_answer_forbids_scripts_and_framing(owner):

@@ -7,9 +7,7 @@ import pytest
 
 from borg.faults import read_faults
 from borg.service.admin import curate
-from borg.service.core import lookup as observe
-from borg.service.core import rate
-from borg.service.core import read as browse
+from borg.service.core import read
 from borg.service.experiment import manage as experiment
 from borg.store import traces
 from borg.tests.helpers import YAML_ERROR, bytes_under, trace
@@ -19,27 +17,27 @@ from borg.web.fix_text import blocks, diff_lines, gist
 
 
 def test_a_pasted_error_is_explained_and_not_logged(store, owner):
-    save_as(store.home, "", trace(borg={"scope": "project", "project": {"id": "p1", "name": "shop"}}))
+    save_as(store.home.path, "", trace(borg={"scope": "project", "project": {"id": "p1", "name": "shop"}}))
     assert "No match" in owner.post("/explain", error=YAML_ERROR).text
     answer = owner.post("/explain", error=YAML_ERROR.replace("shop", "pastedfolder"), project="p1").text
     assert "pip install pyyaml" in answer and "the same error" in answer
-    assert store.database.value("SELECT count(*) FROM lookups") == 0
-    assert b"pastedfolder" not in bytes_under(store.home)
+    assert store.open().database.value("SELECT count(*) FROM lookups") == 0
+    assert b"pastedfolder" not in bytes_under(store.home.path)
 
 
 def test_a_held_trace_s_text_is_only_in_the_review_queue(store, owner):
     from borg.web.app import PAGES
 
-    save_as(store.home, "", trace("was-served", fix="Use the quarantined build", root_cause="quarantined"))
-    save_as(store.home, "", trace("other", dead_ends=["Use the quarantined build"]))
-    store.database.run("UPDATE traces SET status = 'active'")
+    save_as(store.home.path, "", trace("was-served", fix="Use the quarantined build", root_cause="quarantined"))
     for _ in range(2):
-        observe.observe(store, YAML_ERROR)
-    rate.rate(store, True, trace_id="was-served", comment="quarantined")
-    store.database.run("UPDATE traces SET document = replace(document, 'quarantined', 'x') WHERE id = 'other'")
+        store.lookup(YAML_ERROR)
+    save_as(store.home.path, "", trace("other", dead_ends=["Use the quarantined build"]))
+    store.open().database.run("UPDATE traces SET status = 'active'")
+    store.rate(True, trace_id="was-served", comment="quarantined")
+    store.open().database.run("UPDATE traces SET document = replace(document, 'quarantined', 'x') WHERE id = 'other'")
     assert "quarantined" in owner.get("/activity").text
-    traces.set_status(store.database, browse.resolve(store, "was-served"), "held")
-    hold(store.home)
+    traces.set_status(store.open().database, read.resolve(store.open(), "was-served"), "held")
+    hold(store.home.path)
     for page in PAGES:
         for trace_id in ("held", "was-served", "other") if page.method == "GET" else ():
             answer = owner.get(page.path, id=trace_id)
@@ -50,7 +48,7 @@ def test_a_held_trace_s_text_is_only_in_the_review_queue(store, owner):
 
 
 def test_bad_input_gets_a_message_and_changes_nothing(store, owner):
-    save_as(store.home, "", trace())
+    save_as(store.home.path, "", trace())
     answers = {
         "offset must be a whole number": owner.get("/activity", offset="-1"),
         "from 0 to 1,000,000": owner.get("/search", offset="9" * 5000),
@@ -68,26 +66,25 @@ def test_bad_input_gets_a_message_and_changes_nothing(store, owner):
         assert 400 <= answer.status_code < 500 and message in answer.text.lower(), message
     assert owner.get("/search", q="\0", author="\0").status_code < 500
     assert owner.post("/explain", error="ValueError: \0", project="\0").status_code == 200
-    assert "root_cause" not in browse.get(store, "t-1")
+    assert "root_cause" not in store.get("t-1")
 
 
-def test_an_edit_is_scrubbed(workspace, owner):
-    save_as(workspace.home, "", trace())
+def test_an_edit_is_scrubbed(session, owner):
+    save_as(session.home.path, "", trace())
     secret = f"ghp_{secrets.token_hex(18)}"
     answer = owner.post("/trace/edit", "t-1", task_description="Task", approach_summary=f"export GH_TOKEN={secret}")
-    assert "[REDACTED:" in answer.text and secret.encode() not in bytes_under(workspace.home)
+    assert "[REDACTED:" in answer.text and secret.encode() not in bytes_under(session.home.path)
 
 
-def test_merging_takes_the_fix_that_was_typed(workspace, owner):
-    owner.post("/conflicts", open_conflict(workspace.home), resolution="merge", fix=f"{NEW_FIX}, or {OLD_FIX}")
-    assert browse.get(workspace, "new")["fix"] == f"{NEW_FIX}, or {OLD_FIX}"
+def test_merging_takes_the_fix_that_was_typed(session, owner):
+    owner.post("/conflicts", open_conflict(session.home.path), resolution="merge", fix=f"{NEW_FIX}, or {OLD_FIX}")
+    assert session.get("new")["fix"] == f"{NEW_FIX}, or {OLD_FIX}"
 
 
-def test_the_next_page_of_a_search_keeps_its_words_and_filters(workspace, owner):
-    from borg.service.core.record import save
+def test_the_next_page_of_a_search_keeps_its_words_and_filters(session, owner):
 
     for n in range(23):
-        save(workspace, trace(f"t{n}", f"E{n}00: gear {n} is stuck", technology="go" if n else "c"), "recorded")
+        session.save_trace(trace(f"t{n}", f"E{n}00: gear {n} is stuck", technology="go" if n else "c"))
     first = owner.get("/search", q="gear", technology="go").text
     second = owner.http.get(owner.arrival.url.join(unescape(re.search(r'rel="next" href="(.+?)"', first)[1]))).text
     listed = re.findall(r"/trace\?id=(\w+)", first + second)
@@ -105,7 +102,7 @@ def test_a_fault_is_logged_without_its_message(empty_home, owner, monkeypatch):
 def test_the_experiment_s_page_follows_its_state(store, owner):
     need("scipy")
     assert "No experiment has been run" in owner.get("/experiment").text
-    experiment.start(store, experiment.make_plan("tool-calls", "project-day", None, None, 40))
+    experiment.start(store.open(), experiment.make_plan("tool-calls", "project-day", None, None, 40))
     assert all(text in owner.get("/experiment").text for text in ("HOLD", "0 of 40 units", "Running"))
 
 
@@ -154,40 +151,42 @@ def test_a_removed_sql_comment_is_not_a_file_header():
 
 
 def test_a_pasted_error_shows_the_traces_that_a_lookup_passes_over(store, owner):
-    save_as(store.home, "", trace(borg={"scope": "project", "project": {"id": "p1", "name": "shop"}}))
+    save_as(store.home.path, "", trace(borg={"scope": "project", "project": {"id": "p1", "name": "shop"}}))
     assert "only in <bdi>shop" in owner.post("/explain", error=YAML_ERROR).text
     assert "not served here" not in owner.post("/explain", error=YAML_ERROR, project="p1").text
     assert "only in <bdi>shop" in owner.get("/search", q="yaml").text
-    open_conflict(store.home)
-    traces.set_status(store.database, browse.resolve(store, "new"), "held")
+    open_conflict(store.home.path)
+    traces.set_status(store.open().database, read.resolve(store.open(), "new"), "held")
     answer = owner.post("/explain", error=LOCK_ERROR).text
     assert "Disputed" in answer and "id=new" not in answer
 
 
-def test_a_form_left_open_does_not_undo_a_later_edit(workspace, owner):
-    save_as(workspace.home, "", trace(root_cause="a private remark", verify="make\r\ncheck"))
+def test_a_form_left_open_does_not_undo_a_later_edit(session, owner):
+    save_as(session.home.path, "", trace(root_cause="a private remark", verify="make\r\ncheck"))
     form = owner.get("/trace/edit", id="t-1").text
     fields = dict(re.findall(r'name="(seen_\w+)" value="(\w+)"', form))
     fields |= {name: unescape(text) for name, text in re.findall(r'(?s)<textarea.*?name="(\w+)".*?>\n(.*?)<', form)}
-    curate.edit(workspace, "t-1", {"root_cause": "a missing package"})
-    before = browse.get(workspace, "t-1")
+    curate.edit(session.open(), "t-1", {"root_cause": "a missing package"})
+    before = session.get("t-1")
     owner.post("/trace/edit", "t-1", **fields | {"approach_summary": "uv add pyyaml"})
-    after = browse.get(workspace, "t-1")
+    after = session.get("t-1")
     assert (after["fix"], after["root_cause"]) == ("uv add pyyaml", "a missing package")
     assert after["verify"] == before["verify"]
 
 
-def test_a_page_past_the_end_does_not_call_the_list_empty(workspace, owner):
-    open_conflict(workspace.home)
+def test_a_page_past_the_end_does_not_call_the_list_empty(session, owner):
+    open_conflict(session.home.path)
     for path in ("/activity", "/search", "/conflicts", "/review"):
         assert "Go to the first page" in owner.get(path, offset="100").text, path
 
 
-def test_seeds_do_not_hide_that_there_are_no_real_traces(workspace, owner):
+def test_seeds_do_not_hide_that_there_are_no_real_traces(session, owner):
     from borg.service.core.prepare import prepare
 
-    traces.insert(workspace.database, [prepare(trace("seed", source="seed_pack"), workspace.scrubber)], "seed")
+    traces.insert(
+        session.open().database, [prepare(trace("seed", source="seed_pack"), session.home.scrubber)], "imported"
+    )
     listed = owner.get("/search").text
     assert "No real traces yet" in listed and "id=seed" in listed
-    save_as(workspace.home, "", trace())
+    save_as(session.home.path, "", trace())
     assert "No real traces yet" not in owner.get("/search").text

@@ -5,17 +5,16 @@ import re
 import pytest
 
 from borg.service.admin import curate
-from borg.service.core.lookup import observe
-from borg.service.team import client as team
+from borg.service.team.settings import connect
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, trace
 from borg.tests.server.running import Client, serving, token_for
 from borg.tests.web.examples import MARKUP, save_as
 
 
 @pytest.fixture
-def teammate(workspace, make_home):
+def teammate(session, make_home):
     with serving(server_home := make_home()) as url:
-        team.connect(workspace, url, token_for(server_home, "member"))
+        connect(session.open(), url, token_for(server_home, "member"))
         yield Client(url, token_for(server_home, "teammate"))
 
 
@@ -23,11 +22,11 @@ def seen_in(preview):
     return re.search(r'name="seen" value="(\w+)"', preview.text)[1]
 
 
-def test_only_what_was_previewed_is_shared_and_forgetting_retracts_it(workspace, owner, teammate):
-    save_as(workspace.home, "", trace())
+def test_only_what_was_previewed_is_shared_and_forgetting_retracts_it(session, owner, teammate):
+    save_as(session.home.path, "", trace())
     earlier = owner.get("/trace/share", id="t-1")
     assert YAML_FIX in earlier.text and teammate.url in earlier.text
-    curate.edit(workspace, "t-1", {"root_cause": MARKUP})
+    curate.edit(session.open(), "t-1", {"root_cause": MARKUP})
     again = owner.post("/trace/share", "t-1", seen=seen_in(earlier))
     assert again.status_code == 409 and "&lt;script" in again.text and "<script" not in again.text
     assert teammate.call("GET", "/v1/traces/t-1").status == 404
@@ -39,9 +38,9 @@ def test_only_what_was_previewed_is_shared_and_forgetting_retracts_it(workspace,
     assert teammate.call("GET", "/v1/traces/t-1").status == 404
 
 
-def test_a_hint_from_the_server_is_listed_and_can_be_read_and_rated(workspace, owner, teammate):
+def test_a_hint_from_the_server_is_listed_and_can_be_read_and_rated(session, owner, teammate):
     teammate.share(trace())
-    observe(workspace, YAML_ERROR)
+    session.lookup(YAML_ERROR)
     assert "A trace from the team server" in owner.get("/activity").text
     assert YAML_FIX in owner.get("/search", q="yaml module").text
     assert YAML_FIX in owner.post("/trace/rate", "t-1", helpful="yes").text

@@ -4,11 +4,8 @@ from typing import cast, get_args
 
 from fastapi import Response
 
-from borg.coherence.conflicts import open_conflicts
 from borg.errors import NotFound
 from borg.service.admin import curate, review
-from borg.service.core.read import describe
-from borg.store.traces import by_ids
 from borg.trust.screen import MEANINGS
 from borg.web.visit import Page, Visit
 
@@ -26,13 +23,11 @@ def show_conflicts(visit: Visit) -> Response:
 
 def resolve_conflict(visit: Visit) -> Response:
     resolution = cast(curate.Resolution, visit.choice("resolution", get_args(curate.Resolution)))
-    database = visit.workspace.database
-    found = [conflict for conflict in open_conflicts(database) if conflict.id == visit.query("id")]
-    if not found:
+    conflict = curate.find_conflict(visit.workspace, visit.query("id"))
+    if not conflict:
         raise NotFound("that conflict is no longer open; someone may have resolved it already")
-    parties = by_ids(database, [found[0].trace_id, found[0].challenger_id])
-    visit.require("resolve", *describe(database, list(parties.values())))
-    curate.resolve_conflict(visit.workspace, found[0].id, resolution, visit.field("fix").strip())
+    visit.require("resolve", conflict["trace"], conflict["challenger"])
+    curate.resolve_conflict(visit.workspace, conflict["id"], resolution, visit.field("fix").strip())
     return visit.go("/conflicts", done="resolved")
 
 

@@ -6,10 +6,7 @@ from fastapi import Response
 
 from borg.errors import InvalidInput, NotFound
 from borg.service.admin import curate
-from borg.service.core import read as browse
-from borg.service.core.forget import forget
-from borg.service.core.rate import rate
-from borg.store import team_links as links
+from borg.service.team.share import links_of
 from borg.text import digest
 from borg.trace.fields import Document, extras
 from borg.web.visit import Page, Visit
@@ -24,17 +21,19 @@ def show_trace(visit: Visit) -> Response:
     if trace["status"] == "held":
         return visit.show("held.html", trace=trace)
     mine = next((rating for rating in extras(trace).get("ratings", ()) if rating["rater"] == me), None)
-    return visit.show("trace.html", own=extras(trace), me=me, mine=mine, links_to_team=_links(visit, trace), **found)
+    return visit.show(
+        "trace.html", own=extras(trace), me=me, mine=mine, links_to_team=links_of(visit.workspace, trace["id"]), **found
+    )
 
 
 def show_log(visit: Visit) -> Response:
-    page = browse.get(visit.workspace, visit.query("id"), visit.number("page", 1))
+    page = visit.session.get(visit.query("id"), visit.number("page", 1))
     return visit.show("log.html", trace=wanted(visit, "get"), page=page)
 
 
 def rate_trace(visit: Visit) -> Response:
     trace, helpful = wanted(visit, "rate"), visit.choice("helpful", ("yes", "no")) == "yes"
-    rate(visit.workspace, helpful, trace_id=trace["id"], comment=visit.field("comment"))
+    visit.session.rate(helpful, trace_id=trace["id"], comment=visit.field("comment"))
     return visit.go("/trace", id=trace["id"], done="rated")
 
 
@@ -43,7 +42,9 @@ def show_editor(visit: Visit) -> Response:
     if trace["source_tier"] != "real":
         raise InvalidInput("a seed cannot be edited; record a trace that supersedes it")
     values = _editable(trace)
-    return visit.show("edit.html", trace=trace, values=values, seen={name: _mark(values[name]) for name in values})
+    return visit.show(
+        "edit.html", trace=trace, values=values, seen={name: _fingerprint(values[name]) for name in values}
+    )
 
 
 def save_edit(visit: Visit) -> Response:
@@ -51,8 +52,8 @@ def save_edit(visit: Visit) -> Response:
     values: Document = {name: visit.field(name) for name in curate.EDITABLE}
     values["dead_ends"] = [text for text in visit.form.get("dead_ends", ()) if text.strip()]
     # Against what the form showed: a form left open must not bring back text that was edited out since.
-    seen = {name: visit.field(f"seen_{name}") or _mark(old) for name, old in _editable(trace).items()}
-    changes = {name: values[name] for name in seen if _mark(values[name]) != seen[name]}
+    seen = {name: visit.field(f"seen_{name}") or _fingerprint(old) for name, old in _editable(trace).items()}
+    changes = {name: values[name] for name in seen if _fingerprint(values[name]) != seen[name]}
     try:
         if changes:
             curate.edit(visit.workspace, trace["id"], changes)
@@ -63,27 +64,25 @@ def save_edit(visit: Visit) -> Response:
 
 def confirm_forgetting(visit: Visit) -> Response:
     trace = wanted(visit, "get", "forget")
-    return visit.show("forget.html", trace=trace, retracts=any(link.is_own for link in _links(visit, trace)))
+    return visit.show(
+        "forget.html", trace=trace, retracts=any(link.is_own for link in links_of(visit.workspace, trace["id"]))
+    )
 
 
 def forget_trace(visit: Visit) -> Response:
-    forget(visit.workspace, [wanted(visit, "forget")["id"]])
+    visit.session.forget([wanted(visit, "forget")["id"]])
     return visit.go("/" if visit.obstacle("search") else "/search", done="forgotten")
 
 
 def wanted(visit: Visit, *actions: str) -> Document:
     """The trace that the address names, unless it is held or one of the actions is not allowed on it."""
-    trace = browse.get(visit.workspace, visit.query("id"))
+    trace = visit.session.get(visit.query("id"))
     for action in actions:
         visit.require(action, trace)
     return trace
 
 
-def _links(visit: Visit, trace: Document) -> list[links.TeamLink]:
-    return list(links.of_trace(visit.workspace.database, trace["id"]).values())
-
-
-def _mark(value: str | list[str]) -> str:
+def _fingerprint(value: str | list[str]) -> str:
     """Browsers rewrite line breaks, which is no edit."""
     return digest(*(re.sub(r"\r\n?", "\n", text) for text in ([value] if isinstance(value, str) else value)))
 

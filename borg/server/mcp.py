@@ -8,9 +8,10 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.types import Receive, Scope, Send
 
 from borg.integrations.mcp_tools import Tools, build_server
-from borg.server.pool import CALLER, Pool
+from borg.server.pool import TOKEN_HOLDER, Pool
 from borg.server.settings import WRITES, Operation, Settings
 from borg.service.admin.tokens import Role
+from borg.service.core.caller import EntryPoint
 
 TOOLS = {
     "borg_observe": Operation.LOOKUP,
@@ -23,14 +24,14 @@ TOOLS = {
 
 
 def _tools(pool: Pool) -> Tools:
-    tools, writing = (Tools(partial(pool.lend, "mcp", writing=writes)) for writes in (False, True))
+    tools, writing = (Tools(partial(pool.lend, EntryPoint.MCP, writing=writes)) for writes in (False, True))
     for name, operation in TOOLS.items():
         if operation in WRITES:
             setattr(tools, name, getattr(writing, name))
     return tools
 
 
-class McpDoor:
+class McpEndpoint:
     def __init__(self, pool: Pool, settings: Settings) -> None:
         self._settings = settings
         self._servers = {role: build_server(_tools(pool)) for role in Role}
@@ -55,4 +56,4 @@ class McpDoor:
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._servers[CALLER.get().role].session_manager.handle_request(scope, receive, send)
+        await self._servers[TOKEN_HOLDER.get().role].session_manager.handle_request(scope, receive, send)

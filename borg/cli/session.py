@@ -1,0 +1,20 @@
+"""The session that every command works through."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from borg.service.core.caller import Caller, EntryPoint
+from borg.service.core.home import Home
+from borg.service.session import Session
+
+DatabaseOption = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="A postgresql:// URL. The default is BORG_DATABASE, else SQLite in BORG_HOME."),
+]
+
+
+def cli_session(*, folder: str | None = None, rater: str | None = None, database: str | None = None) -> Session:
+    """By default it is the home's owner, working in the current folder."""
+    return Session(Caller(EntryPoint.CLI, rater or "", folder=folder or os.getcwd()), Home(database=database))

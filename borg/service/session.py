@@ -1,0 +1,252 @@
+"""What every entry point calls. This is the one place that picks the team and applies privacy and the holdout."""
+
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Self
+
+from borg.errors import InvalidInput
+from borg.project import project_id_of
+from borg.service.core import lookup as lookups
+from borg.service.core.caller import Caller, EntryPoint
+from borg.service.core.home import Home
+from borg.service.core.limits import MAX_RESULTS, check_text
+from borg.service.core.lookup import Found
+from borg.service.core.opt_out import opt_out_reason
+from borg.service.core.query import Query, read_query
+from borg.service.core.results import Lookup, Rated, Result, Saved
+from borg.service.core.team import Team
+from borg.service.core.workspace import Workspace
+from borg.service.experiment import holdout
+from borg.sharing import has_team
+from borg.store.lookups import has_asked, latest_lookup_id
+from borg.text import new_id
+from borg.trace.fields import Document, Origin
+from borg.trace.scrubbed import safe_id
+
+Folder = str | os.PathLike[str] | None
+# After an upgrade, the first command spends up to this long on reindexing. A hook spends none.
+_REINDEX_SECONDS = 3.0
+_REMEMBERED_LOOKUPS = 100
+
+
+class Session:
+    """One caller's use of one home, from one thread at a time. Nothing is read or created until a method is called.
+
+    The everyday operations are methods. The others, in service/admin and service/reports, take what `open` returns.
+    The methods that only some entry points need import their code when called, to keep a hook's start quick.
+    """
+
+    def __init__(self, caller: Caller | None = None, home: Home | Folder = None, *, updates_store: bool = True) -> None:
+        """`updates_store` is False where something else loads the seeds and reindexes, as on a team server."""
+        self.caller = caller or Caller()
+        self.home = home if isinstance(home, Home) else Home(home)
+        self._updates_store = updates_store
+        # The first result of each recent lookup, or "", so that even one that was not logged can be rated.
+        self._first_results: dict[str, str] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.home.close()
+
+    def open(self, folder: Folder = None, *, text: str = "", seeds: bool = True) -> Workspace:
+        """Open the store for one operation, and decide what the caller may see, log and send.
+
+        `folder` replaces the caller's own. `text` is what the operation is about, which may name an ignored file.
+        Without `seeds`, changed seed packs are not loaded first.
+        """
+        home, caller = self.home, self._caller_in(folder)
+        home.reload_settings()
+        scrubber = home.scrubber  # Before the store is touched, so that a mistake in the settings changes nothing.
+        database = home.connect(caller.lock_timeout)
+        if self._updates_store:
+            home.update(database, seeds=seeds, reindex_seconds=0 if caller.is_watching else _REINDEX_SECONDS)
+        named_rater = caller.remote_user or (caller.rater and safe_id(caller.rater, scrubber))
+        workspace = Workspace(
+            home=home.path,
+            config=home.config,
+            scrubber=scrubber,
+            database=database,
+            caller=caller,
+            rater=named_rater or database.setting("owner") or new_id(),
+            opt_out=opt_out_reason(home.path, caller, text),
+        )
+        return workspace._replace(team=_team_for(workspace), withheld=holdout.is_withheld(workspace))
+
+    def lookup(
+        self,
+        task: str,
+        context: str = "",
+        *,
+        folder: Folder = None,
+        limit: int = MAX_RESULTS,
+        plan: str = "",
+        environment: Mapping[str, str] | None = None,
+    ) -> Lookup:
+        """Answer a caller who asks about an error, and check their `plan` to fix it."""
+        query = self.read_query(task, context, environment)
+        return self.lookup_query(query, folder=folder, limit=limit, plan=plan)[0]
+
+    def lookup_query(
+        self, query: Query, *, folder: Folder = None, limit: int = MAX_RESULTS, plan: str = ""
+    ) -> tuple[Lookup, Found]:
+        """`lookup`, which also returns what the answer was made from."""
+        if limit < 1:
+            raise InvalidInput(f"limit must be from 1 to {MAX_RESULTS}")
+        check_text("plan", plan)
+        workspace = self.open(folder, text=query.text)
+        if workspace.withheld:
+            found, plan = Found(query, [], [], {}), ""
+        else:
+            found = lookups.find(workspace, query, min(limit, MAX_RESULTS))
+        return self._deliver(workspace, found, plan), found
+
+    def hint(
+        self,
+        log: str,
+        choose: Callable[[Workspace, Found], Result | None],
+        *,
+        folder: Folder = None,
+        error_key: str = "",
+        already_given: Collection[str] = (),
+    ) -> Lookup | None:
+        """Look up a failure that nobody asked about. Returns a lookup whose one result the caller must show, or None.
+
+        `choose` picks the result that is worth interrupting for. A trace in `already_given` is not delivered or logged
+        again. `error_key` names the error in an experiment's rows; the default is its signature's key.
+        """
+        query = self.read_query(log)
+        workspace = self.open(folder, text=query.text)
+        found = lookups.find(workspace, query)
+        chosen = choose(workspace, found)
+        if chosen and chosen.id in already_given:
+            return None
+        if chosen and not workspace.opt_out:
+            holdout.enrol(workspace, error_key or query.signature.key, chosen)
+        if chosen and not workspace.withheld:
+            return self._deliver(workspace, found._replace(results=[chosen]))
+        # A conversation is given a hint once, so an unanswered error also counts once. `borg run` repeats both.
+        is_repeat = self.caller.entry_point == EntryPoint.HOOK and has_asked(
+            workspace.database, workspace.rater, query.signature.key
+        )
+        if not is_repeat:
+            self._deliver(workspace, found._replace(results=[]))
+        return None
+
+    def read_query(self, task: str, context: str = "", environment: Mapping[str, str] | None = None) -> Query:
+        self.home.reload_settings()
+        return read_query(self.home.scrubber, self.caller, task, context, environment)
+
+    def record(
+        self,
+        error: str,
+        fix: str,
+        *,
+        task: str = "",
+        root_cause: str = "",
+        dead_ends: Sequence[str] = (),
+        verify: str = "",
+        supersedes: str | None = None,
+        folder: Folder = None,
+    ) -> Saved:
+        from borg.service.core.record import record
+
+        workspace = self.open(folder, seeds=bool(supersedes))
+        saved = record(
+            workspace,
+            error,
+            fix,
+            task=task,
+            root_cause=root_cause,
+            dead_ends=dead_ends,
+            verify=verify,
+            supersedes=supersedes,
+        )
+        _finish_write(workspace)
+        return saved
+
+    def save_trace(self, trace: object) -> Saved:
+        """Record a trace that is given in trace format."""
+        from borg.service.core.record import save
+
+        workspace = self.open(seeds=False)
+        saved = save(workspace, trace, Origin.RECORDED)
+        _finish_write(workspace)
+        return saved
+
+    def rate(
+        self,
+        helpful: bool,
+        *,
+        trace_id: str | None = None,
+        lookup_id: str | None = None,
+        comment: str = "",
+        weight: float = 1.0,
+    ) -> Rated:
+        """Rate the trace, or else the lookup's first result. The default is this session's last lookup."""
+        from borg.service.core.rate import rate
+
+        lookup_id = lookup_id or next(reversed(self._first_results), None)
+        trace_id = trace_id or self._first_results.get(lookup_id or "")
+        workspace = self.open()
+        rated = rate(workspace, helpful, trace_id=trace_id, lookup_id=lookup_id, comment=comment, weight=weight)
+        _finish_write(workspace)
+        return rated
+
+    def last_logged_lookup_id(self) -> str | None:
+        """For `borg rate`, which runs in a new process. None where lookups are not logged, as it would be stale."""
+        workspace = self.open()
+        return None if workspace.opt_out else latest_lookup_id(workspace.database, workspace.rater)
+
+    def get(self, trace_id: str, page: int | None = None, *, folder: Folder = None) -> Document:
+        from borg.service.core.read import get
+
+        return get(self.open(folder), trace_id, page)
+
+    def forget(self, trace_ids: Sequence[str]) -> list[str]:
+        from borg.service.core.forget import forget
+
+        workspace = self.open()
+        forgotten = forget(workspace, trace_ids)
+        _finish_write(workspace)
+        return forgotten
+
+    def export(self, *, seeds: bool = False) -> Iterator[Document]:
+        from borg.service.core.export import export
+
+        return export(self.open(seeds=seeds), seeds=seeds)
+
+    def _caller_in(self, folder: Folder) -> Caller:
+        caller = self.caller
+        if caller.remote_user:
+            return caller._replace(folder=None)
+        if folder := folder or caller.folder:
+            return caller._replace(folder=os.fspath(folder), project_id=project_id_of(folder))
+        return caller
+
+    def _deliver(self, workspace: Workspace, found: Found, plan: str = "") -> Lookup:
+        lookup = lookups.answer(workspace, found, plan)
+        if not workspace.opt_out:
+            lookup = lookups.log_delivery(workspace, found.query, lookup)
+        self._first_results[lookup.lookup_id] = lookup.results[0].id if lookup.results else ""
+        if len(self._first_results) > _REMEMBERED_LOOKUPS:
+            del self._first_results[next(iter(self._first_results))]
+        return lookup
+
+
+def _team_for(workspace: Workspace) -> Team:
+    # A server never forwards what it is asked.
+    if workspace.caller.remote_user or not has_team(workspace.home):
+        return Team()
+    from borg.service.team.connected import ConnectedTeam, OptedOutTeam
+
+    return OptedOutTeam(workspace) if workspace.opt_out else ConnectedTeam(workspace)
+
+
+def _finish_write(workspace: Workspace) -> None:
+    workspace.team.send_queued()
+    workspace.database.checkpoint()

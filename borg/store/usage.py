@@ -1,0 +1,114 @@
+"""Counts for reports. Every figure about answers comes from the lookup log."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from borg.store.database import Database, Tier, placeholders
+
+# A lookup counts under the first fix that it delivered.
+_FIRST_FIX = (
+    "lookup_results AS result ON result.lookup_id = lookups.id AND result.position = "
+    "(SELECT min(position) FROM lookup_results WHERE lookup_id = lookups.id AND matched)"
+)
+_END_OF_TIME = "9999"
+
+
+class LookupCount(NamedTuple):
+    day: str
+    status: str
+    tier: str | None  # Of the first fix, if there was one.
+    lookups: int
+
+
+class VoteCount(NamedTuple):
+    day: str
+    helpful: bool
+    votes: int
+    weight: float
+
+
+class ErrorCount(NamedTuple):
+    error_key: str
+    headline: str
+    lookups: int
+    latest: str
+    project_id: str = ""
+
+
+def count_traces(database: Database, tier: Tier, by: Literal["origin", "source", "status"]) -> Counter[str]:
+    return Counter(dict(database.rows(f"SELECT {by}, count(*) FROM {tier.table} GROUP BY {by}")))
+
+
+def count_confirmations(database: Database) -> int:
+    return int(database.value("SELECT count(*) FROM confirmations"))
+
+
+def count_lookups(database: Database) -> Counter[str]:
+    """By status."""
+    return Counter(dict(database.rows("SELECT status, count(*) FROM lookups GROUP BY status")))
+
+
+def lookups_by_day(database: Database, since: str = "", until: str = _END_OF_TIME) -> list[LookupCount]:
+    rows = database.rows(
+        f"SELECT substr(created_at, 1, 10), status, tier, count(*) FROM lookups LEFT JOIN {_FIRST_FIX} "
+        "WHERE created_at >= ? AND created_at < ? GROUP BY 1, 2, 3",
+        (since, until),
+    )
+    return [LookupCount._make(row) for row in rows]
+
+
+def votes_by_day(database: Database, tier: Tier, since: str = "", until: str = _END_OF_TIME) -> list[VoteCount]:
+    """The votes that were cast here. Imported ones are not evidence."""
+    rows = database.rows(
+        "SELECT substr(ratings.created_at, 1, 10), helpful, count(*), sum(weight) FROM ratings "
+        f"JOIN {tier.table} AS rated ON rated.id = trace_id "
+        "WHERE NOT imported AND ratings.created_at >= ? AND ratings.created_at < ? GROUP BY 1, 2",
+        (since, until),
+    )
+    return [VoteCount(day, bool(helpful), votes, weight) for day, helpful, votes, weight in rows]
+
+
+def repeated_errors(database: Database, since: str, limit: int) -> list[ErrorCount]:
+    """Errors that were looked up more than once and can be named, by their headline or by a trace. Commonest first."""
+    rows = database.rows(
+        f"SELECT error_key, max(headline), count(*), max(created_at) FROM lookups LEFT JOIN {_FIRST_FIX} "
+        "WHERE created_at >= ? AND error_key <> '' AND status <> 'withheld' GROUP BY error_key "
+        "HAVING count(*) > 1 AND (max(headline) <> '' OR max(trace_id) <> '') ORDER BY 3 DESC, 4 DESC LIMIT ?",
+        (since, limit),
+    )
+    return [ErrorCount(*row) for row in rows]
+
+
+def latest_fixes(database: Database, error_keys: Sequence[str], since: str) -> dict[str, tuple[str, str]]:
+    """For each error, the id and tier of the trace that last answered it."""
+    rows = database.rows(
+        f"SELECT error_key, trace_id, tier FROM lookups JOIN {_FIRST_FIX} WHERE created_at >= ? AND trace_id <> '' "
+        f"AND error_key IN ({placeholders(error_keys)}) GROUP BY 1, 2, 3 ORDER BY max(created_at)",
+        (since, *error_keys),
+    )
+    return {error_key: (trace_id, tier) for error_key, trace_id, tier in rows}
+
+
+def missed_errors(database: Database, since: str, limit: int) -> list[ErrorCount]:
+    """For each project, the errors whose latest lookup delivered no fix. Commonest first."""
+    rows = database.rows(
+        "SELECT error_key, max(headline), count(*), max(created_at), project_id FROM lookups "
+        "WHERE created_at >= ? AND headline <> '' AND status <> 'withheld' GROUP BY error_key, project_id "
+        "HAVING max(created_at) = max(CASE WHEN status <> 'match' THEN created_at END) "
+        "ORDER BY 3 DESC, 4 DESC LIMIT ?",
+        (since, limit),
+    )
+    return [ErrorCount._make(row) for row in rows]
+
+
+def most_repeated_traces(database: Database, project_id: str) -> list[str]:
+    """The ids of the organic traces that this project has been given or has confirmed most often."""
+    rows = database.rows(
+        "SELECT trace_id FROM (SELECT trace_id FROM lookup_results JOIN lookups ON lookups.id = lookup_id "
+        "WHERE project_id = ? AND matched AND position = 0 AND tier = 'real' "
+        "UNION ALL SELECT trace_id FROM confirmations JOIN traces ON traces.id = trace_id WHERE project_id = ?"
+        ") AS met GROUP BY trace_id ORDER BY count(*) DESC, trace_id LIMIT 20",
+        (project_id, project_id),
+    )
+    return [trace_id for (trace_id,) in rows]
