@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from borg import scrub
 from borg.signature import SIGNATURE_VERSION, Signature, excerpt, extract
-from borg.store import word_index
+from borg.store import semantic_index, word_index
 from borg.store.database import Database, Row, Tier, placeholders
 from borg.text import timestamp
 from borg.trace.fields import (
@@ -136,6 +136,7 @@ def update(database: Database, stored: Stored, entry: Entry) -> None:
         f"UPDATE {stored.tier.table} SET {assignments} WHERE number = ?",
         (entry.trace["id"], *_derived_values(entry), stored.number),
     )
+    semantic_index.drop(database, stored.tier, [stored.number])
     word_index.drop(database, stored.tier, [stored.number])
     word_index.enqueue(database, stored.tier, [stored.number])
     index = database.index(stored.tier)
@@ -153,6 +154,7 @@ def set_stale(database: Database, stored: Stored, failing_version: str) -> None:
 
 def delete(database: Database, tier: Tier, numbers: Sequence[int]) -> None:
     database.index(tier).remove(numbers)
+    semantic_index.drop(database, tier, numbers)
     word_index.drop(database, tier, numbers)
     database.run_many(f"DELETE FROM {tier.table} WHERE number = ?", [(number,) for number in numbers])
 

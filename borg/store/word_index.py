@@ -15,8 +15,12 @@ def key_of(tier: Tier, number: int) -> int:
     return 2 * number + (tier is Tier.SYNTHETIC)
 
 
+def is_seed(key: int) -> bool:
+    return key % 2 == 1
+
+
 def numbers_in(keys: Sequence[int], tier: Tier) -> list[int]:
-    return [key // 2 for key in keys if key % 2 == (tier is Tier.SYNTHETIC)]
+    return [key // 2 for key in keys if is_seed(key) == (tier is Tier.SYNTHETIC)]
 
 
 def enqueue(database: Database, tier: Tier, numbers: Sequence[int]) -> None:
