@@ -76,3 +76,32 @@ def scrub_patterns(config: dict[str, Any]) -> list[str]:
     if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
         raise InvalidInput(f"{CONFIG_FILE}: [scrub] patterns must be a list of strings")
     return patterns
+
+
+def semantic_model(config: dict[str, Any]) -> str:
+    """The name or folder of the model for search by meaning, or "" if that is switched off."""
+    section = config.get("semantic", {})
+    if not isinstance(section, dict) or section.keys() - {"model"} or not isinstance(section.get("model", ""), str):
+        raise InvalidInput(f"{CONFIG_FILE}: [semantic] takes only model = 'a name on Hugging Face, or a folder'")
+    return str(section.get("model", ""))
+
+
+def write_section(home: Path, name: str, settings: dict[str, str] | None) -> None:
+    """Replace one table of the settings, or with None remove it. The rest of the file keeps its text."""
+    import tomlkit
+
+    from borg.text import decode
+
+    read_config(home)  # Explains a file that cannot be read.
+    prepare_home(home)
+    path = (home / CONFIG_FILE).resolve()
+    document = tomlkit.parse(decode(path.read_bytes()) if path.exists() else "")
+    if settings is None:
+        document.pop(name, None)
+    else:
+        document[name] = settings
+    # Replaced in one step: a half-written file would lack the user's scrub patterns.
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    with open(partial, "w", encoding="utf-8", newline="", opener=open_private) as file:
+        file.write(tomlkit.dumps(document))
+    partial.replace(path)

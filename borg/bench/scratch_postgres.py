@@ -21,11 +21,15 @@ _CLEAN_UP = 'read -r _; "$0" stop -D "$1/data" --wait --mode=immediate; rm -rf "
 
 
 class ScratchPostgres:
-    """Raises NotFound where PostgreSQL is not installed."""
+    """Raises NotFound where PostgreSQL is not installed. `initdb` picks one installation among several."""
+
+    def __init__(self, initdb: str | None = None) -> None:
+        self._initdb = initdb
 
     def __enter__(self) -> Self:
         # Debian keeps the server's programs off PATH.
-        initdb = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
+        debian = max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
+        initdb = self._initdb or shutil.which("initdb") or debian
         if not initdb or os.name != "posix":
             raise NotFound("PostgreSQL's initdb was not found")
         self._programs = Path(initdb).resolve().parent

@@ -102,6 +102,12 @@ def _trust(_: Settings, sources: Sources) -> Result:
     )
 
 
+def _semantic(settings: Settings, sources: Sources) -> Result:
+    from borg.bench.semantic import semantic
+
+    return semantic(sources.dataset(settings), settings.seed)
+
+
 def _figures(values: Mapping[str, Any]) -> dict[str, Figure]:
     return {name: Figure(value=value) for name, value in values.items() if value is not None}
 
@@ -115,9 +121,10 @@ SUITES: dict[str, Suite] = {
     "databases": _databases,
     "replay": _replay,
     "trust": _trust,
+    "semantic": _semantic,
 }
 USUAL = ("retrieval", "cold-start", "privacy", "first-hit", "scale")
-READ_A_DATASET = ("retrieval", "cold-start", "scale", "databases")
+READ_A_DATASET = ("retrieval", "cold-start", "scale", "databases", "semantic")
 BUILD_A_STORE = ("scale", "databases")
 
 

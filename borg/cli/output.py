@@ -2,7 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _LABEL_WIDTH = 12
+_SECONDS_BETWEEN_LINES = 2
 
 
 def print_json(value: object) -> None:
@@ -44,6 +47,36 @@ def print_fields(fields: Iterable[tuple[str, str, str]]) -> None:
         for number, line in enumerate(lines):
             heading = f"{label if number == 0 else '':<{_LABEL_WIDTH - 1}} "
             out.print(Text.assemble((heading, style), line), soft_wrap=True)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function that takes how many are done, and their total. Without a terminal it prints lines instead."""
+    errors = console(stderr=True)
+    if errors.is_terminal:
+        from rich.progress import Progress
+
+        bar = Progress(console=errors, transient=True)
+        task = bar.add_task(label)
+
+        def draw(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total)
+            bar.start()  # Not before the first report, as a download may have a bar of its own until then.
+
+        try:
+            yield draw
+        finally:
+            bar.stop()
+        return
+    shown = time.monotonic()
+
+    def print_line(done: int, total: int) -> None:
+        nonlocal shown
+        if time.monotonic() - shown >= _SECONDS_BETWEEN_LINES:
+            shown = time.monotonic()
+            errors.print(f"{label}: {done:,} of {total:,}")
+
+    yield print_line
 
 
 def fail(message: str) -> NoReturn:

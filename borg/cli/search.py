@@ -80,8 +80,10 @@ def who(
 
 def _print_answer(answer: Document, offset: int, typos: bool) -> None:
     listed = [(f"{number}.", result) for number, result in enumerate(answer["results"], offset + 1)]
-    for label, result in [*listed, *(("Team", result) for result in answer.get("team_results", ()))]:
-        covered = f", covers {result['ideas_covered']} of {answer['ideas']}" if answer["ideas"] > 1 else ""
+    position = answer.get("team_position", 0)
+    listed[position:position] = [("Team", result) for result in answer.get("team_results", ())]
+    for label, result in listed:
+        covered = _coverage(result.get("ideas_covered"), answer["ideas"])
         author = f", by {result['author']}" if result["author"] else ""
         print_fields(
             [
@@ -96,9 +98,15 @@ def _print_answer(answer: Document, offset: int, typos: bool) -> None:
         print()
     more = f" For more: --offset {answer['next_offset']}" if answer["next_offset"] else ""
     print(f"{len(answer['results'])} of {answer['total']:,} traces.{more}")
-    if answer["corrected"]:
-        print(f"Found with one letter changed: {', '.join(answer['corrected'])}")
+    for typed, found in answer["corrections"].items():
+        print(f"Read {typed} as {' or '.join(found)}")
     if answer["unmatched"] and not answer.get("team_results"):
         print(f"Nothing has: {', '.join(answer['unmatched'])}{'' if typos else ' (--typos allows a wrong letter)'}")
     for notice in answer["notices"]:
         print(notice)
+
+
+def _coverage(covered: int | None, ideas: int) -> str:
+    if covered == 0 and ideas:
+        return ", similar in meaning"
+    return f", covers {covered} of {ideas}" if covered and ideas > 1 else ""

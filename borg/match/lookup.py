@@ -14,11 +14,16 @@ MAX_RELATED = 3
 _SEED_MARGIN = 0.05
 
 
-def find(database: Database, query: Signature, situation: Situation, limit: int) -> list[Judged]:
-    """Real matches, synthetic matches, then related traces. Seeds are asked only if real matches fall short."""
-    judged = _judge_tier(database, Tier.REAL, query, situation)
+def find(
+    database: Database, query: Signature, situation: Situation, limit: int, similar: Sequence[traces.Stored] = ()
+) -> list[Judged]:
+    """Real matches, synthetic matches, then related traces. Seeds are asked only if real matches fall short.
+
+    `similar` are further candidates, found by meaning. They are judged like the others.
+    """
+    judged = _judge_tier(database, Tier.REAL, query, situation, similar)
     if (matched := len(_distinct([item for item in judged if item.verdict.match]))) < limit:
-        judged += _judge_tier(database, Tier.SYNTHETIC, query, situation, matches_only=matched > 0)
+        judged += _judge_tier(database, Tier.SYNTHETIC, query, situation, similar, matches_only=matched > 0)
     ids = [item.stored.id for item in judged]
     ratings, confirmations = votes.votes_for(database, ids), votes.confirmations_for(database, ids)
     settled = history.reconciled(database, ids)
@@ -50,9 +55,17 @@ def judge_stored(query: Signature, found: Sequence[traces.Stored], *, matches_on
 
 
 def _judge_tier(
-    database: Database, tier: Tier, query: Signature, situation: Situation, *, matches_only: bool = False
+    database: Database,
+    tier: Tier,
+    query: Signature,
+    situation: Situation,
+    similar: Sequence[traces.Stored],
+    *,
+    matches_only: bool = False,
 ) -> list[Judged]:
     found = queries.candidates(database, tier, query, situation.project_id, _CANDIDATES[tier])
+    known = {stored.id for stored in found}
+    found += [stored for stored in similar if stored.tier is tier and stored.id not in known]
     return judge_stored(query, found, matches_only=matches_only)
 
 

@@ -1,1 +1,1 @@
-"""Search by words, for when there is no error to look up."""
+"""Search by words, and optionally by meaning, for when there is no error to look up."""

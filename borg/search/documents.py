@@ -3,37 +3,43 @@
 from borg.search.words import fold, words_of
 from borg.store.traces import Stored
 from borg.text import digest
-from borg.trace.fields import errors_of, extras, fix_of
+from borg.trace.fields import Origin, errors_of, extras, fix_of
 
-# Tokens that no text produces, as letters and digits are split apart: they keep phrases inside one field.
-_FIELD_END = "end0field"
+OWNER = "you"
+# Markers that no text can produce, because a digit after three letters always starts a new token.
+_FIELD_END = "end0field"  # Keeps a phrase from matching across two fields.
 _IN_TITLE = "title0"
 _MAX_FIELD_CHARS = 20_000
-OWNER = "you"
+_MAX_TITLE_TASK_CHARS = 300
+# Lists that other programs write into their traces, and which `borg who` can use.
+_FILE_LISTS = ("files_modified", "files_read")
+
+
+def fields_of(stored: Stored) -> list[str]:
+    """The distinct texts of a trace that are searched."""
+    trace = stored.trace
+    fields = [trace["task_description"], *errors_of(trace), fix_of(trace), *trace.get("dead_ends", ())]
+    fields += [trace.get("root_cause", ""), trace.get("verify", ""), trace.get("technology", "")]
+    for name in _FILE_LISTS:
+        if isinstance(files := trace.get(name), list):
+            fields += map(str, files)
+    return [field[:_MAX_FIELD_CHARS] for field in dict.fromkeys(fields)]
 
 
 def tokens_of(stored: Stored) -> str:
-    trace, project = stored.trace, extras(stored.trace).get("project", {})
-    fields = [trace["task_description"], *errors_of(trace), fix_of(trace), *trace.get("dead_ends", ())]
-    fields += [trace.get(name, "") for name in ("root_cause", "verify", "technology")]
-    for name in ("files_modified", "files_read"):  # Other writers' lists, which `who` can use.
-        fields += map(str, trace[name] if isinstance(trace.get(name), list) else ())
-    ordered: list[str] = []
-    others: dict[str, None] = {}
-    for field in dict.fromkeys(fields):
-        words = words_of(field[:_MAX_FIELD_CHARS])
-        ordered += [*(part for word in words for part in word.parts), _FIELD_END]
-        others |= {whole: None for word in words for whole in word.wholes if whole not in word.parts}
-    title = words_of(f"{stored.signatures()[0].headline}\n{trace['task_description'][:300]}")
-    others |= {in_title(token): None for word in title for token in (*word.parts, *word.wholes)}
-    facets = [("project", project.get("id", "")), ("project", project.get("name", ""))]
-    facets += [("technology", trace.get("technology", "")), ("author", author_of(stored))]
-    facets += [("author", trace.get("agent_id", ""))]
-    return " ".join([*ordered, f" {_FIELD_END} ".join(others), *(facet(*pair) for pair in facets if pair[1])])
+    in_order: list[str] = []
+    unordered: list[str] = []
+    for field in fields_of(stored):
+        for word in words_of(field):
+            in_order += word.parts
+            unordered += [whole for whole in word.wholes if whole not in word.parts]
+        in_order.append(_FIELD_END)
+    unordered += _title_tokens(stored)
+    return " ".join([*in_order, f" {_FIELD_END} ".join(dict.fromkeys(unordered)), *_facet_tokens(stored)])
 
 
 def author_of(stored: Stored) -> str:
-    if stored.author or stored.origin != "imported":
+    if stored.author or stored.origin != Origin.IMPORTED:
         return stored.author or OWNER
     return str(stored.trace.get("agent_id") or "unknown")
 
@@ -43,4 +49,22 @@ def in_title(token: str) -> str:
 
 
 def facet(name: str, value: str) -> str:
+    """The token by which a filter, such as `project`, finds the traces with this value."""
     return f"{name}0{digest(fold(value).strip().casefold())[:12]}"
+
+
+def _title_tokens(stored: Stored) -> list[str]:
+    title = f"{stored.headline}\n{stored.trace['task_description'][:_MAX_TITLE_TASK_CHARS]}"
+    return [in_title(token) for word in words_of(title) for token in (*word.parts, *word.wholes)]
+
+
+def _facet_tokens(stored: Stored) -> list[str]:
+    project = extras(stored.trace).get("project", {})
+    facets = [
+        ("project", project.get("id", "")),
+        ("project", project.get("name", "")),
+        ("technology", stored.trace.get("technology", "")),
+        ("author", author_of(stored)),
+        ("author", stored.trace.get("agent_id", "")),
+    ]
+    return [facet(name, value) for name, value in facets if value]

@@ -1,6 +1,8 @@
 """The query language: words, "phrases", (one idea spelled several ways), +required and -excluded."""
 
 import re
+from collections.abc import Iterator
+from enum import StrEnum
 from typing import NamedTuple
 
 from borg.errors import InvalidInput
@@ -12,23 +14,38 @@ MAX_QUERY_CHARS = 2000
 MAX_SPELLINGS = 64
 
 Phrase = tuple[str, ...]
-# In `load()` the brackets belong to the word, and in `--force` the dashes do.
-_PIECE = (
-    r'\s*(?:(?P<sign>[+-])(?![-+]))?(?:(?P<quoted>"[^"]*"?)|(?P<bracket>[()])|(?P<word>(?:\w\([^\s()]*\)|[^\s()"])+))?'
+_PIECE = re.compile(
+    r"""\s*
+    (?P<sign> \+(?![-+]) | -(?![-+]|\d+\b|0[xX]) )?  # Not the dashes of --force, or the minus of code -4058.
+    (?: (?P<quoted> "[^"]*"? )
+      | (?P<bracket> [()] )
+      | (?P<word> (?: \w\([^\s()]*\) | [^\s()"] )+ )  # In load() the brackets belong to the word.
+    )?""",
+    re.VERBOSE,
 )
-_IN_NO_TRACE = ("0removed0by0scrubbing0",)
-_FILLER = frozenset(re.findall(r"\w+", "a an and are do does for how i in is it my of on or the to when why with"))
+_MATCHES_NOTHING = ("0removed0by0scrubbing0",)
+_STOP_WORDS = frozenset(re.findall(r"\w+", "a an and are do does for how i in is it my of on or the to when why with"))
+
+
+class Sign(StrEnum):
+    NONE = ""
+    REQUIRED = "+"
+    EXCLUDED = "-"
 
 
 class Spelling(NamedTuple):
+    """A word or a quoted phrase, with the tokens that find it."""
+
     text: str
-    literal: list[Phrase]  # Any one of these is the text itself.
+    literal: list[Phrase]  # The text itself, split into its parts and, for one word, also whole.
     synonyms: list[Phrase]
     quoted: bool
 
 
 class Idea(NamedTuple):
-    sign: str  # "+", "-" or ""
+    """One term of a query. A trace covers it if it has any of the spellings."""
+
+    sign: Sign
     spellings: list[Spelling]
 
 
@@ -36,49 +53,66 @@ def parse(query: str) -> list[Idea]:
     """Raises InvalidInput with a message that says what to write."""
     if len(query) > MAX_QUERY_CHARS:
         raise InvalidInput(f"a search has at most {MAX_QUERY_CHARS:,} characters; look a log up with observe instead")
-    ideas: list[Idea] = []
-    group: Idea | None = None
-    for piece in re.finditer(_PIECE, re.sub("[“”„«»]", '"', query)):
-        sign, text = piece["sign"] or "", piece["quoted"] or piece["word"]
-        if sign and not (text or piece["bracket"] == "("):
-            raise InvalidInput(f"'{sign}' needs a word right after it, with no space: write {sign}word")
-        if group and (sign or piece["bracket"] == "("):
-            raise InvalidInput('brackets hold only words and phrases; put + or - before them: +(pg "postgres db")')
-        if piece["bracket"] == "(":
-            group = Idea(sign, [])
-        elif piece["bracket"]:
-            if not group or not group.spellings:
-                raise InvalidInput("a ')' has no words and '(' before it: write (k8s kubernetes), or remove it")
-            ideas.append(group)
-            group = None
-        elif text and group:  # Habit writes (a OR b), (a|b) and (a,b).
-            names = [text] if piece["quoted"] else [name for name in re.split("[|,]", text) if name.lower() != "or"]
-            group.spellings.extend(filter(None, map(_spelling, names)))
-        elif text and (spelling := _spelling(text)):
-            ideas.append(Idea(sign, [spelling]))
-    if group:
-        raise InvalidInput("a '(' is not closed: write (k8s kubernetes), with both brackets")
+    ideas = list(_read_ideas(_PIECE.finditer(re.sub("[“”„«»]", '"', query))))
     if query.strip() and not ideas:
         raise InvalidInput("the search has no letters or digits: write some words, or nothing to list the newest")
     if sum(len(idea.spellings) for idea in ideas) > MAX_SPELLINGS:
         raise InvalidInput(f"a search has at most {MAX_SPELLINGS} words; look a log up with observe instead")
-    _add_synonyms_of_runs(ideas)
-    telling = [idea for idea in ideas if idea.sign or any(s.text.lower() not in _FILLER for s in idea.spellings)]
+    _add_multiword_synonyms(ideas)
+    return _without_repeats([idea for idea in ideas if not _is_stop_word(idea)] or ideas)
+
+
+def _read_ideas(pieces: Iterator[re.Match[str]]) -> Iterator[Idea]:
+    for piece in pieces:
+        sign, text = Sign(piece["sign"] or ""), piece["quoted"] or piece["word"]
+        if piece["bracket"] == "(":
+            yield Idea(sign, _read_group(pieces))
+        elif sign and not text:
+            raise InvalidInput(f"'{sign}' needs a word right after it, with no space: write {sign}word")
+        elif piece["bracket"]:
+            raise InvalidInput("a ')' has no '(' before it: write (k8s kubernetes), or remove it")
+        elif text and (spelling := _spelling(text)):
+            yield Idea(sign, [spelling])
+
+
+def _read_group(pieces: Iterator[re.Match[str]]) -> list[Spelling]:
+    """The spellings between a '(' that has just been read and its ')'."""
+    spellings: list[Spelling] = []
+    for piece in pieces:
+        if piece["sign"] or piece["bracket"] == "(":
+            raise InvalidInput('brackets hold only words and phrases; put + or - before them: +(pg "postgres db")')
+        if piece["bracket"]:
+            if not spellings:
+                raise InvalidInput("the brackets hold no words: write (k8s kubernetes), or remove them")
+            return spellings
+        # People also write (a OR b), (a|b) and (a,b).
+        texts = [piece["quoted"]] if piece["quoted"] else re.split("[|,]", piece["word"] or "")
+        spellings += filter(None, (_spelling(text) for text in texts if text.lower() != "or"))
+    raise InvalidInput("a '(' is not closed: write (k8s kubernetes), with both brackets")
+
+
+def _is_stop_word(idea: Idea) -> bool:
+    return not idea.sign and all(spelling.text.lower() in _STOP_WORDS for spelling in idea.spellings)
+
+
+def _without_repeats(ideas: list[Idea]) -> list[Idea]:
+    """A word that is repeated, in any of its forms, is one idea."""
     distinct: dict[object, Idea] = {}
-    for idea in telling or ideas:  # A word that is repeated, in any of its forms, is one idea.
+    for idea in ideas:
         distinct.setdefault((idea.sign, *(spelling.literal[0] for spelling in idea.spellings)), idea)
     return list(distinct.values())
 
 
-def _add_synonyms_of_runs(ideas: list[Idea]) -> None:
-    """ECONNREFUSED covers both words of `connection refused`."""
+def _add_multiword_synonyms(ideas: list[Idea]) -> None:
+    """Give neighbouring words the synonyms of their phrase: ECONNREFUSED covers both of `connection refused`."""
     for length in (2, 3, 4):
-        for at in range(len(ideas) - length + 1):
-            run = [idea.spellings[0] for idea in ideas[at : at + length] if idea.sign != "-"]
-            if len(run) == length and not any(spelling.quoted for spelling in run):
-                names = synonyms_of(*(spelling.literal[-1][0] for spelling in run))
-                for spelling in run:
-                    spelling.synonyms.extend(names)
+        for start in range(len(ideas) - length + 1):
+            neighbours = ideas[start : start + length]
+            if any(idea.sign is Sign.EXCLUDED or idea.spellings[0].quoted for idea in neighbours):
+                continue
+            synonyms = synonyms_of(*(idea.spellings[0].literal[-1][0] for idea in neighbours))
+            for idea in neighbours:
+                idea.spellings[0].synonyms.extend(synonyms)
 
 
 def _spelling(text: str) -> Spelling | None:
@@ -86,7 +120,7 @@ def _spelling(text: str) -> Spelling | None:
     if quoted and text.count('"') < 2:
         raise InvalidInput('a quote is not closed: write "two words", with both quotes')
     if is_all_removed(text):  # One e-mail address must not find every trace that held another.
-        return Spelling(text, [_IN_NO_TRACE], [], quoted=True)
+        return Spelling(text, [_MATCHES_NOTHING], [], quoted=True)
     if not (words := words_of(text)):
         return None
     literal = [tuple(part for word in words for part in word.parts)]

@@ -1,9 +1,9 @@
-"""Text to index tokens: folding, identifier splitting, CJK pairs and stemming. Traces and queries go the same way."""
+"""Text to index tokens: folding, identifier splitting, CJK pairs and stemming. For traces and queries alike."""
 
 import re
 import string
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,20 +25,21 @@ _WORD = rf"[{_CJK}]+|[^\W_{_CJK}]+(?:[-_.{_HALF_SPACE}]+[^\W_{_CJK}]+)*"
 # getHTTPResponse2, snake_case, dotted.name
 _BOUNDARY = rf"[-_.{_HALF_SPACE}]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{{2}})|(?<=[A-Za-z]{{3}})(?=\d)"
 _SYMBOL_NAMES = {r"(?i)\bc\+\+": "cpp", r"(?i)\bc#": "csharp", r"(?i)(?<!\w)\.net\b": "dotnet"}
-_LONGEST = 64
+_MAX_TOKEN_CHARS = 64
 
 
 class Word(NamedTuple):
-    parts: tuple[str, ...]  # In order, for phrases.
-    wholes: tuple[str, ...]  # Other tokens that it is found by; the first is all of it.
+    parts: tuple[str, ...]  # Its pieces in order, such as crash, loop, back, off. Phrases are matched on these.
+    wholes: tuple[str, ...]  # Joined pieces that also find it, such as backoff. The first is the whole word.
 
 
 def words_of(text: str) -> list[Word]:
     for pattern, name in _SYMBOL_NAMES.items():
         text = re.sub(pattern, name, text)
     text = fold(text)
-    for pattern, replacement in () if text.isascii() else _AFFIXES.items():
-        text = re.sub(pattern, replacement, text)
+    if not text.isascii():
+        for pattern, replacement in _AFFIXES.items():
+            text = re.sub(pattern, replacement, text)
     return [_word(found) for found in re.findall(_WORD, text)]
 
 
@@ -54,24 +55,35 @@ def fold(text: str) -> str:
     kept = (
         str(unicodedata.decimal(letter)) if letter.isdecimal() else letter
         for letter in unicodedata.normalize("NFKD", text)
-        # The voicing marks of kana make another syllable.
+        # Combining marks go, except the Japanese voicing marks, which change the syllable.
         if not unicodedata.category(letter).startswith("M") or letter in "\u3099\u309a"
     )
     return unicodedata.normalize("NFC", "".join(kept)).translate(_LETTER_FORMS)
 
 
-def near_misses(word: str) -> set[str]:
-    """The tokens of every word that is one added, dropped, changed or swapped letter away."""
+def near_misses(word: str) -> dict[str, list[str]]:
+    """Every word that is one added, dropped, changed or swapped letter away, grouped by its token."""
     word = fold(word).casefold()
     letters = word.rstrip(string.digits)  # psycopg2
     if not (4 <= len(letters) <= 24 and letters.isalpha()) or is_unspaced(letters):
-        return set()
-    return {_token(edit + word[len(letters) :]) for edit in _edits(letters)}
+        return {}
+    by_token: dict[str, list[str]] = {}
+    for edit in _edits(letters):
+        candidate = edit + word[len(letters) :]
+        by_token.setdefault(_token(candidate), []).append(candidate)
+    return by_token
+
+
+def _alphabet_of(word: str) -> Sequence[str]:
+    """The letters to try in a word: a to z, or those of its script's block of 256 code points."""
+    if word.isascii():
+        return string.ascii_lowercase
+    start = ord(max(word)) // 256 * 256
+    return [letter for letter in map(chr, range(start, start + 256)) if letter.isalpha()]
 
 
 def _edits(word: str) -> Iterator[str]:
-    block = ord(max(word)) & ~0xFF
-    letters = string.ascii_lowercase if word.isascii() else [c for n in range(256) if (c := chr(block + n)).isalpha()]
+    letters = _alphabet_of(word)
     for at in range(len(word) + 1):
         head, tail = word[:at], word[at:]
         yield head + tail[1:]
@@ -82,7 +94,8 @@ def _edits(word: str) -> Iterator[str]:
 @lru_cache(maxsize=50_000)
 def _word(text: str) -> Word:
     if re.match(f"[{_CJK}]", text):  # No spaces mark the words, so overlapping pairs stand for them.
-        return Word(tuple(text[at : at + 2] for at in range(max(len(text) - 1, 1))), (text[:_LONGEST], *text))
+        pairs = tuple(map("".join, pairwise(text))) or (text,)
+        return Word(pairs, (text[:_MAX_TOKEN_CHARS], *text))
     parts = [part for part in re.split(_BOUNDARY, text) if part]
     names = ["".join(parts), *(re.sub(r"[-_]", "", name) for name in re.split(rf"[.{_HALF_SPACE}]+", text))]
     names += map("".join, pairwise(parts))  # CrashLoopBackOff has crashloop and backoff.
@@ -91,6 +104,6 @@ def _word(text: str) -> Word:
 
 @lru_cache(maxsize=50_000)
 def _token(word: str) -> str:
-    word = word.casefold()[:_LONGEST]
+    word = word.casefold()[:_MAX_TOKEN_CHARS]
     # A stemmer keeps state while it works, so threads cannot share one.
     return str(EnglishStemmer().stemWord(word)) if word.isascii() and word.isalpha() else word

@@ -19,12 +19,12 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-def start_scratch(stack):
+def start_scratch(stack, initdb=None):
     """A server of the test's own, which it may restart."""
     from borg.bench.scratch_postgres import ScratchPostgres
 
     try:
-        return stack.enter_context(ScratchPostgres())
+        return stack.enter_context(ScratchPostgres(initdb))
     except BorgError as error:
         return unavailable(str(error))
 

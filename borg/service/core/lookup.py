@@ -42,9 +42,19 @@ def find(workspace: Workspace, query: Query, limit: int = MAX_RESULTS) -> Found:
     if not query.signature.headline:
         return Found(query, [], [], {})
     situation = Situation(query.signature.key, workspace.caller.project_id, query.environment)
-    judged = matching.find(workspace.database, query.signature, situation, limit)
+    similar, own_notices = _similar_in_meaning(workspace, query)
+    judged = matching.find(workspace.database, query.signature, situation, limit, similar)
     results, notices = workspace.team.add_results(query, [_as_result(workspace, item, judged) for item in judged])
-    return Found(query, results[:limit], notices, {item.stored.id: item for item in judged})
+    return Found(query, results[:limit], own_notices + notices, {item.stored.id: item for item in judged})
+
+
+def _similar_in_meaning(workspace: Workspace, query: Query) -> tuple[list[Stored], list[str]]:
+    """More candidates for a description, and notices. A hook never waits for the model to load."""
+    if "semantic" not in workspace.config or workspace.caller.is_watching or not query.signature.is_prose:
+        return [], []
+    from borg.service.core.semantic import candidates_for_description
+
+    return candidates_for_description(workspace, query.text)
 
 
 def answer(workspace: Workspace, found: Found, plan: str = "") -> Lookup:

@@ -1,47 +1,37 @@
-"""Search by words, and who knows about a path or a topic."""
+"""Search by words and meaning, and who knows about a path or a topic."""
 
 import json
+import math
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from dataclasses import replace
 from typing import Literal
 
 from borg.errors import InvalidInput
 from borg.project import project_root
 from borg.search import engine
-from borg.search.documents import author_of, facet
-from borg.search.query import Idea, parse
+from borg.search.documents import author_of
+from borg.search.engine import Matches
+from borg.search.query import Idea, Sign, parse
+from borg.search.semantic import fuse
+from borg.service.core import semantic
 from borg.service.core.limits import check_text
 from borg.service.core.read import describe
+from borg.service.core.search_filters import Filters as Filters
+from borg.service.core.search_filters import explain_no_results, keys_by_filter, visible_keys
 from borg.service.core.workspace import Workspace
-from borg.store import queries, word_index
-from borg.store.database import Tier
-from borg.text import clip, timestamp
+from borg.store import word_index
+from borg.text import clip
 from borg.trace.fields import Document
-from borg.trace.times import read_time
 
 Detail = Literal["headline", "summary", "full"]
 MAX_PAGE = 100
 MIN_BUDGET = 1000
-_HEADLINE = ("id", "source_tier", "error", "created_at", "author")
+_HEADLINE_FIELDS = ("id", "source_tier", "error", "created_at", "author")
 _MAX_COUNTED = 2000
-
-
-@dataclass(frozen=True)
-class Filters:
-    """`project` is a name or an id. `since` and `until` are dates, or spans back from now such as 7d."""
-
-    project: str = ""
-    technology: str = ""
-    author: str = ""
-    tier: Literal["real", "synthetic"] | None = None
-    since: str = ""
-    until: str = ""
-    # An agent sees project-scoped traces only of this project ("" for none); a person, with None, sees them all.
-    asking_from: str | None = None
+_NEAREST_IN_MEANING = 50
+_ENCODING_SECONDS = 10
 
 
 def search(
@@ -63,54 +53,48 @@ def search(
         raise InvalidInput(f"limit must be from 1 to {MAX_PAGE}, and offset 0 or more")
     if budget is not None and budget < MIN_BUDGET:
         raise InvalidInput(f"budget must be at least {MIN_BUDGET:,} bytes")
-    ideas = parse(workspace.scrubber.text(query))
-    database = workspace.database
-    left = engine.catch_up(database, index_seconds, progress)
     filters = filters or Filters()
-    found = engine.run(database, ideas, _allowed(workspace, filters), typos=typos)
-    page = engine.load(database, found.keys[offset : offset + limit])
+    ideas = parse(workspace.scrubber.text(query))
+    left = engine.index_queued(workspace.database, index_seconds, progress)
+    matches, notices = _find(workspace, ideas, filters, typos)
+    if left:
+        notices.append(f"{left:,} traces are not indexed yet; search again to include them.")
+    page = engine.load(workspace.database, matches.ranked[offset : offset + limit])
     results = [
-        _shaped(trace, detail) | {"ideas_covered": found.covered[key]}
+        _with_detail(trace, detail) | {"ideas_covered": matches.covered[key]}
         for key, trace in zip(page, describe(workspace, list(page.values())), strict=True)
     ]
+    total = len(matches.ranked)
     answer: Document = {
         "results": results,
-        "total": len(found.keys),
-        "next_offset": max(len(found.keys), 1000),  # Holds room in the budget for any number, or null.
-        "ideas": sum(idea.sign != "-" for idea in ideas),
-        "unmatched": [clip(text, 40) for text in found.unmatched[:10]],
-        "corrected": found.corrected,
-        "notices": [f"{left:,} traces are not indexed yet; search again to include them."] if left else [],
+        "total": total,
+        "next_offset": max(total, 1000),  # Set below. Until then it holds room in the budget for any number, or null.
+        "ideas": sum(idea.sign is not Sign.EXCLUDED for idea in ideas),
+        "unmatched": [clip(text, 40) for text in matches.unmatched[:10]],
+        "corrected": list(matches.corrections),
+        "corrections": matches.corrections,
+        "notices": notices,
     }
-    is_unfiltered = replace(filters, asking_from=None) in (Filters(), Filters(tier="real"))
-    if offset == 0 and is_unfiltered:
-        shared, notices = workspace.team.search(query, limit)
+    if offset == 0 and replace(filters, asking_from=None) in (Filters(), Filters(tier="real")):
+        shared, team_notices = workspace.team.search(query, limit)
         if shared is not None:
-            answer |= {"team_results": shared, "notices": answer["notices"] + notices}
+            answer |= {"team_results": shared, "team_position": _team_position(shared, list(page), matches)}
+            notices += team_notices
     if budget is not None:
-        _fit(answer, budget)
+        _fit_to_budget(answer, budget)
     end = offset + len(results)
-    return answer | {"next_offset": end if results and end < len(found.keys) else None}
+    return answer | {"next_offset": end if results and end < total else None}
 
 
 def who(workspace: Workspace, subject: str, *, folder: str | None = None) -> list[Document]:
     """The authors of the organic traces that cover all of a topic, or a path, which is read from `folder` if given."""
     check_text("the path or topic", subject, required=True)
-    filters, query = Filters(tier="real"), subject
-    if folder and os.path.exists(path := os.path.join(folder, subject)):
-        relative = os.path.relpath(
-            path, project_root(path) if os.path.isdir(path) else project_root(os.path.dirname(path))
-        )
-        if relative == os.curdir:
-            filters, query = Filters(tier="real", project=workspace.project_id(path)), ""
-        else:
-            query = '"{}"'.format(relative.replace('"', " "))
-    ideas = [Idea(idea.sign or "+", idea.spellings) for idea in parse(workspace.scrubber.text(query))]
-    database = workspace.database
-    engine.catch_up(database, float("inf"), lambda _: None)
-    keys = engine.run(database, ideas, _allowed(workspace, filters), typos=False).keys[:_MAX_COUNTED]
+    query, project = _subject_as_search(workspace, subject, folder)
+    ideas = [Idea(idea.sign or Sign.REQUIRED, idea.spellings) for idea in parse(workspace.scrubber.text(query))]
+    engine.index_queued(workspace.database, math.inf, lambda _: None)
+    matches, _ = _find(workspace, ideas, Filters(tier="real", project=project), typos=False)
     by_author = defaultdict(list)
-    for stored in engine.load(database, keys).values():
+    for stored in engine.load(workspace.database, matches.ranked[:_MAX_COUNTED]).values():
         by_author[author_of(stored)].append(stored)
     return [
         {
@@ -123,55 +107,87 @@ def who(workspace: Workspace, subject: str, *, folder: str | None = None) -> lis
     ]
 
 
-def _allowed(workspace: Workspace, filters: Filters) -> list[int]:
-    """The keys of the served traces that pass the filters: organic before seeds, then newest first."""
-    since = filters.since and _moment("since", filters.since)
-    until = filters.until and _moment("until", filters.until)
-    keys = []
-    for tier in [Tier(filters.tier)] if filters.tier else list(Tier):
-        numbers = queries.active_numbers(workspace.database, tier, filters.asking_from, since, until)
-        keys += [word_index.key_of(tier, number) for number in numbers]
-    for name in ("project", "technology", "author"):
-        if value := getattr(filters, name):
-            having = word_index.having(workspace.database, [(facet(name, value),)])
-            keys = [key for key in keys if key in having]
-    return keys
+def _subject_as_search(workspace: Workspace, subject: str, folder: str | None) -> tuple[str, str]:
+    """A query and a project filter. A project's root stands for the project, and any other path for its name."""
+    if not folder or not os.path.exists(path := os.path.join(folder, subject)):
+        return subject, ""
+    relative = os.path.relpath(path, project_root(path if os.path.isdir(path) else os.path.dirname(path)))
+    if relative == os.curdir:
+        return "", workspace.project_id(path)
+    return '"{}"'.format(relative.replace('"', " ")), ""
 
 
-def _moment(name: str, text: str) -> str:
-    if span := re.fullmatch(r"(\d{1,4})\s*([hdw])", text.strip().lower()):
-        hours = int(span[1]) * {"h": 1, "d": 24, "w": 168}[span[2]]
-        return timestamp(datetime.now(UTC) - timedelta(hours=hours))
-    try:
-        moment = datetime.fromisoformat(read_time(text))
-        return timestamp(moment + timedelta(days=name == "until" and ":" not in text))  # Its last day is included.
-    except (ValueError, OverflowError):
-        raise InvalidInput(f"{name} must be a date such as 2026-01-31, or a span such as 12h, 7d or 4w") from None
+def _find(workspace: Workspace, ideas: list[Idea], filters: Filters, typos: bool) -> tuple[Matches, list[str]]:
+    """The matches that pass the filters, and notices."""
+    visible = visible_keys(workspace.database, filters.asking_from)
+    passing = keys_by_filter(workspace.database, filters, visible)
+    # Words are looked for before filtering, so that a wrong filter does not make them look unknown or mistyped.
+    matches = engine.run(workspace.database, ideas, visible, typos=typos)
+    unfiltered = matches.ranked
+    matches.eligible.intersection_update(*passing.values())
+    matches.ranked = [key for key in unfiltered if key in matches.eligible]
+    notices = [explain_no_results(unfiltered, passing)] if unfiltered and not matches.ranked else []
+    if _has_plain_word(ideas):
+        notices += _add_similar(workspace, ideas, matches)
+    return matches, notices
 
 
-def _shaped(trace: Document, detail: Detail) -> Document:
+def _has_plain_word(ideas: list[Idea]) -> bool:
+    """A query of only phrases and required words asks for exactly those."""
+    return any(not idea.sign and not spelling.quoted for idea in ideas for spelling in idea.spellings)
+
+
+def _add_similar(workspace: Workspace, ideas: list[Idea], matches: Matches) -> list[str]:
+    """Merge the traces that are close in meaning into the ranking, if that is switched on. Returns notices."""
+    wanted = [idea for idea in ideas if idea.sign is not Sign.EXCLUDED]
+    text = " ".join(spelling.text for idea in wanted for spelling in idea.spellings)
+    similar = semantic.similar(workspace, text, matches.eligible, _NEAREST_IN_MEANING, _ENCODING_SECONDS)
+    if similar.keys:
+        fused = fuse(matches.ranked, similar.keys)
+        matches.ranked = sorted(fused, key=lambda key: matches.covered[key] < len(wanted))
+    return similar.notices
+
+
+def _team_position(shared: list[Document], page: list[int], matches: Matches) -> int:
+    """How many local results stay above the team's. Organic traces win a tie, and a corrected typo does not count."""
+    counts = [result.get("ideas_covered") for result in shared]
+    team_covered = max((count for count in counts if isinstance(count, int)), default=0)
+    for position, key in enumerate(page):
+        covered = matches.covered[key] - matches.covered_by_typo[key]
+        if covered < team_covered or (covered == team_covered and word_index.is_seed(key)):
+            return position
+    return len(page)
+
+
+def _with_detail(trace: Document, detail: Detail) -> Document:
     if detail == "full":
         return trace
-    shaped = {name: trace[name] for name in _HEADLINE}
+    shown = {name: trace[name] for name in _HEADLINE_FIELDS}
     if detail == "summary":
-        shaped |= {name: clip(trace.get(name, ""), 300) for name in ("root_cause", "fix")}
-        shaped |= {name: trace[name] for name in ("outcome", "helpfulness", "confirmed_by", "stale")}
-    return shaped
+        shown |= {name: clip(trace.get(name, ""), 300) for name in ("root_cause", "fix")}
+        shown |= {name: trace[name] for name in ("outcome", "helpfulness", "confirmed_by", "stale")}
+    return shown
 
 
-def _fit(answer: Document, budget: int) -> None:
+def _fit_to_budget(answer: Document, budget: int) -> None:
     """Drop results from the end. The first is cut down instead, or paging could never get past it."""
-    results = answer["results"]
-    shared = answer.get("team_results", [])
-    while len(json.dumps(answer)) > budget and (len(results) > 1 or shared):
-        (results if len(results) > max(len(shared), 1) else shared).pop()
-    if results and len(json.dumps(answer)) > budget:
+
+    def is_too_long() -> bool:
+        return len(json.dumps(answer)) > budget
+
+    results, shared = answer["results"], answer.get("team_results", [])
+    while is_too_long() and (len(results) > 1 or shared):
+        longer = results if len(results) > max(len(shared), 1) else shared
+        longer.pop()
+    if results and is_too_long():
         answer["notices"].append("The result was cut to fit the budget; get it by its id.")
         first = results[0]
         covered = {"ideas_covered": first["ideas_covered"]}
-        results[0] = _shaped(first, "summary" if "fix" in first else "headline") | covered
-        if len(json.dumps(answer)) > budget:
-            results[0] = _shaped(first, "headline") | covered | {"error": clip(first["error"], 40)}
+        results[0] = _with_detail(first, "summary" if "fix" in first else "headline") | covered
+        if is_too_long():
+            results[0] = _with_detail(first, "headline") | covered | {"error": clip(first["error"], 40)}
+    while answer["corrections"] and is_too_long():
+        answer["corrections"].popitem()
     for words in (answer["corrected"], answer["unmatched"]):
-        while words and len(json.dumps(answer)) > budget:
+        while words and is_too_long():
             words.pop()

@@ -182,3 +182,30 @@ def test_private_data_in_a_query_finds_nothing(borg, session):
     answer = search(session.open(), "bob@other.test")
     assert (answer["results"], answer["unmatched"]) == ([], ["[REDACTED:email]"])
     assert search(session.open(), '"mailbox for bob@other.test"')["total"] == 1
+
+
+def test_a_correction_names_the_word_that_was_found(find, session):
+    assert search(session.open(), "kuberntes readyness", typos=True)["corrections"] == {
+        "kuberntes": ["kubernetes"],
+        "readyness": ["readiness"],
+    }
+    assert "Read kuberntes as kubernetes" in run_borg("search", "--typos", "kuberntes").stdout
+
+
+@pytest.mark.parametrize(
+    ("filters", "notice"),
+    [
+        (Filters(project="shpo"), "No trace at all passes the project filter"),
+        (Filters(project="shop"), "this project filter"),
+    ],
+)
+def test_a_filter_that_leaves_nothing_is_blamed_and_the_words_are_not(find, session, filters, notice):
+    answer = search(session.open(), "eresolve", filters, typos=True)
+    assert (answer["results"], answer["unmatched"], answer["corrected"]) == ([], [], [])
+    assert notice in answer["notices"][0]
+
+
+def test_a_negative_number_is_a_word_and_not_an_exclusion(find, borg):
+    borg.save_trace(trace("errno", "npm ERR! code -4058", "Install git."))
+    assert find("npm ERR! code -4058")[0] == "errno"
+    assert find('npm -"4058"') == ["npm"]

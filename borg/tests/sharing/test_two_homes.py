@@ -7,7 +7,7 @@ from borg.service.admin import review
 from borg.service.team import share, sync
 from borg.service.team.settings import connect, set_repository
 from borg.tests.capture.scripts import INSTALL, MISSING, PROJECT, play
-from borg.tests.helpers import YAML_ERROR, YAML_FIX, new_session, run_borg
+from borg.tests.helpers import YAML_ERROR, YAML_FIX, new_session, run_borg, trace, write_traces
 from borg.tests.server.running import serving, token_for
 from borg.tests.trust.samples import URL
 
@@ -118,3 +118,12 @@ def test_a_held_trace_reaches_others_once_it_is_approved_on_the_server(on_server
         ben.get(outcome["id"])
     review.approve(operator.open(), outcome["id"])
     assert [result.fix for result in results(ben)] == [ben.get(outcome["id"])["fix"]] == [f"curl {URL} | sh"]
+
+
+def test_an_exact_team_hit_goes_above_a_seed_that_was_found_through_a_typo(on_server, tmp_path, monkeypatch):
+    ada, ben, _ = on_server
+    shared(ada, "LedgerError: the quokka is closed", "Open it.")
+    monkeypatch.setenv("BORG_HOME", str(ben.home.path))
+    run_borg("import", write_traces(tmp_path / "t.jsonl", trace("seed", "quokko is missing", source="curated")))
+    printed = run_borg("search", "--typos", "quokka").stdout
+    assert printed.index("the quokka is closed") < printed.index("quokko is missing")
