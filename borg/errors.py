@@ -23,3 +23,8 @@ class DamagedStore(StorageError):
 
 class Forbidden(BorgError):
     """On a team server, the caller's role or the operator does not allow this."""
+
+
+def install_advice(extras: str) -> str:
+    """How to add optional dependencies. Borg is not on PyPI, so the advice must not install it by name."""
+    return f"install Borg with [{extras}]. In its clone: uv tool install '.[{extras}]', or the same with pip or pipx"

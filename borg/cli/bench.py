@@ -9,14 +9,14 @@ from typing import Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_json
-from borg.errors import BorgError, InvalidInput
+from borg.errors import BorgError, InvalidInput, install_advice
 
 app = typer.Typer()
 
 
 def need_bench_extra() -> None:
     if missing := [name for name in ("matplotlib", "pandas", "pytest", "scipy", "sklearn") if not find_spec(name)]:
-        raise BorgError(f"this command needs {missing[0]}: pip install 'borg-traces[bench]'")
+        raise BorgError(f"this command needs {missing[0]}: {install_advice('bench')}")
 
 
 @app.command()

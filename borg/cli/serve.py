@@ -8,6 +8,7 @@ import typer
 from borg.cli.output import JsonOption, console, fail, print_json
 from borg.cli.session import DatabaseOption, cli_session
 from borg.config import find_home
+from borg.errors import install_advice
 from borg.server.settings import Operation, Settings
 from borg.service.admin.tokens import list_tokens
 from borg.service.core.workspace import Workspace
@@ -37,7 +38,7 @@ def serve(
         from borg.server.app import create_app, http_server, listen, log_requests
         from borg.server.pool import Pool
     except ModuleNotFoundError as error:
-        fail(f"the server needs {error.name}: pip install 'borg-traces[team]'")
+        fail(f"the server needs {error.name}: {install_advice('team')}")
 
     settings = Settings(host, port, database, allow_host or (), refuse or (), max_body, rate_limit, keep_queries)
     with listen(settings) as listener, suppress(KeyboardInterrupt):

@@ -1,6 +1,6 @@
 """The way to PostgreSQL from a URL. No message here may quote the URL, which holds a password."""
 
-from borg.errors import InvalidInput
+from borg.errors import InvalidInput, install_advice
 from borg.store.database import Database
 
 
@@ -11,7 +11,7 @@ def open_postgres(url: str, lock_timeout: float) -> Database:
         from psycopg import Error
         from psycopg.conninfo import conninfo_to_dict
     except ImportError:
-        raise InvalidInput("PostgreSQL needs psycopg: pip install 'borg-traces[team]'") from None
+        raise InvalidInput(f"PostgreSQL needs psycopg: {install_advice('team')}") from None
     from borg.store.postgres import PostgresDatabase
 
     try:
