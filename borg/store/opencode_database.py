@@ -6,12 +6,15 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+_PARTS = """SELECT part.data, message.data FROM part JOIN message ON message.id = part.message_id
+            WHERE part.session_id = ? ORDER BY message.time_created, message.id, part.id"""
+
 
 class SessionRow(NamedTuple):
     id: str
     parent_id: str | None
     directory: str
-    parts: Iterator[tuple[str, str]]  # The JSON of each part and of its message. Read it before the next session.
+    parts: list[tuple[str, str]]  # The JSON of each part, and of its message.
 
 
 def sessions(path: Path) -> Iterator[SessionRow]:
@@ -20,15 +23,6 @@ def sessions(path: Path) -> Iterator[SessionRow]:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
             rows = connection.execute("SELECT id, parent_id, directory FROM session ORDER BY time_created").fetchall()
             for session_id, parent_id, directory in rows:
-                yield SessionRow(session_id, parent_id, directory, _parts(connection, session_id))
-    except sqlite3.Error as error:
-        raise OSError(str(error)) from None
-
-
-def _parts(connection: sqlite3.Connection, session_id: str) -> Iterator[tuple[str, str]]:
-    query = """SELECT part.data, message.data FROM part JOIN message ON message.id = part.message_id
-               WHERE part.session_id = ? ORDER BY message.time_created, message.id, part.id"""
-    try:
-        yield from connection.execute(query, (session_id,))
+                yield SessionRow(session_id, parent_id, directory, connection.execute(_PARTS, (session_id,)).fetchall())
     except sqlite3.Error as error:
         raise OSError(str(error)) from None

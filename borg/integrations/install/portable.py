@@ -28,12 +28,15 @@ USER_HOOK_FILES = {
 }
 
 # A client reports a server that exits, so where Borg is not to run, this stands in as a server with no tools.
-# Its one reply is a valid answer to `initialize`, `tools/list` and `ping`, which is all that such a server is asked.
+# Its one reply is a valid answer to each request that such a server gets. Gemini CLI takes a server that offers nothing
+# at all for a broken one, hence the prompt, which users see in a menu and the model does not see.
 _EMPTY_RESULT = {
     "protocolVersion": "2025-06-18",
-    "capabilities": {},
+    "capabilities": {"prompts": {}},
     "serverInfo": {"name": "borg", "version": "0"},
     "tools": [],
+    "prompts": [{"name": "idle"}],
+    "messages": [],
 }
 EMPTY_SERVER = (
     """while read -r request; do printf '%s\\n' "$request" | sed -nE 's|.*"id": ?([0-9]+).*|"""

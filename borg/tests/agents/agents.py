@@ -93,6 +93,10 @@ AGENTS = {
         get_tool={"name": "borg-borg_get"},
         tool_listing='"name": "borg-{}"',
         skill_listing="Look up what fixed",
+        wait_for_server=[
+            {"name": "bash", "args": {"command": "sleep 2", "description": "Wait"}, "unless": '-borg_get"'}
+        ]
+        * 15,
     ),
     "opencode": Agent(
         command=["opencode", "run", PROMPT],

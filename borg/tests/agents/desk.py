@@ -45,6 +45,7 @@ class Desk:
         (folder / "bin").mkdir()
         (folder / "bin/node").symlink_to(shutil.which("node"))
         self.env = {"HOME": str(self.home), "TMPDIR": str(folder / "tmp"), "PATH": f"{folder}/bin:/usr/bin:/bin"}
+        self.output = ""  # What the agent printed in its last conversation.
         subprocess.run(["git", "init", "--quiet"], cwd=self.project, env=self.env, check=True)
 
     def borg(self, *arguments, store="borg store"):

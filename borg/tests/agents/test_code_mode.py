@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from borg.tests.agents.agents import AGENTS
-from borg.tests.agents.test_real_agents import Desk, require
+from borg.tests.agents.desk import Desk, require
 
 CODE_MODE_MODEL = "gpt-6-astra"
 ERROR = "LedgerError: fiscal calendar is switched off for tenant quillfeather"

@@ -62,10 +62,18 @@ def test_the_plugin_and_project_settings_double_nothing_beside_an_install(name, 
     assert "hook" not in starts.read_text() and starts.read_text().count("mcp") <= 1
 
 
-@pytest.mark.parametrize("name", ["opencode"])
-def test_committed_settings_are_silent_without_borg_and_work_with_it(name, tmp_path, make_home):
-    desk = desk_with_a_fix(name, tmp_path, make_home)
-    desk.borg("install", "--project", name, store=STORE)
-    assert "connected" in desk.client("mcp", "list")
+def test_committed_settings_work_for_whoever_has_borg(tmp_path, make_home):
+    desk = desk_with_a_fix("opencode", tmp_path, make_home)
+    desk.borg("install", "--project", "opencode", store=STORE)
     desk.add_borg_to_path()
     assert len(fail_once(desk)) == 1
+
+
+def test_committed_settings_are_silent_without_borg(tmp_path):
+    """Gemini CLI is the client that asks most of a server."""
+    require("gemini")
+    desk = Desk(tmp_path, AGENTS["gemini"])
+    desk.borg("install", "--project", "gemini")
+    assert "borg_get" not in desk.converse(desk.agent.shell(CLOSE))[-1].replace("`borg_get`", "")
+    assert "project-level hooks" in desk.output, "the settings were not read"
+    assert not re.search(r"(?i)MCP issues|hook.*(failed|error)|not found", desk.output), desk.output
