@@ -10,8 +10,10 @@ CONFIG_FILE = "config.toml"
 
 
 def find_home(home: str | os.PathLike[str] | None = None) -> Path:
+    # A trial's run must reach its own copy even through a hook whose command sets BORG_HOME.
+    home = home or os.environ.get("BORG_TRIAL_HOME") or os.environ.get("BORG_HOME") or "~/.borg"
     # MCP clients pass `env` without a shell, so a "~" arrives unexpanded.
-    return Path(os.path.abspath(os.path.expanduser(home or os.environ.get("BORG_HOME") or "~/.borg")))
+    return Path(os.path.abspath(os.path.expanduser(home)))
 
 
 def prepare_home(home: Path) -> None:

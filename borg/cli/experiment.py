@@ -1,20 +1,22 @@
 """`borg experiment`: does Borg help your agents?"""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from borg.cli.output import JsonOption, print_fields, print_json
+from borg.cli.experiment_view import print_evaluation, print_facts
+from borg.cli.output import JsonOption, print_json
 from borg.cli.session import cli_session
+from borg.cli.trial import trial
+from borg.config import find_home
 from borg.errors import InvalidInput
 
 app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True)
-app.add_typer(commands, name="experiment", help="Measure whether Borg helps, by withholding half of its answers.")
-
-_UNITS = {"tool-calls": "tool calls until the error clears", "resolution": "resolution rate"}
-_STYLES = {"SHIP": "bold green", "HOLD": "bold yellow", "KILL": "bold red"}
+app.add_typer(commands, name="experiment", help="Measure whether Borg helps your agents, on paired tasks or real work.")
+commands.command()(trial)
 
 
 @commands.command()
@@ -23,36 +25,56 @@ def start(
         Literal["tool-calls", "resolution"] | None, typer.Option(help="The primary metric; the default is tool-calls.")
     ] = None,
     min_effect: Annotated[
-        float | None, typer.Option(help="The smallest effect worth shipping: 2 calls, or 0.05.")
+        float | None, typer.Option(help="The smallest effect worth shipping: a tenth of your calls, or 0.05.")
     ] = None,
-    guardrail: Annotated[float | None, typer.Option(help="How much worse the other metric may get: 0.1, or 4.")] = None,
+    guardrail: Annotated[
+        float | None, typer.Option(help="How much worse the other metric may get: 0.1, or a fifth of your calls.")
+    ] = None,
     sample_size: Annotated[int | None, typer.Option(help="Units in all; the default gives 80% power.")] = None,
     unit: Annotated[
         Literal["project-day", "conversation"] | None,
-        typer.Option(help="What is assigned; the default is project-day."),
+        typer.Option(help="What is assigned; the default is conversation."),
     ] = None,
     join: Annotated[
         Path | None, typer.Option(metavar="PACKET", help="Take a teammate's plan from their packet.")
     ] = None,
+    people: Annotated[int, typer.Option(min=1, help="How many will take part at about this pace.")] = 1,
+    history: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Saved runs to plan from; the default is your own.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and its length, and do not start.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Start without asking, however long it takes.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Fix the plan, and begin to withhold answers from the control arm."""
+    """Fix the plan, say how long it will take, and begin to withhold Borg from half of your conversations."""
+    from borg.experiment import planning, report
     from borg.experiment.packet import read_plan
-    from borg.service.experiment import manage as experiment
+    from borg.service.experiment import manage
+    from borg.service.experiment.history import read_history
 
     if join and any(value is not None for value in (metric, min_effect, guardrail, sample_size, unit)):
         raise InvalidInput("--join takes the whole plan from the packet, so leave the other options out")
+    past = read_history(find_home(), history or ())
     if join:
         plan = read_plan(join)
     else:
-        plan = experiment.make_plan(metric or "tool-calls", unit or "project-day", min_effect, guardrail, sample_size)
-    with cli_session() as session:
-        experiment.start(session.open(seeds=False), plan)
+        plan = planning.make_plan(
+            metric or "tool-calls", unit or "conversation", min_effect, guardrail, sample_size, past
+        )
+    forecast = planning.forecast(plan, past, people)
+    if not as_json:
+        spread = planning.spread_in_words(past) if plan.design == "conversations" and not join else ""
+        print_facts(report.plan_facts(plan) | {"History": spread, "Length": forecast.in_words()})
+        # The one who starts it has decided for the team. A script is not asked.
+        if forecast.is_too_long and not (yes or dry_run or join) and sys.stdin.isatty():
+            typer.confirm("Start it all the same?", abort=True)
+    if not dry_run:
+        with cli_session() as session:
+            manage.start(session.open(seeds=False), plan)
     if as_json:
-        print_json(plan.model_dump())
-        return
-    print_fields(_plan_fields(plan.model_dump()))
-    print("Started. Outcomes are measured by hooks, so make sure that `borg install` has been run.")
+        print_json(plan.to_dict() | ({} if join else {"expected_days": forecast.days}))
+    elif not dry_run:
+        print("Started. Outcomes are measured by hooks, so make sure that `borg install` has been run.")
 
 
 @commands.command()
@@ -63,14 +85,22 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show the sample, the integrity checks, the estimates and the verdict."""
-    from borg.service.experiment import manage as experiment
+    from borg.service.experiment import manage
 
+    if packets:
+        evaluation = manage.status_of(packets)
+        if as_json:
+            print_json(evaluation.to_dict())
+        else:
+            print_evaluation(evaluation, {})
+        return
     with cli_session() as session:
-        found = experiment.status_of(packets) if packets else experiment.status(session.open(seeds=False))
+        found = manage.status(session.open(seeds=False))
     if as_json:
-        print_json(found or {"running": False, "verdict": None})
+        print_json(found.to_dict() if found else {"running": False, "verdict": None})
     elif found:
-        _print_status(found)
+        state = f"stopped on {found.stopped_at[:10]}" if found.stopped_at else "running"
+        print_evaluation(found.evaluation, {"State": f"{state}, started on {found.started_at[:10]}"})
     else:
         print("There has been no experiment; `borg experiment start` begins one.")
 
@@ -78,10 +108,10 @@ def status(
 @commands.command()
 def stop(as_json: JsonOption = False) -> None:
     """End the experiment, and answer everyone again. Its rows are kept."""
-    from borg.service.experiment import manage as experiment
+    from borg.service.experiment import manage
 
     with cli_session() as session:
-        experiment.stop(session.open(seeds=False))
+        manage.stop(session.open(seeds=False))
     if as_json:
         print_json({"running": False})
     else:
@@ -97,38 +127,11 @@ def packet(
     as_json: JsonOption = False,
 ) -> None:
     """Write the plan, the rows and their manifest. A packet holds none of your text."""
-    from borg.service.experiment import manage as experiment
+    from borg.service.experiment import manage
 
     with cli_session() as session:
-        rows = experiment.export_packet(session.open(seeds=False), out, merge or ())
+        rows = manage.export_packet(session.open(seeds=False), out, merge or ())
     if as_json:
         print_json({"out": str(out), "rows": rows})
     else:
         print(f"Wrote {rows:,} rows to {out}")
-
-
-def _plan_fields(plan: dict[str, Any]) -> list[tuple[str, str, str]]:
-    other = next(name for metric, name in _UNITS.items() if metric != plan["metric"])
-    return [
-        ("Metric", f"{_UNITS[plan['metric']]}; worth shipping from {plan['min_effect']:g}", "bold"),
-        ("Guardrail", f"{other} may be worse by at most {plan['guardrail']:g}", "bold"),
-        ("Sample", f"{plan['sample_size']:,} units, each a {plan['unit']}", "bold"),
-    ]
-
-
-def _print_status(found: dict[str, Any]) -> None:
-    fields = [("Verdict", "\n".join([found["verdict"], *found["reasons"]]), _STYLES[found["verdict"]])]
-    if "running" in found:
-        state = "running" if found["running"] else f"stopped on {found['stopped_at'][:10]}"
-        fields.append(("State", f"{state}, started on {found['started_at'][:10]}", "bold"))
-    fields += _plan_fields(found["plan"]) if found["plan"] else []
-    fields.append(("Rows", ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in found["counts"].items()), "bold"))
-    for estimate in filter(None, (found["primary"], found["guardrail"])):
-        low, high = estimate["interval"]
-        text = f"{_UNITS[estimate['metric']]}: {estimate['treatment']:.2f} with Borg, {estimate['control']:.2f} without"
-        fields.append(
-            ("Estimate", f"{text}\nbenefit {estimate['effect']:.2f}, 95% interval {low:.2f} to {high:.2f}", "bold")
-        )
-    for check in found["integrity"]:
-        fields.append(("ok" if check["passed"] else "failed", f"{check['name']}: {check['detail']}", "bold"))
-    print_fields(fields)

@@ -2,7 +2,7 @@
 
 from borg.cli.output import console, print_fields
 from borg.service.core.results import Lookup, Result
-from borg.service.core.wording import PLAN_VERDICTS, not_to_try, working_fixes
+from borg.service.core.wording import PLAN_VERDICTS, WITHHELD, not_to_try, working_fixes
 
 
 def print_lookup(lookup: Lookup, headline: str, reasons: dict[str, list[str]]) -> None:
@@ -14,6 +14,8 @@ def print_lookup(lookup: Lookup, headline: str, reasons: dict[str, list[str]]) -
         print_fields([("Match", fixes[0].error, "bold green"), *_fix(fixes[0], "Fix", reasons)])
     elif lookup.status == "match":
         print_fields([("Known error", f"{lookup.results[0].error}\nNo fix is known to work.", "bold yellow")])
+    elif lookup.withheld:
+        print_fields([("Withheld", f"{WITHHELD}\n`borg experiment stop` ends the experiment.", "bold yellow")])
     else:
         print_fields([("No match", f"{headline}\nBorg does not know this error.", "bold yellow")])
     print_fields(("Do not try", attempt, "bold red") for attempt in not_to_try(lookup))

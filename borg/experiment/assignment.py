@@ -19,6 +19,8 @@ def day_of(plan: dict[str, Any], moment: datetime | None = None) -> str:
 
 def assign(plan: dict[str, Any], project_id: str, conversation: str, moment: datetime | None = None) -> Assignment:
     """An asker who cannot be placed may be in the control arm, and so is treated as if it were."""
+    if plan["unit"] == "pair":  # Only the home of a trial's control run has such a plan.
+        return Assignment("", "control")
     by_conversation = plan["unit"] == "conversation"
     if not (conversation if by_conversation else project_id):
         return Assignment("", "control")

@@ -1,20 +1,24 @@
 """The difference between the arms, with an interval clustered by the unit that was assigned."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from statistics import fmean
+from typing import Any
 
-import numpy as np
-from scipy.stats import t
-
-from borg.experiment.plan import Metric, Row
+from borg.experiment.distributions import t_quantile
+from borg.experiment.plan import Metric, Plan, Row
 
 # With fewer units than this in an arm, the spread between them says too little.
 MIN_UNITS_PER_ARM = 5
+# A small trial is still worth a table. Its intervals are wide, and it gives no verdict.
+_MIN_TASKS = 2
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`effect` is positive when Borg helps: calls saved, or resolution gained."""
+    """`effect` is positive when Borg helps: cost saved, or resolution gained."""
 
     metric: Metric
     control: float
@@ -22,33 +26,101 @@ class Estimate:
     effect: float
     standard_error: float
     degrees_of_freedom: int
+    relative: bool  # Whether the effect is a share of `control`.
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
-        half = float(t.ppf((1 + confidence) / 2, self.degrees_of_freedom)) * self.standard_error
+        half = t_quantile((1 + confidence) / 2, self.degrees_of_freedom) * self.standard_error
         return self.effect - half, self.effect + half
 
-
-def outcome(row: Row, metric: Metric, horizon: int) -> float:
-    """An error that never cleared costs the whole horizon, so giving up early cannot look like a saving."""
-    resolved = row.cleared and row.tool_calls <= horizon
-    if metric == "resolution":
-        return float(resolved)
-    return row.tool_calls if resolved else horizon
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"interval": list(self.interval())}
 
 
-def estimate(rows: Sequence[Row], metric: Metric, horizon: int) -> Estimate | None:
-    """Leaving out one unit at a time (the jackknife) serves clusters of any size, and pairs, which span both arms."""
-    units = {unit: number for number, unit in enumerate(dict.fromkeys(row.unit for row in rows))}
-    sums, counts = np.zeros((len(units), 2)), np.zeros((len(units), 2))
-    for row in rows:
-        cell = units[row.unit], int(row.arm == "treatment")
-        sums[cell] += outcome(row, metric, horizon)
-        counts[cell] += 1
-    fewest = int(np.count_nonzero(counts, axis=0).min())
-    if fewest < MIN_UNITS_PER_ARM:
+@dataclass
+class _Arm:
+    """One arm's outcomes, by unit."""
+
+    outcomes: dict[str, list[float]]
+
+    def __post_init__(self) -> None:
+        self.total = sum(map(sum, self.outcomes.values()))
+        self.count = sum(map(len, self.outcomes.values()))
+
+    def mean(self, without_unit: str = "") -> float:
+        left_out = self.outcomes.get(without_unit, ())
+        return (self.total - sum(left_out)) / (self.count - len(left_out))
+
+
+def estimate(rows: Sequence[Row], metric: Metric, plan: Plan) -> Estimate | None:
+    """None if too few units have the metric.
+
+    Leaving out one unit at a time (the jackknife) serves clusters of any size, and pairs, which span both arms.
+    """
+    by_arm: dict[str, dict[str, list[float]]] = {"control": defaultdict(list), "treatment": defaultdict(list)}
+    for row, value in outcomes(rows, metric, plan):
+        by_arm[row.arm][row.unit].append(value)
+    fewest = min(map(len, by_arm.values()))
+    if fewest < (_MIN_TASKS if plan.trial else MIN_UNITS_PER_ARM):
         return None
-    control, treatment = map(float, sums.sum(axis=0) / counts.sum(axis=0))
-    without = (sums.sum(axis=0) - sums) / (counts.sum(axis=0) - counts)
-    error = float(np.sqrt((len(units) - 1) * np.var(without[:, 1] - without[:, 0])))
-    effect = treatment - control if metric == "resolution" else control - treatment
-    return Estimate(metric, control, treatment, effect, error, fewest - 1)
+    control, treatment = _Arm(by_arm["control"]), _Arm(by_arm["treatment"])
+    relative = plan.is_relative(metric)
+
+    def effect(without_unit: str = "") -> float:
+        saved = control.mean(without_unit) - treatment.mean(without_unit)
+        return -saved if metric == "resolution" else saved / control.mean(without_unit) if relative else saved
+
+    try:
+        replicates = [effect(unit) for unit in control.outcomes | treatment.outcomes]
+    except ZeroDivisionError:  # The control arm cost nothing, so there is no share to save.
+        return None
+    centre = fmean(replicates)
+    error = math.sqrt((len(replicates) - 1) * fmean([(value - centre) ** 2 for value in replicates]))
+    if metric == "resolution" and plan.design != "errors":
+        error = max(error, smallest_error_of_a_rate(min(control.count, treatment.count)))
+    # Adding zero turns -0.0 into 0.0.
+    return Estimate(metric, control.mean(), treatment.mean(), effect() + 0.0, error, fewest - 1, relative)
+
+
+def smallest_error_of_a_rate(rows_per_arm: int) -> float:
+    """Runs that all succeed have no spread, yet leave room for about 3 failures in as many runs (the rule of three)."""
+    return 1.5 / rows_per_arm
+
+
+def outcomes(rows: Sequence[Row], metric: Metric, plan: Plan) -> Iterator[tuple[Row, float]]:
+    """What each row counts for."""
+    if plan.design == "trial":
+        for pair in pairs(rows):
+            yield from _pair_outcomes(pair, metric)
+        return
+    for row in rows:
+        calls = plan.horizon if row.tool_calls is None else row.tool_calls
+        if plan.design == "conversations":
+            yield row, row.cleared if metric == "resolution" else min(calls, plan.horizon)
+        else:
+            # An error that never cleared costs the whole horizon, so giving up early cannot look like a saving.
+            resolved = row.cleared and calls <= plan.horizon
+            yield row, resolved if metric == "resolution" else calls if resolved else plan.horizon
+
+
+def pairs(rows: Sequence[Row]) -> list[list[Row]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.unit, row.pair].append(row)
+    return list(grouped.values())
+
+
+def _pair_outcomes(pair: Sequence[Row], metric: Metric) -> list[tuple[Row, float]]:
+    """A run that failed, crashed or timed out costs at least what its partner did, so stopping early saves nothing."""
+    values = [
+        {"resolution": row.cleared, "tool-calls": row.tool_calls, "time": row.seconds, "tokens": row.tokens}[metric]
+        for row in pair
+    ]
+    most = max((value for value in values if value is not None), default=None)
+    counted = []
+    for row, value in zip(pair, values, strict=True):
+        went_well = row.cleared and row.ending == "finished"
+        outcome = value if went_well or metric == "resolution" else most
+        if outcome is None:  # The agent does not report this metric.
+            return []
+        counted.append((row, float(outcome)))
+    return counted

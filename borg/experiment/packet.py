@@ -1,6 +1,7 @@
 """A packet: a folder with the plan, the rows and their SHA-256 manifest."""
 
 import hashlib
+import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,8 +24,8 @@ def write_packet(folder: Path, packet: Packet) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InvalidInput(f"{folder} already holds something; name a new folder for the packet")
     files = {
-        PLAN: (packet.plan.model_dump_json(indent=2) + "\n").encode(),
-        ROWS: "".join(row.model_dump_json() + "\n" for row in packet.rows).encode(),
+        PLAN: (json.dumps(packet.plan.to_dict(), indent=2) + "\n").encode(),
+        ROWS: "".join(row.model_dump_json(exclude_defaults=True) + "\n" for row in packet.rows).encode(),
     }
     files[MANIFEST] = "".join(f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items()).encode()
     folder.mkdir(parents=True, exist_ok=True)
@@ -58,7 +59,10 @@ def _read(folder: Path) -> Packet:
             raise InvalidInput(f"{folder / name} does not have the SHA-256 that {MANIFEST} gives it")
     lines = enumerate(decode(files[ROWS]).split("\n"), 1)
     rows = [validated(Row, line, f"{folder / ROWS}, line {number}") for number, line in lines if line.strip()]
-    return Packet(validated(Plan, decode(files[PLAN]), str(folder / PLAN)), rows)
+    plan = validated(Plan, decode(files[PLAN]), str(folder / PLAN))
+    if not plan.trial and any(row.tool_calls is None for row in rows):
+        raise InvalidInput(f"{folder / ROWS}: field 'tool_calls': only a trial's rows may leave it null")
+    return Packet(plan, rows)
 
 
 def _content(path: Path) -> bytes:

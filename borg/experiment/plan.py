@@ -1,76 +1,126 @@
 """The plan, which is fixed at the start, and the rows that are gathered under it."""
 
-import math
 from datetime import date
-from statistics import NormalDist
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from borg.errors import InvalidInput
 
-Metric = Literal["tool-calls", "resolution"]
+Metric = Literal["tool-calls", "resolution", "time", "tokens"]
+Design = Literal["errors", "conversations", "trial"]
+Ending = Literal["finished", "crashed", "timed-out"]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Model = TypeVar("Model", bound=BaseModel)
 
 MIN_SAMPLE = 20
-POWER = 0.8
-HORIZON = 50  # Capture gives an episode up after this many calls.
-# What the default sample size assumes of one unit's mean: a wide spread of calls, and 4 errors in 5 cleared.
-ASSUMED_SD: dict[Metric, float] = {"tool-calls": 15.0, "resolution": 0.4}
-DEFAULT_EFFECT: dict[Metric, float] = {"tool-calls": 2.0, "resolution": 0.05}
-DEFAULT_MARGIN: dict[Metric, float] = {"tool-calls": 4.0, "resolution": 0.1}
+MIN_TRIAL_TASKS = 10  # A smaller trial is reported, but gives no SHIP.
+ERROR_HORIZON = 50  # Capture stops following an error after this many calls.
+
+_METRIC_NAMES: dict[Design, dict[Metric, str]] = {
+    "errors": {"tool-calls": "tool calls until the error clears", "resolution": "share of errors that clear"},
+    "conversations": {
+        "tool-calls": "tool calls in a conversation",
+        "resolution": "share of conversations that leave no error open",
+    },
+    "trial": {"tool-calls": "tool calls", "resolution": "success", "time": "seconds", "tokens": "tokens"},
+}
 
 
-class Plan(BaseModel):
+class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    format: Literal[1] = 1
+
+class Trial(_Frozen):
+    """How a paired trial was set up."""
+
+    agent: Name
+    knowledge: Literal["store", "earlier-runs"]
+    repeated_tasks: int = Field(ge=0)  # How many of the tasks Borg's knowledge came from.
+    starter_tasks: bool  # Whether any task is one of those that ship with Borg.
+    pairs_per_task: int = Field(ge=1)
+
+
+class Plan(_Frozen):
+    format: Literal[1, 2] = 1  # In format 1 a row is an error, and in format 2 a whole conversation.
     salt: Name  # Also the experiment's id.
     metric: Metric
     min_effect: float = Field(gt=0)
-    guardrail: float = Field(gt=0)  # How much worse the other metric may become.
-    sample_size: int = Field(ge=MIN_SAMPLE)  # Units, both arms together.
+    guardrail: float = Field(gt=0)  # How much worse the guardrail's metric may become.
+    sample_size: int = Field(ge=1)  # Units, both arms together. A trial's unit is a task.
     unit: Literal["project-day", "conversation", "pair"]
-    horizon: int = Field(default=HORIZON, ge=1, le=100_000)
+    horizon: int = Field(default=ERROR_HORIZON, ge=1, le=100_000)  # The most calls that a row counts for.
     day_starts_utc: int = Field(default=0, ge=0, le=23)
+    trial: Trial | None = None
+
+    @model_validator(mode="after")
+    def _is_one_design(self) -> Self:
+        if self.trial and (self.format, self.unit) != (2, "pair"):
+            raise ValueError("a trial has format 2 and the unit 'pair'")
+        if self.design == "conversations" and self.unit != "conversation":
+            raise ValueError("format 2 has the unit 'conversation', unless it is a trial")
+        if self.metric not in _METRIC_NAMES[self.design]:
+            raise ValueError(f"only a trial measures {self.metric}")
+        if self.sample_size < MIN_SAMPLE and not self.trial:
+            raise ValueError(f"the sample size must be {MIN_SAMPLE} at least")
+        return self
+
+    @property
+    def design(self) -> Design:
+        return "trial" if self.trial else "conversations" if self.format == 2 else "errors"
+
+    @property
+    def guardrail_metric(self) -> Metric:
+        return guardrail_metric(self.metric, self.design)
+
+    def is_relative(self, metric: Metric) -> bool:
+        """Whether an effect is a share of the control arm's cost. A trial cannot know its tasks' costs in advance."""
+        return self.design == "trial" and metric != "resolution"
+
+    def metric_name(self, metric: Metric) -> str:
+        return _METRIC_NAMES[self.design][metric]
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
 
 
-class Row(BaseModel):
-    """One error that Borg had a match for, in one conversation. It holds no text."""
-
-    model_config = ConfigDict(frozen=True)
+class Row(_Frozen):
+    """One error that Borg had a match for (format 1), or one whole conversation (format 2). It holds no text."""
 
     id: Name
     unit: Name
     conversation: Name
     arm: Literal["control", "treatment"]
     day: date
-    cleared: bool
-    tool_calls: int = Field(ge=0)
+    cleared: bool  # In a trial: the task's check passed.
+    tool_calls: int | None = Field(ge=0)  # None if a trial's agent did not report them.
     run: Literal["live", "scripted", "synthetic"]
     served: Literal["organic", "imported", "seed"]
     evidence: bool  # The writer's claim that the row counts, which the integrity check holds it to.
+    # Only a trial's rows have the rest.
+    pair: int | None = None
+    repeat: bool | None = None  # Borg's knowledge came from this same task.
+    ending: Ending | None = None
+    seconds: float | None = Field(default=None, ge=0)
+    tokens: int | None = Field(default=None, ge=0)
 
     @property
     def is_organic(self) -> bool:
         return self.run == "live" and self.served == "organic"
 
 
-def guardrail_metric(metric: Metric) -> Metric:
-    return "resolution" if metric == "tool-calls" else "tool-calls"
+def is_evidence(plan: Plan, row: Row) -> bool:
+    return row.is_organic and not (plan.trial and (plan.trial.starter_tasks or row.repeat))
 
 
-def sample_size(metric: Metric, min_effect: float, guardrail: float) -> int:
-    """Units at which a true effect of twice `min_effect` ships with probability POWER, under ASSUMED_SD.
+def marked(plan: Plan, row: Row) -> Row:
+    return row.model_copy(update={"evidence": is_evidence(plan, row)})
 
-    At `min_effect` itself no sample gives more than one half, since the estimate has to reach it.
-    """
-    z = NormalDist().inv_cdf
-    power = z(1 - (1 - POWER) / 2)  # The effect and the guardrail may each fail half of the misses.
-    primary = ASSUMED_SD[metric] * (z(0.975) + power) / (2 * min_effect)
-    guard = ASSUMED_SD[guardrail_metric(metric)] * (z(0.95) + power) / guardrail
-    return max(math.ceil(4 * max(primary, guard) ** 2), MIN_SAMPLE)
+
+def guardrail_metric(metric: Metric, design: Design) -> Metric:
+    if metric != "resolution":
+        return "resolution"
+    return "time" if design == "trial" else "tool-calls"
 
 
 def validated(model: type[Model], data: object, where: str) -> Model:
@@ -78,6 +128,8 @@ def validated(model: type[Model], data: object, where: str) -> Model:
     try:
         return model.model_validate_json(data) if isinstance(data, str) else model.model_validate(data)
     except ValidationError as error:
-        first = error.errors()[0]
+        # A misspelt field is both unknown and missing, and the first is the more helpful message.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
         field = "".join(f"field '{name}': " for name in first["loc"][:1])
-        raise InvalidInput(f"{where}: {field}{first['msg']}") from None
+        problem = "there is no such field" if first["type"] == "extra_forbidden" else first["msg"]
+        raise InvalidInput(f"{where}: {field}{problem.removeprefix('Value error, ')}") from None

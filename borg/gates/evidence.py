@@ -1,4 +1,4 @@
-"""The evidence that is not a benchmark: the invariants, the judge's training, the seeds' record and the experiment."""
+"""The evidence that is not a benchmark: the invariants, the judge's training and the seeds' record."""
 
 import json
 import os
@@ -10,15 +10,16 @@ from xml.etree import ElementTree
 
 from borg.bench.homes import scratch_folder
 from borg.bench.processes import Install
-from borg.bench.results import Figure, Result, Row, Snapshot, read_bytes, sha256
+from borg.bench.results import Figure, Result, Row, Snapshot
 from borg.bench.suites import SUITES, Sources, measure
 from borg.errors import BorgError, InvalidInput
+from borg.gates.packets import experiment
 from borg.gates.policy import EXPERIMENT, POLICY, USAGE, Evidence
 from borg.match.model import MODEL_FILE
 
 INVARIANTS, ACCEPTANCE, CROSS_VALIDATION = "invariants", "acceptance", "cross-validation"
-INVARIANT_TESTS, PACKETS = "borg/tests/test_invariants.py", "eval/packets"
-_TESTS_RAN = (0, 1)
+INVARIANT_TESTS = "borg/tests/test_invariants.py"
+_TESTS_RAN = (0, 1)  # pytest's exit statuses when all tests passed, and when some failed.
 
 
 def invariants(root: Path) -> Result:
@@ -75,38 +76,6 @@ def seeds(root: Path) -> Result:
         "without_proof": len((executed | from_tables) - proved - checked),
     }
     return Result(figures={name: Figure(value=count) for name, count in counts.items()})
-
-
-def experiment(root: Path) -> Result:
-    folders = sorted(path for path in (root / PACKETS).glob("*") if path.is_dir())
-    if not folders:
-        return Result(figures={"packets": Figure(value=0)})
-    from borg.experiment.verdict import evaluate
-
-    found = evaluate(folders)
-
-    def portable(text: str) -> str:
-        return text.replace(str(root / PACKETS), PACKETS)
-
-    passed = all(check.passed for check in found.integrity)
-    counts = {"packets": len(folders), "integrity": passed, "ship": found.verdict == "SHIP"} | found.counts
-    figures = {name: Figure(value=count) for name, count in counts.items()}
-    for name, estimate in (("effect", found.primary), ("guardrail", found.guardrail)):
-        if estimate and passed:
-            low, high = (round(end, 3) for end in estimate.interval())
-            figures[name] = Figure(value=round(estimate.effect, 3), interval=(low, high))
-    files = sorted(path for folder in folders for path in folder.iterdir() if path.is_file())
-    checks: list[Row] = [
-        {"check": check.name, "status": "PASS" if check.passed else "FAIL", "detail": portable(check.detail)}
-        for check in found.integrity
-    ]
-    metric = [f"The effect is on {found.plan.metric}, and is positive when Borg helps."] if found.plan else []
-    return Result(
-        inputs={path.relative_to(root / PACKETS).as_posix(): sha256(read_bytes(path)) for path in files},
-        figures=figures,
-        tables={"Integrity": checks},
-        notes=[portable(f"{found.verdict}: {'; '.join(found.reasons)}."), *metric],
-    )
 
 
 def _acceptance(root: Path) -> Result:

@@ -118,7 +118,7 @@ def _experiment(run: GateRun) -> list[Obstacle]:
     if not run.value(EXPERIMENT, "integrity"):
         remedy = "Make the packets again from the machines that ran the experiment, or start a new one."
         return [Obstacle(reason="The experiment's packets fail an integrity check.", remedy=remedy)]
-    if not run.value(EXPERIMENT, "units"):
+    if not run.value(EXPERIMENT, "units") and run.value(EXPERIMENT, "not_evidence"):
         reason = "The packets hold no evidence: their runs are scripted, repeats, starter tasks or served by seeds."
         return [Obstacle(reason=reason, remedy="A trial or an experiment with live agents, on new work of your own.")]
     if not run.value(EXPERIMENT, "ship"):

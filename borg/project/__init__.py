@@ -89,7 +89,7 @@ def _ids_of_repository(repository: Repository) -> list[str]:
     urls = [upstream, *copies] if upstream in copies else [own, *copies, upstream]
     names = [address for url in urls if url for address in remotes.addresses(url)]
     ids = [_id(name) for name in (*names, os.path.realpath(repository.git_folder))]
-    return [repository.configured_id, *ids] if repository.configured_id else ids
+    return [*repository.configured_ids, *ids]
 
 
 def _id(name: str) -> str:

@@ -16,7 +16,7 @@ class Repository(NamedTuple):
     git_folder: Path  # the one that all its work trees share
     main_root: Path  # the main work tree; if the repository is bare, the one that was asked about
     remotes: dict[str, str]  # each remote's address, by name
-    configured_id: str  # `git config borg.project`
+    configured_ids: list[str]  # `git config borg.project`: an id, and any aliases after commas
 
     @property
     def own_remote(self) -> str:
@@ -59,7 +59,7 @@ def repository_at(root: Path) -> Repository | None:
     settings = _settings(read_text(git / "config"))
     urls = {name: value for (section, name, key), value in settings.items() if (section, key) == ("remote", "url")}
     configured = settings.get(("borg", "", "project"), "")
-    return Repository(git, main_root, urls, configured if re.fullmatch(UUID, configured) else "")
+    return Repository(git, main_root, urls, [part for part in configured.split(",") if re.fullmatch(UUID, part)])
 
 
 def read_text(path: Path) -> str:

@@ -67,3 +67,21 @@ def close_row(database: Database, row_id: str, cleared: bool, tool_calls: int) -
 def rows_of(database: Database, experiment_id: str) -> Sequence[ExperimentRow]:
     sql = f"SELECT {_ROW_COLUMNS} FROM experiment_rows WHERE experiment_id = ? ORDER BY day, id"
     return [ExperimentRow._make(row) for row in database.rows(sql, (experiment_id,))]
+
+
+def set_served(database: Database, row_id: str, served: str) -> None:
+    database.run("UPDATE experiment_rows SET served = ? WHERE id = ?", (served, row_id))
+
+
+def set_outcome(database: Database, row_id: str, cleared: bool, tool_calls: int) -> None:
+    """For a whole conversation's row, which changes for as long as the conversation goes on."""
+    database.run("UPDATE experiment_rows SET cleared = ?, tool_calls = ? WHERE id = ?", (cleared, tool_calls, row_id))
+
+
+def discard_imports(database: Database) -> None:
+    """Only for a trial's own copy of a store."""
+    database.run("UPDATE traces SET status = 'discarded' WHERE origin = 'imported'")
+
+
+def count_active_traces(database: Database) -> int:
+    return int(database.value("SELECT count(*) FROM traces WHERE status = 'active'"))

@@ -20,6 +20,8 @@ class Gate(BaseModel):
     better: Literal["higher", "lower"]
     floor: float
     target: float
+    label: str = ""
+    sample: Literal["held-out", "in-sample", "check"] = "check"
 
 
 class Obstacle(BaseModel):
@@ -43,6 +45,7 @@ class Snapshot(BaseModel):
     obstacles: list[Obstacle]
     gates: list[Gate]
     evidence: dict[str, Evidence]
+    titles: dict[str, str] = {}
 
     def by_evidence(self) -> dict[str, list[Gate]]:
         groups: dict[str, list[Gate]] = {}

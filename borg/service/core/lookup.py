@@ -61,7 +61,8 @@ def answer(workspace: Workspace, found: Found, plan: str = "") -> Lookup:
     """The lookup that delivers these results."""
     matches = [result for result in found.results if result.match]
     lookup = Lookup("match" if matches else "related" if found.results else "no_match", new_id(), found.results)
-    lookup = replace(lookup, notices=found.notices, guidance=guidance_for(lookup))
+    lookup = replace(lookup, notices=found.notices, withheld=workspace.withheld)
+    lookup = replace(lookup, guidance=guidance_for(lookup))
     if matches:
         following = queries.successors(workspace.database, matches[0].id, workspace.caller.project_id)
         lookup = replace(lookup, comes_next=[link_to(workspace, stored, "tends to come next") for stored in following])

@@ -71,6 +71,7 @@ class Lookup:
     notices: list[str] = field(default_factory=list)
     comes_next: list[Link] = field(default_factory=list)
     plan: PlanCheck | None = None
+    withheld: bool = False  # An experiment kept the answer back, so "no_match" says nothing of what Borg knows.
     guidance: str = ""  # How to read the results and what to do next, for a model that is shown only this structure.
 
     def to_dict(self) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import time
+from datetime import datetime
 from typing import Any
 
 from borg.experiment.assignment import assign, day_of
@@ -9,10 +11,14 @@ from borg.service.core.caller import EntryPoint
 from borg.service.core.results import Result
 from borg.service.core.workspace import Workspace
 from borg.store import experiments
+from borg.store.experiments import ExperimentRow
+from borg.store.tallies import read_tallies
 from borg.text import digest
 
 # A person at the dashboard is no agent, and a team server's callers are assigned by their own homes.
 _AGENT_ENTRY_POINTS = (EntryPoint.HOOK, EntryPoint.RUN, EntryPoint.MCP, EntryPoint.CLI, EntryPoint.PYTHON)
+# A conversation that has had no event for this long is taken not to be the one who is asking.
+_ACTIVE_SECONDS = 30 * 60
 
 
 def running_plan(workspace: Workspace) -> dict[str, Any] | None:
@@ -25,7 +31,10 @@ def is_withheld(workspace: Workspace) -> bool:
     caller = workspace.caller
     if caller.remote_user or caller.entry_point not in _AGENT_ENTRY_POINTS or not (plan := running_plan(workspace)):
         return False
-    return assign(plan, caller.project_id, _conversation(workspace)).arm == "control"
+    conversation = _conversation(workspace)
+    if plan["unit"] == "conversation" and not conversation:
+        return not _only_treated_are_active(workspace, plan)
+    return assign(plan, caller.project_id, conversation).arm == "control"
 
 
 def enrol(workspace: Workspace, error_key: str, hint: Result) -> None:
@@ -33,14 +42,20 @@ def enrol(workspace: Workspace, error_key: str, hint: Result) -> None:
     if workspace.caller.entry_point != EntryPoint.HOOK or not (plan := running_plan(workspace)):
         return
     unit, arm = assign(plan, workspace.caller.project_id, _conversation(workspace))
-    if unit:
-        row = experiments.ExperimentRow(
+    if unit and _compares_conversations(plan):
+        # The row's outcome comes from its tally. All that a hint adds is whether the row is evidence.
+        if (served := _source_of(hint)) != "organic":
+            row = conversation_row(plan, _conversation(workspace), None, scripted=_is_scripted())
+            experiments.add_row(workspace.database, plan["salt"], row)
+            experiments.set_served(workspace.database, row.id, served)
+    elif unit:
+        row = ExperimentRow(
             id=_row_id(workspace, plan, error_key),
             unit=unit,
             conversation=digest(plan["salt"], "conversation", _conversation(workspace)),
             arm=arm,
             day=day_of(plan),
-            run="scripted" if os.environ.get("BORG_SCRIPTED") else "live",
+            run="scripted" if _is_scripted() else "live",
             served=_source_of(hint),
         )
         experiments.add_row(workspace.database, plan["salt"], row)
@@ -50,6 +65,28 @@ def note_outcome(workspace: Workspace, error_key: str, cleared: bool, tool_calls
     """Only an error's first episode in a conversation counts, since only that one gets the hint."""
     if workspace.caller.entry_point == EntryPoint.HOOK and (plan := running_plan(workspace)):
         experiments.close_row(workspace.database, _row_id(workspace, plan, error_key), cleared, tool_calls)
+
+
+def conversation_row(
+    plan: dict[str, Any], conversation: str, began: datetime | None, *, scripted: bool
+) -> ExperimentRow:
+    """The row of a whole conversation, as yet without its outcome."""
+    unit, arm = assign(plan, "", conversation)
+    return ExperimentRow(unit, unit, unit, arm, day_of(plan, began), "scripted" if scripted else "live", "organic")
+
+
+def _only_treated_are_active(workspace: Workspace, plan: dict[str, Any]) -> bool:
+    """A caller with no conversation id, such as the MCP server, may be serving any conversation that is active."""
+    recent = read_tallies(workspace.home, time.time() - _ACTIVE_SECONDS)
+    return {assign(plan, "", tally.conversation).arm for tally in recent if not tally.ended} == {"treatment"}
+
+
+def _compares_conversations(plan: dict[str, Any]) -> bool:
+    return bool(plan["format"] == 2)
+
+
+def _is_scripted() -> bool:
+    return bool(os.environ.get("BORG_SCRIPTED"))
 
 
 def _source_of(hint: Result) -> str:

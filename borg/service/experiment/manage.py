@@ -1,116 +1,113 @@
 """Start and stop an experiment, see how it stands, and write its packet."""
 
-import time
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from borg.errors import BorgError, InvalidInput, NotFound
-from borg.experiment import plan as planning
+from borg.errors import InvalidInput, NotFound
 from borg.experiment.packet import Packet, read_packets, write_packet
-from borg.experiment.plan import Metric, Plan, Row, validated
+from borg.experiment.plan import Plan, Row, marked
+from borg.experiment.verdict import Evaluation, evaluate, evaluate_packet
 from borg.service.core.workspace import Workspace
-from borg.service.experiment.holdout import running_plan
+from borg.service.experiment.holdout import conversation_row
 from borg.store import experiments
-from borg.text import new_id
+from borg.store.experiments import StoredExperiment
+from borg.store.tallies import read_tallies
 from borg.trace.scrubbed import safe_id
 
-# Few conversations run across this hour of local time, and one that does is in two units.
-_QUIET_HOUR = 4
 
+class Status(NamedTuple):
+    evaluation: Evaluation
+    started_at: str
+    stopped_at: str  # Empty while it runs.
 
-def make_plan(
-    metric: Metric, unit: str, min_effect: float | None, guardrail: float | None, sample_size: int | None
-) -> Plan:
-    fields = {
-        "salt": new_id(),
-        "metric": metric,
-        "unit": unit,
-        "min_effect": planning.DEFAULT_EFFECT[metric] if min_effect is None else min_effect,
-        "guardrail": planning.DEFAULT_MARGIN[planning.guardrail_metric(metric)] if guardrail is None else guardrail,
-        "sample_size": planning.MIN_SAMPLE if sample_size is None else sample_size,
-        "day_starts_utc": round(_QUIET_HOUR - time.localtime().tm_gmtoff / 3600) % 24,
-    }
-    plan = validated(Plan, fields, "the plan")
-    if not 0.001 <= (plan.min_effect if metric == "resolution" else plan.guardrail) < 1:
-        raise InvalidInput("a change in resolution rate is a share from 0.001 to 1: write 0.05 for five points")
-    if not 0.001 <= (plan.guardrail if metric == "resolution" else plan.min_effect) < plan.horizon:
-        raise InvalidInput(f"a change in tool calls must be from 0.001 to {plan.horizon}")
-    return plan.model_copy(
-        update={"sample_size": sample_size or planning.sample_size(metric, plan.min_effect, plan.guardrail)}
-    )
+    def to_dict(self) -> dict[str, Any]:
+        times = {"running": not self.stopped_at, "started_at": self.started_at, "stopped_at": self.stopped_at or None}
+        return times | self.evaluation.to_dict()
 
 
 def start(workspace: Workspace, plan: Plan) -> None:
     if plan.unit == "pair":
-        raise InvalidInput("paired runs are made by a framework, which submits its own packet")
+        raise InvalidInput("that is a plan for paired runs, which `borg experiment trial` or a framework makes")
     if safe_id(plan.salt, workspace.scrubber) != plan.salt:
         raise InvalidInput("the plan's salt looks like a secret or personal data; use a UUID")
     with workspace.database.transaction():
-        if running_plan(workspace):
+        if experiments.running_plan(workspace.database):
             raise InvalidInput("an experiment is running, and its plan is fixed; `borg experiment stop` ends it")
-        if not experiments.start(workspace.database, plan.salt, plan.model_dump_json()):
+        if not experiments.start(workspace.database, plan.salt, plan.model_dump_json(exclude_none=True)):
             raise InvalidInput("that experiment has been stopped here and cannot be resumed")
 
 
 def stop(workspace: Workspace) -> None:
-    if not experiments.stop(workspace.database):
-        raise NotFound("no experiment is running")
+    with workspace.database.transaction():
+        _latest(workspace)
+        if not experiments.stop(workspace.database):
+            raise NotFound("no experiment is running")
 
 
-def status(workspace: Workspace) -> dict[str, Any] | None:
+def status(workspace: Workspace) -> Status | None:
     """How the latest experiment stands on this home's rows, or None if there has been none."""
     if not (latest := _latest(workspace)):
         return None
-    packet, times = latest
-    _require_statistics()
-    from borg.experiment.verdict import evaluate_packet
-
-    return times | evaluate_packet(packet).to_dict()
+    return Status(evaluate_packet(_packet(workspace, latest)), latest.started_at, latest.stopped_at)
 
 
-def status_of(packets: Sequence[Path]) -> dict[str, Any]:
-    _require_statistics()
-    from borg.experiment.verdict import evaluate
-
+def status_of(packets: Sequence[Path]) -> Evaluation:
     for folder in packets:
         if not folder.is_dir():
             raise InvalidInput(f"{folder} is not a packet's folder")
-    return evaluate(packets).to_dict()
+    return evaluate(packets)
 
 
 def export_packet(workspace: Workspace, folder: Path, merge: Sequence[Path] = ()) -> int:
     """Write the latest experiment's packet, or the packets in `merge` as one. Returns the number of rows."""
     if merge:
-        packet = read_packets(merge)
+        plan, rows = read_packets(merge)
+        packet = Packet(plan, [_with_safe_names(row, workspace) for row in rows])
     elif latest := _latest(workspace):
-        packet = latest[0]
+        packet = _packet(workspace, latest)
     else:
         raise NotFound("there has been no experiment; `borg experiment start` begins one")
-    # A framework's names are its own, and may hold anything.
+    write_packet(folder, packet)
+    return len(packet.rows)
+
+
+def _with_safe_names(row: Row, workspace: Workspace) -> Row:
+    """A framework's names are its own, and may hold anything."""
     names = ("id", "unit", "conversation")
-    rows = [
-        row.model_copy(update={name: str(safe_id(getattr(row, name), workspace.scrubber)) for name in names})
-        for row in packet.rows
-    ]
-    write_packet(folder, Packet(packet.plan, rows if merge else packet.rows))
-    return len(rows)
+    return row.model_copy(update={name: str(safe_id(getattr(row, name), workspace.scrubber)) for name in names})
 
 
-def _latest(workspace: Workspace) -> tuple[Packet, dict[str, Any]] | None:
-    if not (latest := experiments.latest(workspace.database)):
-        return None
-    experiment_id, plan, started_at, stopped_at = latest
-    rows = [Row(**row._asdict(), evidence=False) for row in experiments.rows_of(workspace.database, experiment_id)]
-    marked = [row.model_copy(update={"evidence": row.is_organic}) for row in rows]
-    times = {"running": not stopped_at, "started_at": started_at, "stopped_at": stopped_at or None}
-    return Packet(Plan.model_validate_json(plan), marked), times
+def _latest(workspace: Workspace) -> StoredExperiment | None:
+    """The latest experiment, with its rows brought up to date if it is running."""
+    latest = experiments.latest(workspace.database)
+    if latest and not latest.stopped_at and (plan := Plan.model_validate_json(latest.plan)).design == "conversations":
+        _store_tallies(workspace, plan, datetime.fromisoformat(latest.started_at).timestamp())
+    return latest
 
 
-def _require_statistics() -> None:
-    try:
-        import scipy  # noqa: F401
-    except ImportError:
-        raise BorgError(
-            "the statistics need scipy: install Borg with its `bench` extra, or run `pip install scipy`"
-        ) from None
+def _store_tallies(workspace: Workspace, plan: Plan, started_at: float) -> None:
+    """Hooks count in files, to stay quick. A conversation that began before the experiment is in neither arm."""
+    database = workspace.database
+    stored = {row.id: (row.cleared, row.tool_calls) for row in experiments.rows_of(database, plan.salt)}
+    changed = []
+    for tally in read_tallies(workspace.home, started_at):
+        if tally.calls and tally.started_at >= started_at:
+            began = datetime.fromtimestamp(tally.started_at, UTC)
+            row = conversation_row(plan.to_dict(), tally.conversation, began, scripted=tally.scripted)
+            if stored.get(row.id) != (not tally.error_open, tally.calls):
+                changed.append(row._replace(cleared=not tally.error_open, tool_calls=tally.calls))
+    if changed:
+        with database.transaction():
+            for row in changed:
+                experiments.add_row(database, plan.salt, row)
+                experiments.set_outcome(database, row.id, row.cleared, row.tool_calls)
+
+
+def _packet(workspace: Workspace, experiment: StoredExperiment) -> Packet:
+    plan = Plan.model_validate_json(experiment.plan)
+    stored = experiments.rows_of(workspace.database, experiment.id)
+    if plan.design == "conversations":  # A row with no calls only noted a seed, in a conversation that is not counted.
+        stored = [row for row in stored if row.tool_calls]
+    return Packet(plan, [marked(plan, Row.model_validate(row._asdict() | {"evidence": False})) for row in stored])

@@ -9,7 +9,9 @@ from mcp import Client
 from borg import InvalidInput
 from borg.experiment.assignment import assign
 from borg.experiment.packet import read_packets
+from borg.experiment.planning import make_plan
 from borg.integrations.mcp_tools import Tools, build_server
+from borg.project import project_id_of
 from borg.service.experiment import manage as experiment
 from borg.tests.capture.scripts import INSTALL, MISSING, fails, play
 from borg.tests.helpers import ROOT, borg_json, bytes_under, new_session, run_borg, trace, write_traces
@@ -19,10 +21,10 @@ from borg.tests.helpers import ROOT, borg_json, bytes_under, new_session, run_bo
 def folders(borg, session, tmp_path):
     """A running experiment, a known error, and a project in each arm today."""
     borg.save_trace(trace(error=MISSING, fix="pip install quuxlib"))
-    plan = experiment.make_plan("tool-calls", "project-day", None, None, None)
+    plan = make_plan("tool-calls", "project-day", None, None, None)
     experiment.start(session.open(), plan)
     paths = [tmp_path / f"project-{n}" for n in range(60)]
-    found = {assign(plan.model_dump(), session.project(path)["id"], "").arm: path for path in paths}
+    found = {assign(plan.to_dict(), project_id_of(path), "").arm: path for path in paths}
     for path in found.values():
         path.mkdir()
     return found
@@ -30,8 +32,8 @@ def folders(borg, session, tmp_path):
 
 def over_mcp(folder):
     async def ask():
-        with new_session(entry_point="mcp") as session:
-            async with Client(build_server(Tools(lambda: nullcontext(session), str(folder)))) as client:
+        with new_session(entry_point="mcp", folder=str(folder)) as session:
+            async with Client(build_server(Tools(lambda: nullcontext(session)))) as client:
                 calls = {"error_lookup": {"input": MISSING}, "borg_get": {"id": "t-1"}, "borg_search": {}}
                 return [(await client.call_tool(*call)).model_dump_json() for call in calls.items()]
 
@@ -72,7 +74,7 @@ def test_only_matched_errors_are_rows_and_unresolved_ones_stay_in(borg, session,
         ("treatment", True, 3, "live", "organic", True),
     ]
     assert not any(word in bytes_under(tmp_path / "packet") for word in (b"quuxlib", b"abandoned"))
-    assert experiment.status(session.open())["counts"] == {
+    assert experiment.status(session.open()).evaluation.counts == {
         "units": 2,
         "episodes": 2,
         "unresolved": 1,
@@ -90,12 +92,12 @@ def test_the_plan_is_fixed_a_teammate_can_join_and_stopping_answers_everyone(
     assert borg.observe(MISSING, project_path=folders["control"]).status == "match"
     monkeypatch.setenv("BORG_HOME", str(make_home()))
     joined = borg_json("experiment", "start", "--join", tmp_path / "mine")
-    assert joined == read_packets([tmp_path / "mine"]).plan.model_dump()
+    assert joined == read_packets([tmp_path / "mine"]).plan.to_dict()
 
 
 def test_by_conversation_only_hooks_are_answered(borg, session):
     borg.save_trace(trace(error=MISSING, fix="pip install quuxlib"))
-    experiment.start(session.open(), experiment.make_plan("resolution", "conversation", None, None, None))
+    experiment.start(session.open(), make_plan("resolution", "conversation", None, None, None))
     assert {bool(play(INSTALL[:1], f"conversation-{n}")) for n in range(30)} == {True, False}
     assert borg.observe(MISSING, project_path="/srv/shop").status == "no_match"
 
@@ -112,4 +114,4 @@ def test_the_documented_packet_of_a_framework_is_read(tmp_path):
 @pytest.mark.parametrize("fields", [(0, None, None), (float("nan"), None, None), (2, 5, None), (2, None, 3)])
 def test_a_senseless_plan_is_refused(fields):
     with pytest.raises(InvalidInput):
-        experiment.make_plan("tool-calls", "project-day", *fields)
+        make_plan("tool-calls", "project-day", *fields)

@@ -3,7 +3,7 @@ import pytest
 from borg.errors import InvalidInput
 from borg.experiment.estimate import estimate
 from borg.experiment.packet import Packet, read_packets, write_packet
-from borg.experiment.plan import POWER, sample_size
+from borg.experiment.sizing import POWER, sample_size
 from borg.experiment.verdict import evaluate, evaluate_packet
 from borg.tests.experiment.simulation import plan, simulate
 
@@ -40,7 +40,7 @@ def test_twice_the_smallest_effect_in_resolution_ships_at_the_stated_power():
 
 def test_repeating_every_episode_does_not_narrow_the_interval():
     rows = simulate(plan(), 1).rows
-    once, tenfold = (estimate(sample, "tool-calls", 50) for sample in (rows, rows * 10))
+    once, tenfold = (estimate(sample, "tool-calls", plan()) for sample in (rows, rows * 10))
     assert tenfold.standard_error == pytest.approx(once.standard_error)
 
 

@@ -12,10 +12,11 @@ from borg.bench.canaries import cases
 from borg.bench.results import Figure
 from borg.cli import gate
 from borg.errors import InvalidInput
-from borg.experiment.packet import write_packet
+from borg.experiment.packet import Packet, write_packet
 from borg.gates import check as checking
 from borg.gates import claims, evidence, files
 from borg.gates.check import check
+from borg.gates.packets import PACKETS
 from borg.gates.policy import read_policy
 from borg.gates.run import RELAXED_FOLDER, run_gates
 from borg.gates.verdict import NO_PACKET, RELAXED_VARIABLE, decide
@@ -23,7 +24,7 @@ from borg.scrub import scrubber
 from borg.scrub.engine import RuleSet
 from borg.scrub.rules import RULES, personal
 from borg.tests.bench.samples import FAMILIES, write_rows
-from borg.tests.experiment.simulation import plan, simulate
+from borg.tests.experiment.simulation import plan, simulate, simulate_trial, trial_plan
 from borg.tests.helpers import ROOT
 
 POLICY = "eval/policy.toml"
@@ -198,11 +199,11 @@ def test_removing_a_gate_takes_a_reason(root, edit):
 
 
 def test_a_packet_that_ships_gives_go_until_it_is_tampered_with(root, edit):
-    write_packet(root / evidence.PACKETS / "one", simulate(plan(), seed=1, saved_calls=6))
+    write_packet(root / PACKETS / "one", simulate(plan(), seed=1, saved_calls=6))
     kept = files.read_run(root).evidence["small"]
     run = run_gates(root, only=["experiment"]).run
     assert (run.verdict, run.evidence["small"]) == ("GO", kept)
-    edit(f"{evidence.PACKETS}/one/rows.jsonl", "true", "false")
+    edit(f"{PACKETS}/one/rows.jsonl", "true", "false")
     assert "integrity is 1 in the snapshot and 0 in a fresh run" in check(root)[0]
     run = run_gates(root, only=["experiment"]).run
     assert (run.verdict, "integrity" in run.obstacles[0].reason) == ("NO-GO", True)
@@ -210,10 +211,23 @@ def test_a_packet_that_ships_gives_go_until_it_is_tampered_with(root, edit):
 
 
 def test_a_packet_without_an_effect_is_no_go(root):
-    write_packet(root / evidence.PACKETS / "one", simulate(plan(), seed=1))
+    write_packet(root / PACKETS / "one", simulate(plan(), seed=1))
     assert [o.reason for o in run_gates(root, only=["experiment"]).run.obstacles] == [
         "The experiment's verdict is not SHIP."
     ]
+
+
+@pytest.mark.parametrize(("starter", "fields"), [(True, {}), (False, {"repeat": True}), (False, {"run": "scripted"})])
+def test_only_a_live_trial_on_new_work_of_ones_own_gives_go(root, starter, fields):
+    the_plan, rows = simulate_trial(trial_plan(starter=starter), 1, saved=0.6, success=1)
+    rows = [row.model_copy(update=fields | {"evidence": False}) for row in rows]
+    write_packet(root / PACKETS / "try-out", Packet(the_plan, rows))
+    run = run_gates(root, only=["experiment"]).run
+    assert "hold no evidence" in run.obstacles[0].reason and run.value("experiment", "effect") is None
+    write_packet(root / PACKETS / "live", simulate_trial(trial_plan(salt="live"), 1, saved=0.6, success=1))
+    assert run_gates(root, only=["experiment"]).run.verdict == "GO"
+    write_packet(root / PACKETS / "harm", simulate_trial(trial_plan(salt="harm"), 1, saved=-0.6))
+    assert run_gates(root, only=["experiment"]).run.verdict == "NO-GO"
 
 
 def test_a_relaxed_run_is_stamped_kept_apart_and_refused(root, monkeypatch):

@@ -5,6 +5,7 @@ from html import unescape
 
 import pytest
 
+from borg.experiment.planning import make_plan
 from borg.faults import read_faults
 from borg.service.admin import curate
 from borg.service.core import read
@@ -100,10 +101,9 @@ def test_a_fault_is_logged_without_its_message(empty_home, owner, monkeypatch):
 
 
 def test_the_experiment_s_page_follows_its_state(store, owner):
-    need("scipy")
     assert "No experiment has been run" in owner.get("/experiment").text
-    experiment.start(store.open(), experiment.make_plan("tool-calls", "project-day", None, None, 40))
-    assert all(text in owner.get("/experiment").text for text in ("HOLD", "0 of 40 units", "Running"))
+    experiment.start(store.open(), make_plan("tool-calls", "project-day", None, None, 40))
+    assert all(text in owner.get("/experiment").text for text in ("HOLD", "0 of 40 project-days", "Running"))
 
 
 def test_the_gates_page_shows_only_a_strict_snapshot(owner, tmp_path, monkeypatch):
@@ -112,14 +112,16 @@ def test_the_gates_page_shows_only_a_strict_snapshot(owner, tmp_path, monkeypatc
 
     gate = Gate(
         name="wild.hit", status="MISSED", value=0.61, interval=None, evidence_hash=None, floor=0.5, target=0.7,
-        better="higher",
+        better="higher", label="Known errors found",
     )  # fmt: skip
     obstacles = [Obstacle(reason="No packet.", remedy="Run one.")]
     run = GateRun(mode="strict", verdict="NO-GO", obstacles=obstacles, gates=[gate], evidence_hashes={}, evidence={})
+    run.titles = {"wild": "Public errors"}
     monkeypatch.chdir(tmp_path)
     (path := tmp_path / "eval" / "gate_run_snapshot.json").parent.mkdir()
     path.write_text(run.model_dump_json())
     assert all(text in owner.get("/gates").text for text in ("NO-GO", "No packet.", "MISSED", "0.61", "≥ 0.7"))
+    assert all(text in owner.get("/gates").text for text in ("Known errors found", "Public errors"))
     for content, message in (("{", "cannot be read"), (json.dumps(run.model_dump() | {"mode": "relaxed"}), "relaxed")):
         path.write_text(content)
         answer = owner.get("/gates").text

@@ -2,19 +2,25 @@
 
 from fastapi import Response
 
-from borg.errors import BorgError, InvalidInput, StorageError
-from borg.service.experiment import manage as experiment
+from borg.errors import InvalidInput
+from borg.experiment import report
+from borg.service.experiment import manage
 from borg.web.gate_snapshot import read_snapshot
 from borg.web.visit import Page, Visit
 
 
 def show_experiment(visit: Visit) -> Response:
-    try:
-        return visit.show("experiment.html", found=experiment.status(visit.workspace))
-    except StorageError:
-        raise
-    except BorgError as error:  # The statistics are an extra.
-        return visit.show("experiment.html", found=None, problem=str(error))
+    if not (status := manage.status(visit.workspace)):
+        return visit.show("experiment.html", found=None)
+    evaluation = status.evaluation
+    assert evaluation.plan
+    return visit.show(
+        "experiment.html",
+        found=status.to_dict(),
+        facts=report.plan_facts(evaluation.plan),
+        evidence=report.evidence(evaluation),
+        comparisons=[row for rows in report.tables(evaluation).values() for row in rows],
+    )
 
 
 def show_gates(visit: Visit) -> Response:
