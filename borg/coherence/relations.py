@@ -8,7 +8,7 @@ from borg.match.remedies import lists_as_failed, same_fix
 from borg.store import queries, traces
 from borg.store.database import Database, Tier
 from borg.store.traces import Stored
-from borg.trace.fields import extras, fix_of
+from borg.trace.fields import Outcome, extras, fix_of
 
 Kind = Literal["duplicate", "complement", "replacement", "contradiction"]
 _NEIGHBOURS = 10
@@ -55,4 +55,4 @@ def _contradicted(stored: Stored, challenger: Stored) -> bool:
         return False
     if not are_alike(own.get("environment", {}), theirs.get("environment", {})):
         return False
-    return stored.trace["outcome"] != "failure" and lists_as_failed(challenger.trace, fix_of(stored.trace))
+    return stored.trace["outcome"] != Outcome.FAILURE and lists_as_failed(challenger.trace, fix_of(stored.trace))

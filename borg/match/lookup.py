@@ -7,7 +7,7 @@ from borg.match.rank import Judged, Situation, rank
 from borg.signature import Signature
 from borg.store import history, queries, traces, votes
 from borg.store.database import Database, Tier
-from borg.trace.fields import Document, fix_of
+from borg.trace.fields import TraceLike, fix_of
 
 _CANDIDATES = {Tier.REAL: 16, Tier.SYNTHETIC: 8}
 MAX_RELATED = 3
@@ -38,7 +38,7 @@ def find(
     return (_distinct(matches) + _distinct(related)[:MAX_RELATED])[:limit]
 
 
-def as_candidate(trace: Document, signature: Signature) -> Candidate:
+def as_candidate(trace: TraceLike, signature: Signature) -> Candidate:
     return Candidate(signature, trace["task_description"], trace.get("root_cause", ""), fix_of(trace))
 
 

@@ -14,7 +14,7 @@ from borg.store.database import Tier
 from borg.store.traces import Stored
 from borg.store.votes import Vote, helped, helpfulness
 from borg.trace.environment import is_newer, likeness
-from borg.trace.fields import extras
+from borg.trace.fields import Outcome, extras
 
 # Shares of the judge's confidence. One rating moves helpfulness by 0.17, which outweighs each of these.
 _SAME_PROJECT = 0.06
@@ -58,7 +58,7 @@ def rank(matches: Sequence[Judged], situation: Situation) -> list[Judged]:
 
 
 def _has_failed(match: Judged, matches: Sequence[Judged], situation: Situation) -> bool:
-    if match.stored.trace["outcome"] == "failure":
+    if match.stored.trace["outcome"] == Outcome.FAILURE:
         return True
     if match.stored.stale:
         name, _, failing = match.stored.stale.partition(" ")
@@ -100,5 +100,5 @@ def _score(match: Judged, situation: Situation, today: datetime) -> float:
     merit += _CONFIRMED * min(math.log2(1 + match.confirmations), 2)
     merit += _AGE * math.pow(0.5, age / _HALF_LIFE_DAYS)
     merit -= _STALE * bool(match.stored.stale)
-    merit -= _PARTIAL_FIX * (trace["outcome"] == "partial") + _NO_FIX * (not match.candidate.fix)
+    merit -= _PARTIAL_FIX * (trace["outcome"] == Outcome.PARTIAL) + _NO_FIX * (not match.candidate.fix)
     return float(match.verdict.confidence * merit)

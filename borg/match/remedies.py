@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from borg.match.actions import attempts_in, ways_of
-from borg.trace.fields import Document, fix_of
+from borg.trace.fields import Outcome, TraceLike, fix_of
 
 _FILLER = (
     "a again an and at by command directory execute export file flag folder for in instead "
@@ -71,9 +71,9 @@ def same_fix(one: str, other: str) -> bool:
     return any(a.is_like(b) and (a.details <= b.details or b.details <= a.details) for a, b in pairs)
 
 
-def lists_as_failed(trace: Document, fix: str) -> bool:
+def lists_as_failed(trace: TraceLike, fix: str) -> bool:
     dead_ends = trace.get("dead_ends", ())
-    if trace["outcome"] == "failure":
+    if trace["outcome"] == Outcome.FAILURE:
         return any(same_remedy(fix, attempt) for attempt in (*dead_ends, fix_of(trace)))
     # "X fails while the server runs" beside the fix X is a caution, not a verdict on X.
     return any(same_remedy(fix, attempt) and not same_remedy(fix_of(trace), attempt) for attempt in dead_ends)

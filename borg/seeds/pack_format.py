@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from borg.seeds.toml_table import TomlTable
+from borg.trace.fields import SEED_SOURCES, Outcome
 
-SOURCES = ("curated", "golden_seed", "seed_pack")
 SEED_KEYS = "id technology task error other_wordings root_cause fix dead_ends verify url environment verified_at"
 MAX_SEEDS = 10_000
 MAX_SEED_CHARACTERS = 32_000
@@ -31,8 +31,8 @@ def parse_pack(path: Path) -> Pack:
     pack = TomlTable.read(path)
     pack.allow_only("name version description source seed template")
     name, version, source = pack.name("name"), pack.text("version"), pack.text("source")
-    if source not in SOURCES:
-        raise pack.error(f"'source' must be one of {', '.join(SOURCES)}")
+    if source not in SEED_SOURCES:
+        raise pack.error(f"'source' must be one of {', '.join(SEED_SOURCES)}")
     released = _date(pack, "version")
     traces = [_trace(seed, source, released) for seed in _seeds(pack)]
     if not traces:
@@ -94,7 +94,7 @@ def _trace(seed: TomlTable, source: str, released: date) -> dict[str, Any]:
     trace = {
         "id": f"seed-{seed.name('id')}",
         "task_description": seed.text("task"),
-        "outcome": "success",
+        "outcome": Outcome.SUCCESS,
         "created_at": f"{created.isoformat()}T00:00:00+00:00",
         "source": source,
         "technology": seed.optional_text("technology"),

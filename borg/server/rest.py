@@ -18,7 +18,7 @@ from borg.service.core.limits import MAX_NOTE_CHARS, MAX_RESULTS
 from borg.service.core.rate import EXPLICIT
 from borg.service.core.results import Lookup, Rated, Saved
 from borg.service.session import Session
-from borg.trace.normalise import MAX_ID_LENGTH
+from borg.trace.fields import MAX_ID_LENGTH
 
 Id = Annotated[str, Field(max_length=MAX_ID_LENGTH)]
 Note = Annotated[str, Field(max_length=MAX_NOTE_CHARS)]

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from borg.store.database import Database, placeholders
 from borg.text import timestamp
-from borg.trace.fields import Document
+from borg.trace.fields import Document, Extras
 
 KEPT_BOTH = "kept with"
 _COLUMNS = "trace_id, created_at, event, other_id, actor"
@@ -28,13 +28,13 @@ def events_for(database: Database, trace_ids: Sequence[str]) -> defaultdict[str,
     return found
 
 
-def restore(database: Database, trace_id: str, extras: Document) -> None:
+def restore(database: Database, trace_id: str, extras: Extras) -> None:
     """Take in the events and successions that a scrubbed trace from a file carries."""
     for entry in extras.get("history", ()):
         at = timestamp(datetime.fromisoformat(entry["at"]))
         database.run(_INSERT, (trace_id, at, entry["event"], entry.get("id", ""), entry.get("by", "")))
-    for entry in extras.get("followed_by", ()):
-        note_succession(database, trace_id, entry["error"], entry["id"])
+    for following in extras.get("followed_by", ()):
+        note_succession(database, trace_id, following["error"], following["id"])
 
 
 def reconciled(database: Database, trace_ids: Sequence[str]) -> set[tuple[str, str]]:

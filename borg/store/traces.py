@@ -11,10 +11,11 @@ from borg.store.database import Database, Row, Tier, placeholders
 from borg.text import timestamp
 from borg.trace.fields import (
     HISTORY,
-    Document,
     Origin,
     Scope,
     Status,
+    TraceDict,
+    TraceLike,
     content_hash,
     created_utc,
     errors_of,
@@ -86,7 +87,7 @@ class Stored(NamedTuple):
     stale: str
     rules_version: int
     signature_texts: str
-    trace: Document
+    trace: TraceDict
 
     def signatures(self) -> list[Signature]:
         """Those that another release stored are computed again, so a row is usable before it is reindexed."""
@@ -99,7 +100,7 @@ class Stored(NamedTuple):
         return self.signatures()[0].headline
 
 
-def signatures_of(trace: Document) -> list[Signature]:
+def signatures_of(trace: TraceLike) -> list[Signature]:
     return [extract(excerpt(error, EXCERPT_CHARS)) for error in errors_of(trace)[:MAX_ERRORS_MATCHED]]
 
 
@@ -202,7 +203,8 @@ def _derived_values(entry: Entry) -> Row:
     trace = entry.trace
     if not isinstance(trace, ScrubbedTrace):
         raise TypeError("the store accepts only a ScrubbedTrace")
-    own = {name: value for name, value in extras(trace).items() if name not in HISTORY}
+    own = extras(trace)
+    without_history = {name: value for name, value in own.items() if name not in HISTORY}
     return (
         trace.get("source", "auto"),
         own.get("author", ""),
@@ -213,5 +215,5 @@ def _derived_values(entry: Entry) -> Row:
         created_utc(trace),
         RULES_VERSION,
         entry.signature_texts,
-        json.dumps({**trace, "borg": own}, ensure_ascii=False, separators=(",", ":")),
+        json.dumps({**trace, "borg": without_history}, ensure_ascii=False, separators=(",", ":")),
     )

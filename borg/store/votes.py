@@ -2,14 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from borg.scrub import Scrubbed
 from borg.store.database import Database, placeholders
 from borg.text import new_id, timestamp
-from borg.trace.fields import Document
+from borg.trace.fields import Document, Extras
 from borg.trace.scrubbed import ScrubbedTrace
 
 
@@ -40,7 +40,7 @@ def helped(votes: Sequence[Vote], author: str) -> float:
     return sum(vote.weight for vote in votes if vote.helpful and vote.rater != author)
 
 
-def confirmers(confirmations: Sequence[Document], author: str) -> int:
+def confirmers(confirmations: Sequence[Mapping[str, object]], author: str) -> int:
     """How many others have confirmed a trace: doing it twice counts once."""
     return len({entry["rater"] for entry in confirmations} - {author})
 
@@ -132,7 +132,7 @@ def as_rating(vote: Vote) -> Document:
     return rating | ({"comment": vote.comment} if vote.comment else {})
 
 
-def restore_history(database: Database, trace_id: str, extras: Document) -> None:
+def restore_history(database: Database, trace_id: str, extras: Extras) -> None:
     """Take in the ratings and confirmations that a scrubbed trace from a file carries."""
     for rating in extras.get("ratings", ()):
         at = timestamp(datetime.fromisoformat(rating["at"]))

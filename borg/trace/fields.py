@@ -3,13 +3,23 @@
 import json
 import re
 import unicodedata
+from collections.abc import Mapping
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from borg.text import digest, timestamp
 
+if TYPE_CHECKING:
+    from borg.trace.shape import Extras as Extras
+    from borg.trace.shape import TraceDict as TraceDict
+else:  # At run time a TypedDict is a dict. Importing the real ones would load pydantic in every hook.
+    Extras = TraceDict = dict
+
+# Any other JSON object, such as an answer, or a trace that is still being put together.
 Document = dict[str, Any]
+# For a function that only reads a trace, and so takes either.
+TraceLike = Mapping[str, Any]
 
 MAX_ID_LENGTH = 500
 SEED_SOURCES = ("seed_pack", "golden_seed", "curated")
@@ -56,31 +66,27 @@ class LessonKind(StrEnum):
     HABIT = "habit"
 
 
-STATUSES = tuple(status.value for status in Status)
-ORIGINS = tuple(origin.value for origin in Origin)
-
-
 def source_name(source: str) -> str:
     """The source in lower case with underscores, so that "Seed-Pack" is recognised as `seed_pack`."""
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", source).lower()))
 
 
-def is_seed(trace: Document) -> bool:
+def is_seed(trace: TraceLike) -> bool:
     return source_name(trace.get("source", "")) in SEED_SOURCES
 
 
-def extras(trace: Document) -> Document:
-    """Borg's own additions, which live under one key so that they cannot collide with another writer's."""
-    found: Document = trace.get("borg", {})
+def extras(trace: TraceLike) -> Extras:
+    """The trace's `borg` object, or an empty one."""
+    found: Extras = trace.get("borg", {})
     return found
 
 
-def errors_of(trace: Document) -> list[str]:
+def errors_of(trace: TraceLike) -> list[str]:
     """The trace's errors, or its task if it lists none, as traces from other programs often do."""
     return [error for error in trace.get("errors_encountered", ()) if error.strip()] or [trace["task_description"]]
 
 
-def fix_of(trace: Document) -> str:
+def fix_of(trace: TraceLike) -> str:
     fix: str = trace.get("approach_summary") or trace.get("causal_intervention", "")
     return fix
 
@@ -91,20 +97,22 @@ def fix_key(fix: str) -> str:
     return digest(*[word if word[0] == "-" else word.casefold() for word in words])
 
 
-def created_utc(trace: Document) -> str:
+def created_utc(trace: TraceLike) -> str:
     return timestamp(datetime.fromisoformat(trace["created_at"]))
 
 
-def content_hash(trace: Document) -> str:
+def content_hash(trace: TraceLike) -> str:
     """A digest that ignores ratings, status and origin, so that it is equal for two copies of one trace."""
     own = {name: value for name, value in extras(trace).items() if name not in (*HISTORY, "origin")}
     content = {**trace, "borg": own, "created_at": created_utc(trace), "helpfulness_score": None}
     return digest(json.dumps(content, sort_keys=True))
 
 
-def merged(kept: Document, other: Document) -> Document:
+def merged(kept: TraceLike, other: TraceLike) -> Document:
     """The kept trace, with the fields that it lacks and the dead ends that are new."""
-    whole = kept | {name: value for name, value in other.items() if kept.get(name) in (None, "") and name != "borg"}
+    whole = dict(kept) | {
+        name: value for name, value in other.items() if kept.get(name) in (None, "") and name != "borg"
+    }
     attempts: dict[str, str] = {}
     for attempt in kept.get("dead_ends", []) + other.get("dead_ends", []):
         attempts.setdefault(fix_key(attempt), attempt)

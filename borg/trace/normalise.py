@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from borg.errors import InvalidInput
-from borg.trace.fields import MAX_ID_LENGTH as MAX_ID_LENGTH
 from borg.trace.fields import Document
 
 if TYPE_CHECKING:

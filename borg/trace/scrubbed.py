@@ -6,7 +6,7 @@ from typing import Any
 from borg.errors import InvalidInput
 from borg.scrub import Scrubbed, Scrubber, is_all_removed
 from borg.text import derived_id
-from borg.trace.fields import STANDARD_SOURCES, Document, errors_of, extras, fix_of
+from borg.trace.fields import STANDARD_SOURCES, Document, Extras, TraceLike, extras
 
 _ENTRY_LISTS = ("ratings", "confirmations", "history", "followed_by")
 
@@ -15,7 +15,7 @@ class ScrubbedTrace(dict[str, Any]):
     """A normalised trace whose every field has been through the scrubber. Made by `scrub_trace` alone."""
 
 
-def scrub_trace(trace: Document, scrubber: Scrubber) -> ScrubbedTrace:
+def scrub_trace(trace: TraceLike, scrubber: Scrubber) -> ScrubbedTrace:
     # Fields with a fixed vocabulary hold nothing private, and a user's pattern must not make them invalid.
     fixed = {"outcome", "created_at", "tool_calls", "helpfulness_score"}
     if trace.get("source") in STANDARD_SOURCES:
@@ -27,9 +27,9 @@ def scrub_trace(trace: Document, scrubber: Scrubber) -> ScrubbedTrace:
     return result
 
 
-def refuse_if_only_private(trace: ScrubbedTrace) -> None:
-    """Raises InvalidInput if scrubbing left nothing but placeholders of the trace's errors or of its fix."""
-    for name, text in (("error", "\n".join(errors_of(trace))), ("fix", fix_of(trace))):
+def refuse_if_only_private(error: str, fix: str) -> None:
+    """Raises InvalidInput if scrubbing left nothing but placeholders of the error or of the fix."""
+    for name, text in (("error", error), ("fix", fix)):
         if is_all_removed(text):
             raise InvalidInput(f"the {name} holds only private data, which is never stored; describe it in words")
 
@@ -45,7 +45,7 @@ def safe_id(value: str, scrubber: Scrubber) -> Scrubbed:
     return Scrubbed(derived_id("id", value))
 
 
-def _scrub_extras(own: Document, scrubber: Scrubber) -> Document:
+def _scrub_extras(own: Extras, scrubber: Scrubber) -> Document:
     nested = {"project", *_ENTRY_LISTS}
     result = _scrub_object(own, scrubber, nested | {"origin", "status", "scope"}, {"log"}, {"supersedes", "author"})
     if "project" in own:
@@ -54,12 +54,12 @@ def _scrub_extras(own: Document, scrubber: Scrubber) -> Document:
         if name in own:
             result[name] = [
                 _scrub_object(entry, scrubber, {"at", "helpful", "weight"}, {"comment"}, {"id", "rater", "by", "error"})
-                for entry in own[name]
+                for entry in result[name]
             ]
     return result
 
 
-def _scrub_object(record: Document, scrubber: Scrubber, fixed: set[str], texts: set[str], ids: set[str]) -> Document:
+def _scrub_object(record: TraceLike, scrubber: Scrubber, fixed: set[str], texts: set[str], ids: set[str]) -> Document:
     """`fixed` fields are kept as they are, `texts` are scrubbed, and `ids` go through `safe_id`."""
     result: Document = {}
     others: Document = {}

@@ -1,11 +1,11 @@
 """What Borg can edit but a client will not load. Each rule was seen with the real client; the others get none."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from borg.integrations.install import files, jsonc
+from borg.text import encoding_of
 
 COMMENT, COMMA, BOM, UTF16, LEGACY = "comments", "trailing commas", "byte order mark", "UTF-16", "not UTF-8"
 # By client and the file's name, where "" stands for its other files.
@@ -32,9 +32,10 @@ def why_refused(client: str, path: Path, data: bytes) -> str:
 
 def _liberties(data: bytes) -> Iterator[tuple[str, str]]:
     text = files.decode(data)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    encoding = encoding_of(data)
+    if encoding.startswith(("utf-16", "utf-32")):
         yield UTF16, "save it as UTF-8, not UTF-16"
-    elif data.startswith(codecs.BOM_UTF8):
+    elif encoding == "utf-8-sig":
         yield BOM, "save it as UTF-8 without a byte order mark"
     if re.search("[\udc80-\udcff]", text):
         yield LEGACY, "save it as UTF-8"

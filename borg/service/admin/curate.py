@@ -17,7 +17,7 @@ from borg.store import history, queries, traces
 from borg.store.conflicts import OpenConflict
 from borg.store.database import Database, Tier
 from borg.store.traces import Stored
-from borg.trace.fields import Document, Status, extras, fix_of, merged
+from borg.trace.fields import Document, Status, TraceDict, extras, fix_of, merged
 from borg.trace.normalise import normalise
 
 Resolution = Literal["replace", "keep-both", "discard", "merge"]
@@ -165,7 +165,7 @@ def _find_conflict(database: Database, wanted: str) -> OpenConflict:
     return found[0]
 
 
-def _combined(kept: Document, other: Document, fix: str) -> Document:
+def _combined(kept: TraceDict, other: TraceDict, fix: str) -> Document:
     """Without a new fix, both are kept: neither side's fix may remain a dead end of the whole."""
     fixes = [fix] if fix else list(dict.fromkeys([fix_of(kept), fix_of(other)]))
     whole = merged(kept, other) | {"approach_summary": "\nOr: ".join(fixes)}

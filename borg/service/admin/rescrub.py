@@ -9,7 +9,7 @@ from borg.service.core.workspace import Workspace
 from borg.store import traces
 from borg.store.database import Tier
 from borg.text import clip
-from borg.trace.fields import Document
+from borg.trace.fields import TraceLike
 from borg.trace.scrubbed import scrub_trace
 
 _MAX_EXAMPLES = 10
@@ -52,7 +52,7 @@ def apply(workspace: Workspace) -> None:
     database.finish_purge()
 
 
-def _first_changed_line(before: Document, after: Document) -> str:
+def _first_changed_line(before: TraceLike, after: TraceLike) -> str:
     old, new = (
         json.dumps(trace, indent=0, sort_keys=True, ensure_ascii=False).splitlines() for trace in (before, after)
     )

@@ -7,12 +7,12 @@ from borg.errors import InvalidInput
 from borg.service.core.forget import Tombstone, erase
 from borg.service.core.prepare import prepare
 from borg.service.core.read import describe, resolve
-from borg.service.core.screening import APPROVED, HOLD, without_hold
+from borg.service.core.screening import APPROVED, hold_of, without_hold
 from borg.service.core.workspace import Workspace
 from borg.store import history, queries, traces, usage
 from borg.store.database import Tier
 from borg.store.traces import Stored
-from borg.trace.fields import Document, Status, extras
+from borg.trace.fields import Document, Status
 from borg.trust.hidden import visible
 
 _CAME_HELD = {"kind": "held-elsewhere", "field": "borg.status", "evidence": "held"}
@@ -37,7 +37,7 @@ def approve(workspace: Workspace, trace_id: str) -> str:
     database = workspace.database
     with database.transaction():
         stored = find_held(workspace, trace_id)
-        earlier = extras(stored.trace).get(HOLD, {}).get("status")
+        earlier = hold_of(stored.trace).get("status", "")
         was_retired = earlier in (Status.SUPERSEDED, Status.DISCARDED)
         traces.update(database, stored, prepare(without_hold(stored.trace), workspace.scrubber))
         traces.set_status(database, stored, Status(earlier) if was_retired else Status.ACTIVE)
@@ -60,7 +60,7 @@ def find_held(workspace: Workspace, trace_id: str) -> Stored:
 
 def _described(workspace: Workspace, found: list[Stored]) -> list[Document]:
     return [
-        _made_visible(without_hold(trace) | {"reasons": extras(trace).get(HOLD, {}).get("reasons", [_CAME_HELD])})
+        _made_visible(without_hold(trace) | {"reasons": hold_of(trace).get("reasons", [_CAME_HELD])})
         for trace in describe(workspace, found, reviewing=True)
     ]
 

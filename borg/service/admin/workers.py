@@ -15,6 +15,7 @@ from borg.errors import InvalidInput
 from borg.scrub import Scrubber
 from borg.service.core.screening import screen_and_prepare_all
 from borg.store.traces import Entry
+from borg.trace.fields import errors_of, fix_of
 from borg.trace.json_files import Record
 from borg.trace.scrubbed import refuse_if_only_private
 
@@ -64,7 +65,7 @@ def _prepare(batch: list[Record], patterns: tuple[str, ...]) -> list[Record]:
 
 def _with_entry(record: Record, entry: Entry) -> Record:
     try:
-        refuse_if_only_private(entry.trace)
+        refuse_if_only_private("\n".join(errors_of(entry.trace)), fix_of(entry.trace))
     except InvalidInput as error:
         return Record(record.place, problem=str(error))
     return record._replace(value=entry)

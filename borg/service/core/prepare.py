@@ -8,15 +8,15 @@ from borg.match.lookup import as_candidate
 from borg.scrub import Scrubber
 from borg.signature import Signature
 from borg.store.traces import Entry, signatures_of
-from borg.trace.fields import Document
+from borg.trace.fields import TraceLike
 from borg.trace.scrubbed import ScrubbedTrace, scrub_trace
 
 
-def prepare(trace: Document, scrubber: Scrubber) -> Entry:
+def prepare(trace: TraceLike, scrubber: Scrubber) -> Entry:
     return prepare_all([trace], scrubber)[0]
 
 
-def prepare_all(traces: Iterable[Document], scrubber: Scrubber) -> list[Entry]:
+def prepare_all(traces: Iterable[TraceLike], scrubber: Scrubber) -> list[Entry]:
     """Step by step, not trace by trace: each step's rules then stay in the processor's cache."""
     scrubbed = [scrub_trace(trace, scrubber) for trace in traces]
     signatures = list(map(signatures_of, scrubbed))

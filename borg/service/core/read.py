@@ -122,7 +122,8 @@ def with_history(database: Database, found: Sequence[Stored]) -> list[Document]:
     }
     whole = []
     for stored in found:
-        trace, own = dict(stored.trace), {"origin": stored.origin} | extras(stored.trace)
+        trace = dict(stored.trace)
+        own: Document = {"origin": stored.origin, **extras(stored.trace)}
         if stored.status != Status.ACTIVE:
             own["status"] = stored.status
         if stored.stale:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput, NotFound
-from borg.scrub import is_all_removed
 from borg.service.core import dead_ends as added_dead_ends
 from borg.service.core.limits import MAX_DEAD_ENDS, MAX_LOG_CHARS, check_text
 from borg.service.core.lookup import link_to
@@ -35,6 +34,7 @@ from borg.trace.fields import (
     source_name,
 )
 from borg.trace.normalise import normalise
+from borg.trace.scrubbed import refuse_if_only_private
 
 _MAX_LINKS = 5
 # Of one author's repeats of a trace, this many are kept whole. Other authors' always are.
@@ -60,9 +60,7 @@ def record(
     whole_log = workspace.scrubber.text(error)
     log = excerpt(whole_log, EXCERPT_CHARS)
     check_text("error", log, required=True)
-    for name, text in (("error", log), ("fix", workspace.scrubber.text(fix))):
-        if is_all_removed(text):
-            raise InvalidInput(f"the {name} holds only private data, which is never stored; describe it in words")
+    refuse_if_only_private(log, workspace.scrubber.text(fix))
     own: Document = {"environment": environment_of(workspace.caller, log)}
     if log != whole_log:
         own["log"] = whole_log

@@ -6,7 +6,7 @@ from borg.scrub import Scrubber
 from borg.service.core.prepare import prepare, prepare_all
 from borg.store.traces import Entry
 from borg.text import derived_id
-from borg.trace.fields import STATUSES, Document, extras
+from borg.trace.fields import Document, Status, TraceLike, extras
 
 APPROVED = "approved"  # The event in a trace's history.
 HOLD = "hold"  # Under `borg` in a held trace: its reasons, and the status that it came with.
@@ -31,16 +31,16 @@ def _without_verdicts(trace: Document, scrubber: Scrubber) -> Document:
     trace = without_hold(trace)
     own = extras(trace)
     if "history" in own:
-        trace["borg"] = own | {"history": [entry for entry in own["history"] if not _approves(entry, scrubber)]}
+        trace["borg"] = own | {
+            "history": [entry for entry in own["history"] if not _approves(entry["event"], scrubber)]
+        }
     return trace
 
 
 def _status_before_hold(trace: Document) -> str:
     """An exported trace that was retired before it was held stays retired when it is approved."""
-    own = extras(trace)
-    if (status := own.get("status", "active")) == "held" and isinstance(own.get(HOLD), dict):
-        status = earlier if (earlier := own[HOLD].get("status")) in STATUSES else status
-    return str(status)
+    status, earlier = extras(trace).get("status", Status.ACTIVE), hold_of(trace).get("status")
+    return str(earlier if status == Status.HELD and earlier in list(Status) else status)
 
 
 def _hold_if_flagged(trace: Document, entry: Entry, status: str, scrubber: Scrubber) -> Entry:
@@ -52,17 +52,23 @@ def _hold_if_flagged(trace: Document, entry: Entry, status: str, scrubber: Scrub
     hold = {"reasons": [reason._asdict() for reason in reasons], "status": status}
     # The id is the one thing that is shown of a held trace.
     trace_id = derived_id("id", trace["id"]) if any(reason.field == "id" for reason in reasons) else trace["id"]
-    return prepare(trace | {"id": trace_id, "borg": own | {"status": "held", HOLD: hold}}, scrubber)
+    return prepare(trace | {"id": trace_id, "borg": own | {"status": Status.HELD.value, HOLD: hold}}, scrubber)
 
 
 def is_held(entry: Entry) -> bool:
-    return extras(entry.trace).get("status") == "held"
+    return extras(entry.trace).get("status") == Status.HELD
 
 
-def without_hold(trace: Document) -> Document:
+def hold_of(trace: TraceLike) -> Document:
+    """Why a trace is held, and its earlier status. The trace format leaves this field unchecked."""
+    hold = extras(trace).get(HOLD)
+    return hold if isinstance(hold, dict) else {}
+
+
+def without_hold(trace: TraceLike) -> Document:
     if HOLD not in extras(trace):
         return dict(trace)
-    return trace | {"borg": {name: value for name, value in extras(trace).items() if name != HOLD}}
+    return dict(trace) | {"borg": {name: value for name, value in extras(trace).items() if name != HOLD}}
 
 
 def is_approved(trace: Document) -> bool:
@@ -77,5 +83,5 @@ def is_harmless(text: str, scrubbed: str) -> bool:
     return not screen({"comment": text}, {"comment": scrubbed})
 
 
-def _approves(entry: Document, scrubber: Scrubber) -> bool:
-    return scrubber.text(entry["event"]) == APPROVED
+def _approves(event: str, scrubber: Scrubber) -> bool:
+    return scrubber.text(event) == APPROVED

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import cast
 
 from borg.coherence.conflicts import reconsider
 from borg.scrub import Scrubber
@@ -14,7 +15,7 @@ from borg.store.database import Database
 from borg.store.team_links import TeamLink
 from borg.store.traces import Stored
 from borg.text import derived_id
-from borg.trace.fields import Document, created_utc, extras
+from borg.trace.fields import Document, Extras, created_utc
 from borg.trace.normalise import normalise
 
 # The lists are validated by putting them into this empty trace.
@@ -28,7 +29,7 @@ def read(data: bytes, author: str, scrubber: Scrubber) -> Opinions:
         name: [entry | {"rater": author, "id": "-"} for entry in folder.entries(data, name).values()]
         for name in ("ratings", "confirmations")
     }
-    opinions = extras(normalise(_EMPTY_TRACE | {"borg": lists}))
+    opinions: dict[str, list[Document]] = normalise(_EMPTY_TRACE | {"borg": lists})["borg"]
     for rating in opinions["ratings"]:
         if comment := rating.pop("comment", ""):
             scrubbed = scrubber.text(comment)
@@ -54,7 +55,7 @@ def mirror(database: Database, team: TeamSettings, opinions: dict[str, Opinions]
                 continue
             if kind == "ratings" or rater != link.author:
                 entry_id = derived_id("confirmation", link.trace_id, rater)
-                votes.restore_history(database, link.trace_id, {kind: [entry | {"id": entry_id}]})
+                votes.restore_history(database, link.trace_id, cast(Extras, {kind: [entry | {"id": entry_id}]}))
         database.set_setting(raters_setting, json.dumps(sorted({entry["rater"] for _, entry in entries})))
         reconsider(database, {conflict.trace_id for conflict in conflicts.all_open(database)})
 
