@@ -48,6 +48,7 @@ TRACE_IDS = (
     ("team_links", "trace_id"),
     ("episodes", "trace_id"),
     ("episodes", "hint_id"),
+    ("lesson_choices", "trace_id"),
 )
 
 

@@ -1,0 +1,70 @@
+"""What a project's briefing is chosen from, beside its episodes: its traces, their use, and the owner's choices."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from borg.project import all_ids
+from borg.store import traces
+from borg.store.database import Database, Tier, placeholders
+from borg.store.traces import Stored
+
+
+class Choice(StrEnum):
+    NONE = ""
+    PINNED = "pinned"
+    MUTED = "muted"
+
+
+class Chosen(NamedTuple):
+    trace_id: str
+    choice: Choice
+
+
+class Answer(NamedTuple):
+    """A logged lookup, with the first fix that it delivered or "" for none."""
+
+    created_at: str
+    rater: str
+    door: str
+    status: str
+    trace_id: str
+
+
+def choices(database: Database, project_id: str) -> dict[str, Chosen]:
+    """By the lesson's identity."""
+    ids = all_ids(project_id)
+    sql = f"SELECT identity, trace_id, choice FROM lesson_choices WHERE project_id IN ({placeholders(ids)})"
+    return {identity: Chosen(trace_id, Choice(choice)) for identity, trace_id, choice in database.rows(sql, ids)}
+
+
+def choose(database: Database, project_id: str, identity: str, chosen: Chosen) -> None:
+    ids = all_ids(project_id)
+    with database.transaction():
+        sql = f"DELETE FROM lesson_choices WHERE identity = ? AND project_id IN ({placeholders(ids)})"
+        database.run(sql, (identity, *ids))
+        if chosen.choice:
+            row = (ids[0], identity, chosen.trace_id, chosen.choice.value)
+            database.run("INSERT INTO lesson_choices (project_id, identity, trace_id, choice) VALUES (?, ?, ?, ?)", row)
+
+
+def pinned_traces(database: Database) -> set[str]:
+    return {trace_id for (trace_id,) in database.rows("SELECT trace_id FROM lesson_choices WHERE choice = 'pinned'")}
+
+
+def newest_traces(database: Database, project_id: str, limit: int) -> list[Stored]:
+    """The organic traces that were made in the project, retired ones too. Those held for review are left out."""
+    ids = all_ids(project_id)
+    clause = f"WHERE project_id IN ({placeholders(ids)}) AND status <> 'held' ORDER BY number DESC LIMIT ?"
+    return traces.select(database, Tier.REAL, clause, (*ids, limit))
+
+
+def answers(database: Database, project_id: str, since: str = "") -> list[Answer]:
+    """The project's lookups since then, oldest first."""
+    ids = all_ids(project_id)
+    first_fix = "SELECT trace_id FROM lookup_results WHERE lookup_id = lookups.id AND matched ORDER BY position LIMIT 1"
+    rows = database.rows(
+        f"SELECT created_at, rater, door, status, coalesce(({first_fix}), '') FROM lookups "
+        f"WHERE project_id IN ({placeholders(ids)}) AND created_at >= ? ORDER BY created_at",
+        (*ids, since),
+    )
+    return list(map(Answer._make, rows))
