@@ -1,6 +1,7 @@
 """A trial's folder: its plan, and each run as it finishes, so that an interrupted trial can resume."""
 
 import random
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -12,10 +13,11 @@ from pydantic import BaseModel
 from borg.errors import BorgError, InvalidInput
 from borg.experiment.plan import Ending, Plan, validated
 from borg.experiment.trial.tasks import Task
+from borg.store.file_lock import file_lock
 
 # "learning" runs come first, and make the store that the two arms start from.
 Role = Literal["learning", "control", "treatment"]
-_TRIAL, _RUNS = "trial.json", "runs"
+_TRIAL, _RUNS, _LOCK = "trial.json", "runs", "trial.lock"
 
 
 class PlannedRun(NamedTuple):
@@ -60,11 +62,12 @@ class Journal:
         self.working = folder / "working"  # The frozen store and the repositories, until the trial ends.
 
     def stored_plan(self, fingerprint: str) -> Plan | None:
-        """The plan of the trial that was begun here, if one was."""
+        """The plan of the trial that is under way here. Until a run has finished, the tasks may still be corrected."""
         path = self.folder / _TRIAL
-        if not path.is_file():
-            if self.folder.exists() and (not self.folder.is_dir() or any(self.folder.iterdir())):
-                raise InvalidInput(f"{self.folder} already holds something; name a new folder with --out")
+        is_empty = not self.folder.exists() or (self.folder.is_dir() and not any(self.folder.iterdir()))
+        if not is_empty and not (self.folder / _LOCK).exists():
+            raise InvalidInput(f"{self.folder} already holds something; name a new folder with --out")
+        if not self.results():
             return None
         trial = validated(_Trial, path.read_text(encoding="utf-8"), str(path))
         if trial.fingerprint != fingerprint:
@@ -77,19 +80,13 @@ class Journal:
     @contextmanager
     def running(self, fingerprint: str, plan: Plan) -> Iterator[None]:
         """Records the plan if it is new, and keeps a second process out."""
-        import fcntl  # Not on Windows, where the rest of this module is still used.
-
-        path = self.folder / _TRIAL
-        if not path.exists():
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            _write_whole(path, _Trial(fingerprint=fingerprint, plan=plan))
-        with path.open("rb") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise BorgError(f"another process is running the trial in {self.folder}") from None
-            if self.stored_plan(fingerprint) != plan:
-                raise BorgError(f"another process has begun a trial in {self.folder}; run this again to resume it")
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with file_lock(self.folder / _LOCK, 0) as acquired:
+            if not acquired or (stored := self.stored_plan(fingerprint)) not in (None, plan):
+                raise BorgError(f"another process has taken up the trial in {self.folder}")
+            if not stored:
+                shutil.rmtree(self.working, ignore_errors=True)
+                _write_whole(self.folder / _TRIAL, _Trial(fingerprint=fingerprint, plan=plan))
             (self.folder / _RUNS).mkdir(exist_ok=True)
             yield
 

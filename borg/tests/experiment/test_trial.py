@@ -131,6 +131,14 @@ def test_it_asks_first_and_resumes_without_repeating_a_run(empty_home, tasks, tm
     assert len(started.read_text().split()) == 3 and len(read_packets([tmp_path / "trial/packet"]).rows) == 2
 
 
+def test_a_task_can_be_corrected_until_a_run_has_finished(empty_home, tasks, tmp_path):
+    options = ("--yes", "--out", tmp_path / "trial")
+    for fault, message in (('commit = "v9"', "has no commit 'v9'"), ('setup = "false"', "before the agent began")):
+        arguments = trial_arguments(tasks(f'prompt = "Close May"\n{fault}'), "true", *options)
+        assert message in run_borg(*arguments, check=False).stderr
+    assert len(run_trial(tasks('prompt = "Close May"'), "true", *options)["runs"]) == 2
+
+
 def test_a_clone_is_the_same_project_as_its_repository_under_every_id(tasks, repository, tmp_path):
     subprocess.run(["git", "remote", "add", "origin", "git@example.org:team/shop.git"], cwd=repository, check=True)
     [task], mirrors = read_tasks(str(tasks('prompt = "Close May"'))), Mirrors(tmp_path / "mirrors")
