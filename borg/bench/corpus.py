@@ -10,7 +10,7 @@ from borg.bench.datasets import Family
 
 _WORD = re.compile(r"[A-Za-z]{4,}")
 _VOCABULARY = 50_000
-_SWAPPED = 1 / 3
+_SHARE_SWAPPED = 1 / 3
 
 
 def synthetic_traces(families: Sequence[Family], count: int, seed: int) -> Iterator[dict[str, Any]]:
@@ -22,7 +22,7 @@ def synthetic_traces(families: Sequence[Family], count: int, seed: int) -> Itera
         trace = families[number % len(families)].trace
         texts = [trace.task or "Fixing an error", trace.error, trace.root_cause, trace.fix]
         if number >= len(families):
-            words = [word for word in dict.fromkeys(_WORD.findall(" ".join(texts))) if rng.random() < _SWAPPED]
+            words = [word for word in dict.fromkeys(_WORD.findall(" ".join(texts))) if rng.random() < _SHARE_SWAPPED]
             # Ranks are log-uniform, as in a language: a few words are everywhere, and most are rare.
             swaps = {word: invented[int(_VOCABULARY ** rng.random()) - 1] for word in words}
             texts = [_swapped(text, swaps) for text in texts]

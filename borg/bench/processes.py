@@ -1,4 +1,4 @@
-"""Borg as other programs meet it: a command, a hook, and an MCP server on standard input and output."""
+"""Runs Borg in other processes, as users do: as a command, as a hook, and as an MCP server."""
 
 import json
 import os
@@ -21,8 +21,8 @@ from borg.text import new_id
 _REPLY_SECONDS = 120
 _COMMAND_SECONDS = 3600
 _POLL_SECONDS = 0.05
-# An installed Borg has its bytecode; without it, every hook would be timed compiling.
-_NOT_PASSED_ON = ("BORG_", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+# The last is dropped so that hooks are timed with cached bytecode, as an installed Borg has.
+_DROPPED_VARIABLES = ("BORG_", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
 
 
 class Finished(NamedTuple):
@@ -53,12 +53,12 @@ def _children_cpu_seconds() -> float:
     return times.children_user + times.children_system
 
 
-class Session:
+class McpClient:
     """An MCP conversation in plain JSON-RPC, so that a client library's time is not counted as the server's."""
 
     def __init__(self, pid: int, requests: IO[str], replies: IO[str]) -> None:
         self.pid, self._requests, self._replies = pid, requests, replies
-        self.asked = 0
+        self._request_id = 0
         self.waiting_since: float | None = None
 
     def notify(self, method: str, **fields: Any) -> None:
@@ -66,10 +66,10 @@ class Session:
             print(json.dumps({"jsonrpc": "2.0", "method": method, **fields}), file=self._requests, flush=True)
 
     def request(self, method: str, **parameters: Any) -> Any:
-        self.asked += 1
+        self._request_id += 1
         self.waiting_since = time.monotonic()
-        self.notify(method, id=self.asked, params=parameters)
-        reply = next((reply for reply in map(json.loads, self._replies) if reply.get("id") == self.asked), None)
+        self.notify(method, id=self._request_id, params=parameters)
+        reply = next((reply for reply in map(json.loads, self._replies) if reply.get("id") == self._request_id), None)
         self.waiting_since = None
         if reply is None or "error" in reply:
             raise BorgError(f"the MCP server failed on {method}: {reply['error'] if reply else 'no reply'}")
@@ -84,13 +84,13 @@ class Session:
 
 @dataclass(frozen=True)
 class Install:
-    """A home, and the interpreter whose Borg is used on it. With none, it is the code that is running."""
+    """An installation of Borg and the home that it uses. Without `python`, it is the code that is running now."""
 
     home: Path
     python: Path | None = None
 
     def start(self, *arguments: str, **streams: Any) -> "subprocess.Popen[str]":
-        environment = {name: text for name, text in os.environ.items() if not name.startswith(_NOT_PASSED_ON)}
+        environment = {name: text for name, text in os.environ.items() if not name.startswith(_DROPPED_VARIABLES)}
         environment |= {"BORG_HOME": str(self.home)} | ({} if self.python else {"PYTHONPATH": str(CHECKOUT)})
         command = [str(self.python or sys.executable), *arguments]
         return subprocess.Popen(command, cwd=self.home.parent, env=environment, encoding="utf-8", **streams)
@@ -98,7 +98,7 @@ class Install:
     def run(self, *arguments: str, stdin: str = "") -> Finished:
         """The interpreter with these arguments, which must succeed."""
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        peak, began, used = None, time.perf_counter(), _children_cpu_seconds()
+        peak, began, cpu_before = None, time.perf_counter(), _children_cpu_seconds()
         with self.start(*arguments, **pipes) as process:
             while True:
                 try:
@@ -111,7 +111,7 @@ class Install:
         seconds = time.perf_counter() - began
         if process.returncode:
             raise BorgError(f"`python {' '.join(arguments[:3])}` exited {process.returncode}: {errors.strip()[-500:]}")
-        return Finished(output, seconds, _children_cpu_seconds() - used, peak)
+        return Finished(output, seconds, _children_cpu_seconds() - cpu_before, peak)
 
     def borg(self, *arguments: str, stdin: str = "") -> Finished:
         return self.run("-m", "borg", *arguments, stdin=stdin)
@@ -120,7 +120,7 @@ class Install:
         """One shell command's result, as Claude Code reports it."""
         project = self.home.parent / "project"
         project.mkdir(exist_ok=True)
-        payload: dict[str, Any] = {"session_id": conversation, "cwd": str(project), "tool_use_id": new_id()}
+        payload: dict[str, Any] = {"client_id": conversation, "cwd": str(project), "tool_use_id": new_id()}
         payload |= {"tool_name": "Bash", "tool_input": {"command": command}}
         if failed:
             payload |= {"hook_event_name": "PostToolUseFailure", "error": f"Exit code 1\n{output}"}
@@ -129,25 +129,25 @@ class Install:
         return self.borg("hook", "claude-code", stdin=json.dumps(payload))
 
     @contextmanager
-    def mcp(self) -> Iterator[Session]:
+    def mcp(self) -> Iterator[McpClient]:
         ended = threading.Event()
         with tempfile.TemporaryFile() as log:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log}
             process = self.start("-m", "borg.integrations.mcp_server", **pipes)
             assert process.stdin and process.stdout
-            session = Session(process.pid, process.stdin, process.stdout)
+            client = McpClient(process.pid, process.stdin, process.stdout)
 
             def end_if_stuck() -> None:
                 while not ended.wait(5):
-                    if (since := session.waiting_since) and time.monotonic() - since > _REPLY_SECONDS:
+                    if (since := client.waiting_since) and time.monotonic() - since > _REPLY_SECONDS:
                         process.kill()
 
             threading.Thread(target=end_if_stuck, daemon=True).start()
             try:
-                client = {"name": "borg-bench", "version": "1"}
-                session.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
-                session.notify("notifications/initialized")
-                yield session
+                info = {"name": "borg-bench", "version": "1"}
+                client.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=info)
+                client.notify("notifications/initialized")
+                yield client
             finally:
                 ended.set()
                 try:

@@ -46,7 +46,7 @@ class Settings(Strict):
     seed: int = Field(default=0, ge=0, lt=2**31)
 
     def public(self) -> "Settings":
-        """Without the folders of a maintainer's own dataset, which may hold their name."""
+        """With only the dataset's file name, since its folders may hold the user's name."""
         return self.model_copy(update={"dataset": Path(self.dataset).name})
 
 

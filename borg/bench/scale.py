@@ -35,33 +35,33 @@ def scale(dataset: Dataset, traces: int, seed: int) -> Result:
         with file.open("w", encoding="utf-8") as out:
             out.writelines(json.dumps(trace) + "\n" for trace in synthetic_traces(dataset.families, traces, seed))
         imported = install.borg("import", str(file))
-        figures = {"import_per_s": _on_this_machine(traces / imported.seconds, 0)}
+        figures = {"import_per_s": _machine_figure(traces / imported.seconds, 0)}
         figures |= _memory("import_mb", imported.peak_mb)
         figures |= _lookups(install, logs[:_MAX_QUERIES], file) | _hooks(install, logs)
     return Result(inputs=dataset.hashes, figures=figures)
 
 
 def _lookups(install: Install, logs: Sequence[str], file: Path) -> dict[str, Figure]:
-    plain, answered, times, plain_cpu = bm25(_texts(file)), [], [], 0.0
+    baseline, answered, times, baseline_cpu = bm25(_texts(file)), [], [], 0.0
     with install.mcp() as server:
         server.call("borg_observe", task="Error: warming up")
-        warm = cpu_seconds(server.pid)
+        cpu_before = cpu_seconds(server.pid)
         for log in logs:
             began = time.perf_counter()
             results = server.call("borg_observe", task=log)["results"]
             between, used = time.perf_counter(), time.thread_time()
-            plain(log)
-            plain_cpu += time.thread_time() - used
+            baseline(log)
+            baseline_cpu += time.thread_time() - used
             times.append((between - began, time.perf_counter() - between))
             answered.append(any(result["source_tier"] == "real" for result in results))
         figures = _memory("server_mb", peak_memory(server.pid))
-        figures |= _cpu_ratio("lookup_cpu_vs_fts5", cpu_seconds(server.pid) - warm, plain_cpu)
+        figures |= _cpu_ratio("lookup_cpu_vs_fts5", cpu_seconds(server.pid) - cpu_before, baseline_cpu)
     p50, p95 = np.percentile(times, (50, 95), axis=0) * 1000
     return figures | {
         "answered": Figure(value=round(fmean(answered), 3), count=len(logs)),
-        "lookup_p50_ms": _on_this_machine(p50[0], 1, {"FTS5": round(p50[1], 1)}),
-        "lookup_p95_ms": _on_this_machine(p95[0], 1, {"FTS5": round(p95[1], 1)}),
-        "p95_vs_fts5": _on_this_machine(p95[0] / p95[1], 3),
+        "lookup_p50_ms": _machine_figure(p50[0], 1, {"FTS5": round(p50[1], 1)}),
+        "lookup_p95_ms": _machine_figure(p95[0], 1, {"FTS5": round(p95[1], 1)}),
+        "p95_vs_fts5": _machine_figure(p95[0] / p95[1], 3),
     }
 
 
@@ -74,18 +74,18 @@ def _hooks(install: Install, logs: Sequence[str]) -> dict[str, Figure]:
         )
         for run in range(_HOOK_RUNS)
     ]
-    if faults := read_faults(install.home):  # A hook hides its faults from the agent, and a broken one is quick.
+    if faults := read_faults(install.home):  # A broken hook exits 0 and seems fast, so its log is checked.
         raise BorgError(f"a hook failed while it was timed: {faults[-1]['message']}")
     (bare, bare_cpu), *hooks = (
         (median(run.seconds for run in runs) * 1000, sum(run.cpu_seconds for run in runs))
         for runs in zip(*rounds, strict=True)
     )
-    # A hook that has stopped looking errors up is quick too.
+    # Reported beside the times, since a hook that no longer looks errors up would seem fast.
     hinted = [bool(failure.output.strip()) for _, failure, _ in rounds]
     figures = {"hook_answered": Figure(value=round(fmean(hinted), 3), count=len(hinted))}
     for name, (milliseconds, cpu) in zip(("failure_hook", "success_hook"), hooks, strict=True):
-        figures[f"{name}_ms"] = _on_this_machine(milliseconds, 0, {"bare Python": round(bare)})
-        figures[f"{name}_vs_python"] = _on_this_machine(milliseconds / bare, 1)
+        figures[f"{name}_ms"] = _machine_figure(milliseconds, 0, {"bare Python": round(bare)})
+        figures[f"{name}_vs_python"] = _machine_figure(milliseconds / bare, 1)
         figures |= _cpu_ratio(f"{name}_cpu_vs_python", cpu, bare_cpu)
     return figures
 
@@ -101,9 +101,9 @@ def _texts(file: Path) -> Iterator[str]:
             yield " ".join([*trace["errors_encountered"], *notes])
 
 
-def _on_this_machine(value: float, digits: int, baselines: dict[str, float] | None = None) -> Figure:
+def _machine_figure(value: float, digits: int, baselines: dict[str, float] | None = None) -> Figure:
     return Figure(value=round(value, digits), kind="machine", baselines=baselines or {})
 
 
 def _memory(name: str, megabytes: float | None) -> dict[str, Figure]:
-    return {} if megabytes is None else {name: _on_this_machine(megabytes, 0)}
+    return {} if megabytes is None else {name: _machine_figure(megabytes, 0)}

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from borg.errors import NotFound, StorageError
 
 _NOBODY = 65534
-# Waits for its input to close, which also happens when this process is killed.
+# Stops the server and deletes its folder once standard input closes, which it also does if this process is killed.
 _CLEAN_UP = 'read -r _; "$0" stop -D "$1/data" --wait --mode=immediate; rm -rf "$1"'
 
 
@@ -40,9 +40,9 @@ class ScratchPostgres:
             self._port = probe.getsockname()[1]
         password = secrets.token_hex(12)
         self.url = f"postgresql://borg:{password}@127.0.0.1:{self._port}/postgres"
-        janitor = ["sh", "-c", _CLEAN_UP, str(self._programs / "pg_ctl"), str(self._folder)]
+        cleaner = ["sh", "-c", _CLEAN_UP, str(self._programs / "pg_ctl"), str(self._folder)]
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        self._janitor = subprocess.Popen(janitor, cwd="/", start_new_session=True, **pipes, **self._user)
+        self._cleaner = subprocess.Popen(cleaner, cwd="/", start_new_session=True, **pipes, **self._user)
         try:
             (self._folder / "password").write_text(password)
             for path in (self._folder, self._folder / "password") if self._user else ():
@@ -57,7 +57,7 @@ class ScratchPostgres:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._janitor.communicate()
+        self._cleaner.communicate()
 
     def start(self) -> None:
         options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories="

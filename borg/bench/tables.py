@@ -25,7 +25,7 @@ def grid(rows: list[Row]) -> list[list[str]]:
 
 
 def details(result: Result) -> Iterator[tuple[str, list[Row]]]:
-    """The tables that are read as numbers, and not as a plot."""
+    """The tables to print. The others are drawn as plots."""
     return ((title, rows) for title, rows in result.tables.items() if rows and title not in PLOTTED)
 
 
