@@ -98,7 +98,7 @@ def _say(text: str, end: str = "\n") -> None:
 
 def _announce(paired: "PairedTrial", remaining: "list[PlannedRun]", *, has_arguments: bool) -> None:
     from borg.experiment.report import counted, plan_facts
-    from borg.experiment.trial.agents import PRESETS
+    from borg.experiment.trial.agents import ANY_COMMAND, PRESETS
 
     design, done = paired.design, len(paired.runs) - len(remaining)
     learning = f", {len(design.learning_tasks):,} of them to learn from" if design.learning_tasks else ""
@@ -110,7 +110,9 @@ def _announce(paired: "PairedTrial", remaining: "list[PlannedRun]", *, has_argum
         "Command": shlex.join(design.agent.command),
         "Folder": str(paired.journal.folder),
     }
-    if not has_arguments:
+    if design.agent.name == ANY_COMMAND and design.metric in ("tool-calls", "tokens"):
+        facts["Note"] = 'the command must print a line like {"tool_calls": 12, "tokens": 3400}; or use --metric time'
+    elif not has_arguments:
         example = PRESETS[design.agent.name].example
         facts["Note"] = f"the agent has only the permissions in its settings. To give more, add: -- {example}"
     _say("\n".join(f"{label:<11} {text}" for label, text in facts.items()))

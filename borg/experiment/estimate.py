@@ -12,8 +12,6 @@ from borg.experiment.plan import Metric, Plan, Row
 
 # With fewer units than this in an arm, the spread between them says too little.
 MIN_UNITS_PER_ARM = 5
-# A small trial is still worth a table. Its intervals are wide, and it gives no verdict.
-_MIN_TASKS = 2
 
 
 @dataclass(frozen=True)
@@ -29,11 +27,13 @@ class Estimate:
     relative: bool  # Whether the effect is a share of `control`.
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
+        if not self.degrees_of_freedom:  # A single task says nothing of any other.
+            return -math.inf, math.inf
         half = t_quantile((1 + confidence) / 2, self.degrees_of_freedom) * self.standard_error
         return self.effect - half, self.effect + half
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"interval": list(self.interval())}
+        return asdict(self) | {"interval": list(self.interval()) if self.degrees_of_freedom else None}
 
 
 @dataclass
@@ -60,7 +60,7 @@ def estimate(rows: Sequence[Row], metric: Metric, plan: Plan) -> Estimate | None
     for row, value in outcomes(rows, metric, plan):
         by_arm[row.arm][row.unit].append(value)
     fewest = min(map(len, by_arm.values()))
-    if fewest < (_MIN_TASKS if plan.trial else MIN_UNITS_PER_ARM):
+    if fewest < (1 if plan.trial else MIN_UNITS_PER_ARM):  # Even a trial of one task is worth a table.
         return None
     control, treatment = _Arm(by_arm["control"]), _Arm(by_arm["treatment"])
     relative = plan.is_relative(metric)
@@ -70,7 +70,7 @@ def estimate(rows: Sequence[Row], metric: Metric, plan: Plan) -> Estimate | None
         return -saved if metric == "resolution" else saved / control.mean(without_unit) if relative else saved
 
     try:
-        replicates = [effect(unit) for unit in control.outcomes | treatment.outcomes]
+        replicates = [effect(unit) for unit in control.outcomes | treatment.outcomes] if fewest > 1 else [effect()]
     except ZeroDivisionError:  # The control arm cost nothing, so there is no share to save.
         return None
     centre = fmean(replicates)

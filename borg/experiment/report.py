@@ -20,11 +20,14 @@ class Comparison(NamedTuple):
 
 
 def comparison(plan: Plan, estimate: Estimate) -> Comparison:
-    means = (_mean(estimate.metric, value) for value in (estimate.treatment, estimate.control))
-    low, high, effect = (_effect(plan, estimate.metric, value) for value in (*estimate.interval(), estimate.effect))
-    unit = "points" if estimate.metric == "resolution" else "saved"
+    metric = estimate.metric
+    interval = " to ".join(_effect(plan, metric, end) for end in estimate.interval())
     return Comparison(
-        plan.metric_name(estimate.metric), next(means), next(means), f"{effect} {unit}", f"{low} to {high}"
+        metric=plan.metric_name(metric),
+        with_borg=_mean(metric, estimate.treatment),
+        without=_mean(metric, estimate.control),
+        benefit=f"{_effect(plan, metric, estimate.effect)} {'points' if metric == 'resolution' else 'saved'}",
+        interval=interval if estimate.degrees_of_freedom else "needs 2 tasks",
     )
 
 

@@ -58,7 +58,7 @@ def _effects(found: Evaluation) -> dict[str, Figure]:
     """From evidence alone: never from repeated tasks, starter tasks or scripted runs."""
     figures = {}
     for name, estimate in (("effect", found.primary), ("guardrail", found.guardrail)):
-        if estimate:
+        if estimate and estimate.degrees_of_freedom:
             low, high = (round(end, 3) for end in estimate.interval())
             figures[name] = Figure(value=round(estimate.effect, 3), interval=(low, high))
     return figures

@@ -35,8 +35,10 @@ def run(command: Sequence[str], folder: Path, env: Mapping[str, str], timeout: f
         given.write(stdin.encode())
         given.seek(0)
         started, status = time.monotonic(), None
+        # Task files are Unicode, whatever the locale.
+        words = [word.encode(errors="surrogateescape") for word in command]
         process = subprocess.Popen(
-            command, cwd=folder, env=env, stdin=given, stdout=out, stderr=errors, start_new_session=True
+            words, cwd=folder, env=env, stdin=given, stdout=out, stderr=errors, start_new_session=True
         )
         try:
             with suppress(subprocess.TimeoutExpired):

@@ -93,6 +93,7 @@ def test_earlier_runs_teach_and_a_repeat_is_kept_apart(empty_home, tasks):
     assert calls == {("learning", 8), ("control", 8), ("treatment", 2)}
     assert (trial["plan"]["trial"]["knowledge"], trial["plan"]["trial"]["repeated_tasks"]) == ("earlier-runs", 1)
     assert (list(trial["comparisons"]), trial["counts"]["units"]) == (["new work", "repeated tasks"], 1)
+    assert (trial["primary"]["effect"], trial["primary"]["interval"]) == (0.75, None)
 
 
 def test_imports_are_left_out_of_the_frozen_store(borg, tasks, tmp_path):
