@@ -1,23 +1,21 @@
 """Saved runs: `learn`."""
 
+import itertools
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from borg.cli.output import JsonOption, console, print_json
+from borg.cli.output import JsonOption, print_json, progress_bar
 from borg.text import clip
 
 if TYPE_CHECKING:
     from borg.service.capture.learn import LearnReport
 
 app = typer.Typer()
-_SECONDS_BETWEEN_LINES = 2
 _MAX_LISTED = 20
 _ERROR_WIDTH = 100
 
@@ -37,8 +35,9 @@ def learn(
     from borg.service.session import Session
 
     files = learning.run_files(paths or [])
-    with Session(Caller(EntryPoint.LEARN)) as session, _progress(len(files)) as advance:
-        report = learning.learn(session, files, dry_run=dry_run, progress=advance)
+    with Session(Caller(EntryPoint.LEARN)) as session, progress_bar("Reading runs") as show:
+        done = itertools.count(1)
+        report = learning.learn(session, files, dry_run=dry_run, progress=lambda: show(next(done), len(files)))
     for problem in report.problems:
         print(problem, file=sys.stderr)
     if as_json:
@@ -78,26 +77,3 @@ def _lines(report: "LearnReport") -> Iterator[str]:
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    """A bar on a terminal; elsewhere a line now and then."""
-    errors = console(stderr=True)
-    if errors.is_terminal:
-        from rich.progress import Progress
-
-        with Progress(console=errors, transient=True) as bar:
-            task = bar.add_task("Reading runs", total=total)
-            yield lambda: bar.advance(task)
-        return
-    done, shown = 0, time.monotonic()
-
-    def advance() -> None:
-        nonlocal done, shown
-        done += 1
-        if time.monotonic() - shown >= _SECONDS_BETWEEN_LINES:
-            shown = time.monotonic()
-            errors.print(f"Reading runs: {done:,} of {total:,} files")
-
-    yield advance
