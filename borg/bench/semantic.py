@@ -24,7 +24,7 @@ _NOTE = (
     "The descriptions and the stored causes are model-written, so they may be closer in meaning than users' would be. "
     "Every family is stored, so this does not measure false matches."
 )
-_IN_SAMPLE = "In-sample: the judge was trained on this data, and the similarity threshold was chosen on dev."
+_IN_SAMPLE = "In-sample: the judge was trained on this data."
 
 T = TypeVar("T")
 

@@ -53,7 +53,7 @@ def parse(query: str) -> list[Idea]:
     """Raises InvalidInput with a message that says what to write."""
     if len(query) > MAX_QUERY_CHARS:
         raise InvalidInput(f"a search has at most {MAX_QUERY_CHARS:,} characters; look a log up with observe instead")
-    ideas = list(_read_ideas(_PIECE.finditer(re.sub("[“”„«»]", '"', query))))
+    ideas = list(_read_ideas(query))
     if query.strip() and not ideas:
         raise InvalidInput("the search has no letters or digits: write some words, or nothing to list the newest")
     if sum(len(idea.spellings) for idea in ideas) > MAX_SPELLINGS:
@@ -62,7 +62,19 @@ def parse(query: str) -> list[Idea]:
     return _without_repeats([idea for idea in ideas if not _is_stop_word(idea)] or ideas)
 
 
-def _read_ideas(pieces: Iterator[re.Match[str]]) -> Iterator[Idea]:
+def meaning_of(query: str) -> str:
+    """The query as a sentence for the encoder, with its stop words but without its syntax and exclusions.
+
+    Empty if it has only phrases and required words, as it then asks for exactly those.
+    """
+    ideas = [idea for idea in _read_ideas(query) if idea.sign is not Sign.EXCLUDED]
+    if all(idea.sign or spelling.quoted for idea in ideas for spelling in idea.spellings):
+        return ""
+    return " ".join(spelling.text for idea in ideas for spelling in idea.spellings)
+
+
+def _read_ideas(query: str) -> Iterator[Idea]:
+    pieces = _PIECE.finditer(re.sub("[“”„«»]", '"', query))
     for piece in pieces:
         sign, text = Sign(piece["sign"] or ""), piece["quoted"] or piece["word"]
         if piece["bracket"] == "(":

@@ -10,9 +10,8 @@ from borg.store.database import Database
 from borg.store.traces import Stored
 from borg.trace.fields import fix_of
 
-# On eval/data/dev.jsonl with the default model, 98% of descriptions are at least this close to their own trace,
-# and 95% of all pairs of a description and a trace are not.
-MIN_SIMILARITY = 0.35
+# With the default model, "disk full" is about 0.3 from a terse trace of ENOSPC, and unrelated text stays under 0.2.
+MIN_SIMILARITY = 0.25
 _MAX_FIELD_CHARS = 400
 _BATCH = 16
 _FUSION_CONSTANT = 60  # The usual one. A larger one narrows the lead of the first places.

@@ -13,7 +13,7 @@ from borg.project import project_root
 from borg.search import engine
 from borg.search.documents import author_of
 from borg.search.engine import Matches
-from borg.search.query import Idea, Sign, parse
+from borg.search.query import Idea, Sign, meaning_of, parse
 from borg.search.semantic import fuse
 from borg.service.core import semantic
 from borg.service.core.limits import check_text
@@ -54,9 +54,13 @@ def search(
     if budget is not None and budget < MIN_BUDGET:
         raise InvalidInput(f"budget must be at least {MIN_BUDGET:,} bytes")
     filters = filters or Filters()
-    ideas = parse(workspace.scrubber.text(query))
+    scrubbed = workspace.scrubber.text(query)
+    ideas = parse(scrubbed)
+    idea_count = sum(idea.sign is not Sign.EXCLUDED for idea in ideas)
     left = engine.index_queued(workspace.database, index_seconds, progress)
     matches, notices = _find(workspace, ideas, filters, typos)
+    if meaning := meaning_of(scrubbed):
+        notices += _add_similar(workspace, meaning, idea_count, matches)
     if left:
         notices.append(f"{left:,} traces are not indexed yet; search again to include them.")
     page = engine.load(workspace.database, matches.ranked[offset : offset + limit])
@@ -69,7 +73,7 @@ def search(
         "results": results,
         "total": total,
         "next_offset": max(total, 1000),  # Set below. Until then it holds room in the budget for any number, or null.
-        "ideas": sum(idea.sign is not Sign.EXCLUDED for idea in ideas),
+        "ideas": idea_count,
         "unmatched": [clip(text, 40) for text in matches.unmatched[:10]],
         "corrected": list(matches.corrections),
         "corrections": matches.corrections,
@@ -127,24 +131,17 @@ def _find(workspace: Workspace, ideas: list[Idea], filters: Filters, typos: bool
     matches.eligible.intersection_update(*passing.values())
     matches.ranked = [key for key in unfiltered if key in matches.eligible]
     notices = [explain_no_results(unfiltered, passing)] if unfiltered and not matches.ranked else []
-    if _has_plain_word(ideas):
-        notices += _add_similar(workspace, ideas, matches)
     return matches, notices
 
 
-def _has_plain_word(ideas: list[Idea]) -> bool:
-    """A query of only phrases and required words asks for exactly those."""
-    return any(not idea.sign and not spelling.quoted for idea in ideas for spelling in idea.spellings)
-
-
-def _add_similar(workspace: Workspace, ideas: list[Idea], matches: Matches) -> list[str]:
+def _add_similar(workspace: Workspace, text: str, idea_count: int, matches: Matches) -> list[str]:
     """Merge the traces that are close in meaning into the ranking, if that is switched on. Returns notices."""
-    wanted = [idea for idea in ideas if idea.sign is not Sign.EXCLUDED]
-    text = " ".join(spelling.text for idea in wanted for spelling in idea.spellings)
     similar = semantic.similar(workspace, text, matches.eligible, _NEAREST_IN_MEANING, _ENCODING_SECONDS)
     if similar.keys:
-        fused = fuse(matches.ranked, similar.keys)
-        matches.ranked = sorted(fused, key=lambda key: matches.covered[key] < len(wanted))
+        # Meaning wins a tie, as the word ranking's best may share only one common word with the query.
+        fused = fuse(similar.keys, matches.ranked)
+        # Traces that cover every idea stay first.
+        matches.ranked = sorted(fused, key=lambda key: matches.covered[key] < idea_count)
     return similar.notices
 
 

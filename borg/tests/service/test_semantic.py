@@ -211,3 +211,9 @@ def test_the_command_line_starts_without_the_extra():
 
 def test_fusion_favours_what_both_rankings_have():
     assert vectors.fuse([1, 2, 3], [4, 3]) == [3, 1, 4, 2]
+
+
+def test_a_few_everyday_words_find_a_terse_trace(enabled):
+    enabled.forget(["disk"])
+    terse = enabled.record("ENOSPC: no space left on device", "docker system prune")
+    assert found(enabled, "ran out of room on the drive")[0] == terse.id
