@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from borg.capture.folders import local_path
 from borg.integrations.mcp_tools import Tools, build_server
 from borg.service.core.caller import Caller, EntryPoint
 from borg.service.core.reindex import reindex
@@ -92,11 +93,21 @@ class _SharedSession:
             return reindex(session.open().database, session.home.path, time.monotonic() + _IDLE_SECONDS)
 
 
+def _project_folder() -> str | None:
+    """None if the client started the server in the home folder, the root or a plugin's folder, as several do."""
+    # A client with no folder open leaves ${workspaceFolder} as it is.
+    if os.path.isabs(named := local_path(os.path.expanduser(os.environ.get("BORG_PROJECT", "")))):
+        return named
+    folder, home = Path.cwd(), Path.home().resolve()
+    is_plugin = any((folder / name).is_file() for name in (".claude-plugin/plugin.json", "plugin.json"))
+    # Someone who develops a plugin does not keep it in a client's hidden folder.
+    is_installed = any(part.startswith(".") for part in folder.parts)
+    return None if folder in (home, Path(folder.anchor)) or (is_plugin and is_installed) else str(folder)
+
+
 def main() -> None:
-    # Desktop clients start their servers in the home or root folder, which is no project.
-    folder = None if Path.cwd() in (Path.home(), Path(Path.cwd().anchor)) else os.getcwd()
     # A client starts one process for each conversation, which is one rater.
-    shared = _SharedSession(Session(Caller(EntryPoint.MCP, rater=new_id(), folder=folder)))
+    shared = _SharedSession(Session(Caller(EntryPoint.MCP, rater=new_id(), folder=_project_folder())))
     # A thread blocked on standard input would hold up Ctrl-C. Every acknowledged write is already on disk.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.stdin = io.TextIOWrapper(io.BufferedReader(_WellFormedInput(iter(sys.stdin.detach()))))  # type: ignore[union-attr]

@@ -186,13 +186,14 @@ class Session:
         lookup_id: str | None = None,
         comment: str = "",
         weight: float = 1.0,
+        folder: Folder = None,
     ) -> Rated:
         """Rate the trace, or else the lookup's first result. The default is this session's last lookup."""
         from borg.service.core.rate import rate
 
         lookup_id = lookup_id or next(reversed(self._first_results), None)
         trace_id = trace_id or self._first_results.get(lookup_id or "")
-        workspace = self.open()
+        workspace = self.open(folder)
         rated = rate(workspace, helpful, trace_id=trace_id, lookup_id=lookup_id, comment=comment, weight=weight)
         _finish_write(workspace)
         return rated
@@ -225,7 +226,7 @@ class Session:
         if caller.remote_user:
             return caller._replace(folder=None)
         if folder := folder or caller.folder:
-            return caller._replace(folder=os.fspath(folder), project_id=project_id_of(folder))
+            return caller._replace(folder=os.fspath(folder), project_id=project_id_of(folder, self.home.path))
         return caller
 
     def _deliver(self, workspace: Workspace, found: Found, plan: str = "") -> Lookup:

@@ -2,15 +2,24 @@
 
 from collections.abc import Sequence
 
+from borg.project import all_ids
 from borg.signature import Signature
 from borg.store.database import Database, Tier, placeholders
 from borg.store.traces import RULES_VERSION, Stored, by_numbers, select
 
-# The traces that a lookup may return. Its one parameter is the caller's project id.
-SERVABLE = "status = 'active' AND (scope = 'global' OR project_id = ?)"
 _SAME_ERROR_LIMIT = 25
 # The index is asked for more than is needed, as some of its answers are retired or belong to other projects.
 _INDEX_SURPLUS = 5
+
+
+def _in_reach(project_id: str) -> str:
+    """A condition whose parameters are `all_ids(project_id)`."""
+    return f"(scope = 'global' OR project_id IN ({placeholders(all_ids(project_id))}))"
+
+
+def _servable(project_id: str) -> str:
+    """The same, for the traces that a lookup may return."""
+    return f"status = 'active' AND {_in_reach(project_id)}"
 
 
 def candidates(database: Database, tier: Tier, query: Signature, project_id: str, limit: int) -> list[Stored]:
@@ -18,9 +27,9 @@ def candidates(database: Database, tier: Tier, query: Signature, project_id: str
     # When one error has many fixes, those that helped someone must not be the ones that are cut off.
     helped = f"(SELECT coalesce(sum(weight), 0) FROM ratings WHERE trace_id = {tier.table}.id AND helpful)"
     rows = database.rows(
-        f"SELECT number FROM {tier.table} WHERE error_key = ? AND {SERVABLE} "
+        f"SELECT number FROM {tier.table} WHERE error_key = ? AND {_servable(project_id)} "
         f"ORDER BY {helped} DESC, number DESC LIMIT {_SAME_ERROR_LIMIT}",
-        (query.key, project_id),
+        (query.key, *all_ids(project_id)),
     )
     same_error = [number for (number,) in rows]
     nearest = database.index(tier).search(query.terms, limit * _INDEX_SURPLUS)
@@ -28,37 +37,38 @@ def candidates(database: Database, tier: Tier, query: Signature, project_id: str
     found: list[Stored] = []
     while remaining and (missing := len(same_error) + limit - len(found)):
         numbers, remaining = remaining[:missing], remaining[missing:]
-        clause = f"WHERE number IN ({placeholders(numbers)}) AND {SERVABLE}"
-        served = select(database, tier, clause, (*numbers, project_id))
+        clause = f"WHERE number IN ({placeholders(numbers)}) AND {_servable(project_id)}"
+        served = select(database, tier, clause, (*numbers, *all_ids(project_id)))
         found += sorted(served, key=lambda stored: numbers.index(stored.number))
     return found
 
 
 def served_for_error(database: Database, error_key: str, project_id: str, limit: int) -> list[Stored]:
     """Organic traces of exactly this error that are served in the project, newest first."""
-    clause = f"WHERE error_key = ? AND {SERVABLE} ORDER BY number DESC LIMIT ?"
-    return select(database, Tier.REAL, clause, (error_key, project_id, limit))
+    clause = f"WHERE error_key = ? AND {_servable(project_id)} ORDER BY number DESC LIMIT ?"
+    return select(database, Tier.REAL, clause, (error_key, *all_ids(project_id), limit))
 
 
 def unserved_for_error(database: Database, error_key: str, project_id: str, limit: int) -> list[Stored]:
     """Organic traces of exactly this error that are retired or belong to another project."""
-    clause = f"WHERE error_key = ? AND status <> 'held' AND NOT ({SERVABLE}) ORDER BY number DESC LIMIT ?"
-    return select(database, Tier.REAL, clause, (error_key, project_id, limit))
+    clause = f"WHERE error_key = ? AND status <> 'held' AND NOT ({_servable(project_id)}) ORDER BY number DESC LIMIT ?"
+    return select(database, Tier.REAL, clause, (error_key, *all_ids(project_id), limit))
 
 
 def stored_after(database: Database, error_keys: Sequence[str], project_id: str, moment: str) -> list[Stored]:
     """Served organic traces of these errors that have arrived since then, oldest first."""
-    clause = f"WHERE error_key IN ({placeholders(error_keys)}) AND stored_at >= ? AND {SERVABLE} ORDER BY number"
-    return select(database, Tier.REAL, clause, (*error_keys, moment, project_id))
+    errors = placeholders(error_keys)
+    clause = f"WHERE error_key IN ({errors}) AND stored_at >= ? AND {_servable(project_id)} ORDER BY number"
+    return select(database, Tier.REAL, clause, (*error_keys, moment, *all_ids(project_id)))
 
 
 def duplicates(database: Database, keys: tuple[str, str], project_id: str) -> list[Stored]:
     """Organic traces with this error and fix that are in play in the project, oldest first."""
     clause = (
         "WHERE error_key = ? AND fix_key = ? AND status IN ('active', 'disputed') "
-        "AND (scope = 'global' OR project_id = ?) ORDER BY number LIMIT 20"
+        f"AND {_in_reach(project_id)} ORDER BY number LIMIT 20"
     )
-    return select(database, Tier.REAL, clause, (*keys, project_id))
+    return select(database, Tier.REAL, clause, (*keys, *all_ids(project_id)))
 
 
 def successors(database: Database, trace_id: str, project_id: str) -> list[Stored]:
@@ -127,10 +137,10 @@ def unused_since(database: Database, moment: str, limit: int) -> list[Stored]:
 
 def active_numbers(database: Database, tier: Tier, project_id: str | None, since: str, until: str) -> list[int]:
     """The row numbers of served traces, newest first. With a project id, only those that are served there."""
-    conditions = {SERVABLE: project_id, "created_at >= ?": since or None, "created_at < ?": until or None}
-    given = {condition: value for condition, value in conditions.items() if value is not None}
-    where = " AND ".join(["status = 'active'", *given])
-    rows = database.rows(f"SELECT created_at, number FROM {tier.table} WHERE {where}", list(given.values()))
+    served, ids = ("status = 'active'", ()) if project_id is None else (_servable(project_id), all_ids(project_id))
+    times = {condition: time for condition, time in (("created_at >= ?", since), ("created_at < ?", until)) if time}
+    where = " AND ".join([served, *times])
+    rows = database.rows(f"SELECT created_at, number FROM {tier.table} WHERE {where}", [*ids, *times.values()])
     return [number for _, number in sorted(rows, reverse=True)]
 
 
@@ -141,4 +151,4 @@ def linked_in_play(database: Database, place: str) -> list[Stored]:
 
 
 def served_by_id(database: Database, trace_id: str, project_id: str) -> list[Stored]:
-    return select(database, Tier.REAL, f"WHERE id = ? AND {SERVABLE}", (trace_id, project_id))
+    return select(database, Tier.REAL, f"WHERE id = ? AND {_servable(project_id)}", (trace_id, *all_ids(project_id)))

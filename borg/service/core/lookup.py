@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from borg.capture.opt_out import Reason
 from borg.errors import StorageError
 from borg.match import lookup as matching
 from borg.match.judge import explain
@@ -45,6 +46,8 @@ def find(workspace: Workspace, query: Query, limit: int = MAX_RESULTS) -> Found:
     similar, own_notices = _similar_in_meaning(workspace, query)
     judged = matching.find(workspace.database, query.signature, situation, limit, similar)
     results, notices = workspace.team.add_results(query, [_as_result(workspace, item, judged) for item in judged])
+    if workspace.opt_out is Reason.UNKNOWN_PROJECT:
+        own_notices = [*own_notices, "No project's own fixes were searched. Pass project_path to include them."]
     return Found(query, results[:limit], own_notices + notices, {item.stored.id: item for item in judged})
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from borg.errors import InvalidInput
+from borg.project import all_ids
 from borg.search.documents import facet
 from borg.store import queries, word_index
 from borg.store.database import Database, Tier
@@ -43,7 +44,7 @@ def keys_by_filter(database: Database, filters: Filters, visible: list[int]) -> 
     passing = {}
     for name in ("project", "technology", "author"):
         if value := getattr(filters, name):
-            passing[name] = word_index.having(database, [(facet(name, value),)])
+            passing[name] = word_index.having(database, [(facet(name, alias),) for alias in all_ids(value)])
     if filters.tier:
         passing["tier"] = {key for key in visible if word_index.is_seed(key) == (Tier(filters.tier) is Tier.SYNTHETIC)}
     if filters.since:

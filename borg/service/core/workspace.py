@@ -33,10 +33,10 @@ class Workspace(NamedTuple):
         return self.caller.remote_user
 
     def project(self, folder: str | os.PathLike[str] | None) -> dict[str, str] | None:
-        return project_of(folder, self.scrubber) if folder and not self.caller.remote_user else None
+        return project_of(folder, self.scrubber, self.home) if folder and not self.caller.remote_user else None
 
     def project_id(self, folder: str | os.PathLike[str] | None) -> str:
-        return project_id_of(folder) if folder and not self.caller.remote_user else ""
+        return project_id_of(folder, self.home) if folder and not self.caller.remote_user else ""
 
     def must_rescrub(self, stored: Stored) -> bool:
         """Whether the trace may hold text that today's rules remove, and so must be scrubbed to be shown."""

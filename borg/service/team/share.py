@@ -3,6 +3,7 @@
 import json
 
 from borg.errors import BorgError, InvalidInput
+from borg.project import all_ids
 from borg.scrub import Scrubbed
 from borg.service.core.read import resolve
 from borg.service.core.workspace import Workspace
@@ -53,7 +54,7 @@ def set_project(workspace: Workspace, folder: str, *, shares: bool) -> dict[str,
     """Kept in the home and not in the project, so that no repository can switch sharing on for those who clone it."""
     team = _team(workspace) if shares else read_team(workspace.home)
     project = workspace.project(folder) or {}
-    others = tuple(name for name in team.projects if name != project["id"])
+    others = tuple(name for name in team.projects if name not in all_ids(project["id"]))
     write_team(workspace.home, team._replace(projects=(*others, project["id"]) if shares else others))
     return project
 
