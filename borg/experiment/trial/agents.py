@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from borg.errors import InvalidInput
@@ -90,28 +89,6 @@ def find_agent(name: str, arguments: Sequence[str]) -> Agent:
     if not (found := shutil.which(program)):
         raise InvalidInput(f"cannot run {program}: it is not on PATH, or is not executable")
     return Agent(name, [os.path.abspath(found), *rest])
-
-
-def copy_settings(preset: Preset, target: Path) -> bool:
-    """Fill `target` for the preset's variable to name. Returns whether the user has any settings for this agent."""
-    moved = os.environ.get(preset.variable)
-    source = Path(moved).expanduser().absolute() if moved else Path.home() / preset.default_folder
-    copies = {path.relative_to(source): path for pattern in preset.settings for path in source.glob(pattern)}
-    if ".claude.json" in preset.settings and not moved:  # By default it lies beside the folder, not in it.
-        copies[Path(".claude.json")] = Path.home() / ".claude.json"
-    target.mkdir(parents=True)
-    # Links are followed, since Borg's installer would write through one into the user's own file.
-    for name, path in copies.items():
-        (target / name).parent.mkdir(exist_ok=True)
-        if path.is_dir():
-            shutil.copytree(path, target / name, ignore_dangling_symlinks=True)
-        elif path.is_file():
-            shutil.copyfile(path, target / name)
-    for file in preset.sign_in:
-        if (source / file).is_file():
-            (target / file).parent.mkdir(exist_ok=True)
-            (target / file).symlink_to(source / file)
-    return any(path.is_file() for path in target.rglob("*"))
 
 
 def read_usage(output: str) -> Usage:

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from borg.errors import BorgError
 from borg.experiment.trial import processes
-from borg.experiment.trial.agents import ANY_COMMAND, PRESETS, Agent, copy_settings
+from borg.experiment.trial.agent_settings import copy_settings
+from borg.experiment.trial.agents import ANY_COMMAND, PRESETS, Agent
 from borg.experiment.trial.clones import GIT_LOCATION_VARIABLES, Mirrors
 from borg.experiment.trial.processes import Finished
 from borg.experiment.trial.tasks import Task
@@ -51,6 +52,8 @@ class Scratch:
             if agent.name in (name, ANY_COMMAND):
                 has_settings = copy_settings(preset, Path(self._env[preset.variable]))
                 clients += [name] if has_settings or agent.name == name else []
+        if self.script("git grep --quiet borg -- '.*'").passed:  # The repository may commit Borg's settings.
+            self._borg("uninstall", "--project", *PRESETS)
         if clients:
             self._borg("uninstall", *clients)
             if with_borg:
@@ -62,7 +65,7 @@ class Scratch:
     def _borg(self, *arguments: str) -> None:
         # With HOME moved too, the installer has no way to reach the user's own settings.
         env = self._env | {"HOME": str(self._folder / "settings"), "PYTHONUSERBASE": site.getuserbase()}
-        done = processes.run([*_BORG, *arguments], self._folder, env, SCRIPT_TIMEOUT_SECONDS)
+        done = processes.run([*_BORG, *arguments], self.project, env, SCRIPT_TIMEOUT_SECONDS)
         if not done.passed:
             raise BorgError(f"`borg {arguments[0]}` failed on a copy of your agent's settings: {done.stderr.strip()}")
 

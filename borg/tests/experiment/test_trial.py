@@ -33,16 +33,18 @@ echo '{{"tool_calls": '$calls', "tokens": 100}}'
 """
 
 
+def shell(script, folder):
+    names = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    subprocess.run(["sh", "-ec", script], cwd=folder, env=os.environ | names, check=True, capture_output=True)
+
+
 @pytest.fixture
 def repository(tmp_path):
     """Its first commit is the task, and its second the solution."""
     folder = tmp_path / "shop"
     folder.mkdir()
-    script = (
-        "git init; touch app; git add .; git commit -m Start; touch fixed; git add .; git commit -m Fix; touch draft"
-    )
-    names = {f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
-    subprocess.run(["sh", "-ec", script], cwd=folder, env=os.environ | names, check=True, capture_output=True)
+    shell("git init; touch app; git add .; git commit -m Start", folder)
+    shell("touch fixed; git add .; git commit -m Fix; touch draft", folder)
     return folder
 
 
@@ -100,6 +102,24 @@ def test_imports_are_left_out_of_the_frozen_store(borg, tasks, tmp_path):
     borg.import_file(write_traces(tmp_path / "t.jsonl", trace(error=ERROR, fix="touch fixed")))
     assert borg.observe(ERROR).status == "match"
     assert [run["tool_calls"] for run in run_trial(tasks('prompt = "Close May"'), ASKS_BORG)["runs"]] == [8, 8]
+
+
+def test_however_the_user_wired_borg_only_the_treatment_arm_has_it(empty_home, tasks, repository):
+    user = empty_home.parent
+    (user / ".claude").mkdir()
+    (user / "dotfile.json").write_text('{"model": "mine", "enabledPlugins": {"borg@borg": true}}')
+    (user / ".claude/settings.json").symlink_to(user / "dotfile.json")
+    run_borg("install", "claude-code")
+    run_borg("install", "--project", "claude-code", cwd=repository)
+    shell("git add . && git commit -m Wire", repository)
+    before = (user / "dotfile.json").read_bytes()
+    counts_wiring = """cd "$CLAUDE_CONFIG_DIR"
+    grep -q mine settings.json && ! grep -q borg@borg settings.json || exit 3
+    found=$(grep -sl borg settings.json .claude.json "$OLDPWD/.mcp.json" "$OLDPWD/.claude/settings.json" | wc -l)
+    echo '{"tool_calls": '$found'}'"""
+    runs = run_trial(tasks('prompt = "Close May"\ncommit = "HEAD"'), counts_wiring)["runs"]
+    assert {run["role"]: run["tool_calls"] for run in runs} == {"control": 0, "treatment": 2}
+    assert (user / "dotfile.json").read_bytes() == before
 
 
 def test_crashed_and_timed_out_runs_stay_in(empty_home, tasks):
