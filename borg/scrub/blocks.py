@@ -1,4 +1,7 @@
-"""What spans lines: <private> blocks and private keys. Cutting a log could part these from their markers."""
+"""Secrets that span lines: <private> blocks and private keys.
+
+They are removed before a long log is shortened, which could separate them from their markers.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from collections.abc import Iterator
 
 from borg.scrub.engine import Regex, Rule, Span, line_end
 
-_COLOUR = r"(?:\x1b\[[0-9;]*[mK])*"  # grep --color paints the very word that marks the block
+_COLOUR = r"(?:\x1b\[[0-9;]*[mK])*"  # grep --color puts escapes around the word that it searched for
 _TAG = Regex(rf"(?i)(?:<|&lt;|\\u003c)(/?) ?{_COLOUR}private{_COLOUR}(?: [^<>\n]*=[^<>\n]*| *)(?:>|&gt;|\\u003e)")
 _KEY_MARK = Regex(
     rf"(?:-{{4,5}} ?{_COLOUR}(BEGIN|END){_COLOUR} (?:[A-Z0-9 ]|\x1b\[[0-9;]*[mK])*"
@@ -18,7 +21,7 @@ _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
 _LONGEST_KEY = 65_536
 
 
-def _private(data: bytes) -> Iterator[Span]:
+def _private_blocks(data: bytes) -> Iterator[Span]:
     depth = start = 0
     tags = list(_TAG.all(data))
     closed = any(tag[1] for tag in tags)
@@ -36,7 +39,7 @@ def _private(data: bytes) -> Iterator[Span]:
         yield start, len(data), "private"
 
 
-def _keys(data: bytes) -> Iterator[Span]:
+def _private_keys(data: bytes) -> Iterator[Span]:
     marks = list(_KEY_MARK.all(data))
     done = 0
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
@@ -92,4 +95,7 @@ def _body_start(data: bytes, position: int, limit: int) -> int:
     return start
 
 
-RULES = [Rule(r"private(?:[> &\x1b]|\\u003e)", _private), Rule(r"---- ?(?:begin|end|\x1b)|private-lines", _keys)]
+RULES = [
+    Rule(r"private(?:[> &\x1b]|\\u003e)", _private_blocks, example="a <private>«tuesday»</private> b"),
+    Rule(r"---- ?(?:begin|end|\x1b)|private-lines", _private_keys, example="-----BEGIN EC PRIVATE KEY-----⏎«‹b64 64›»"),
+]

@@ -12,11 +12,6 @@ from borg.scrub.engine import Span
 
 _MAX_ROUNDS = 8
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32), 127])
-_TERMINAL = (
-    rb"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colours and cursor moves
-    rb"|[\]P_^][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"  # window titles and hyperlinks
-    rb"|[()][0-9A-B]|[78=>cDEM])"
-)
 # A colour that was quoted on its way into the log: \x1b[31m, \u001b[0m, \033[K
 _QUOTED_COLOUR = rb"(?<=[A-Za-z0-9_])(?:\\{1,2}(?:x1[bB]|u001[bB])\[[0-9;]{0,16}[mK]){1,4}(?=[A-Za-z0-9_])"
 # Soft hyphen, zero-width and direction marks, word joiners, the byte order mark.
@@ -41,7 +36,9 @@ def clean(data: bytes) -> bytes:
 
 def _clean_once(data: bytes) -> bytes:
     if 0x1B in data:
-        data = re.sub(_TERMINAL, b"", data)
+        from borg.text import ANSI_ESCAPE  # Importing it takes as long as importing the scrubber.
+
+        data = re.sub(ANSI_ESCAPE.encode(), b"", data)
     data = data.translate(None, _CONTROLS)
     if not data.isascii():
         data = re.sub(_JOINERS, b"", re.sub(_INVISIBLE, b"", data)).replace(b"\xc2\xa0", b" ")

@@ -14,7 +14,7 @@ import re2
 
 Match = Any  # re2 publishes no types
 Span = tuple[int, int, str]  # start, end, kind
-USER = "user"  # the one kind that becomes a plain word, so that a path stays a path
+USER = "user"  # This kind is replaced by the plain word USER, so that a path still looks like a path.
 
 
 def options(*, utf8: bool = False) -> Any:
@@ -46,7 +46,7 @@ class Regex:
     def at(self, data: bytes, start: int = 0, end: int | None = None) -> Match:
         return self.compiled.match(data, start, end)
 
-    def first(self, data: bytes, start: int, limit: int) -> int:
+    def next_start(self, data: bytes, start: int, limit: int) -> int:
         """Where the next match starts, looking no further than `limit` bytes."""
         match = self.compiled.search(data, start, start + limit)
         return int(match.start()) if match else min(len(data), start + limit)
@@ -60,63 +60,89 @@ def span_of(match: Match, group: int, kind: str) -> Span:
 
 
 class Rule:
-    """`find` runs only on text in which `gate`, a short pattern read without regard to case, occurs."""
+    """A function that finds spans. It runs only on text that matches `prefilter`, a short pattern that ignores case.
 
-    def __init__(self, gate: str, find: Callable[[bytes], Iterable[Span]], *, example: str = "") -> None:
-        self.gate = gate
-        self.example = example
+    `example` is written like a test case: «...» marks what must be removed, ‹...› is a value drawn at random, and ⏎
+    is a line break. The tests run every example.
+    """
+
+    def __init__(self, prefilter: str, find: Callable[[bytes], Iterable[Span]], *, example: str) -> None:
+        self.prefilter = prefilter
         self.find = find
-
-
-def rule(kind: str, gate: str, pattern: str, accept: Callable[[bytes, int, int], bool] | None = None) -> Rule:
-    """A rule that removes the pattern's groups (the whole match if it has none) where `accept` agrees."""
-    regex = Regex(pattern)
-
-    def find(data: bytes) -> Iterator[Span]:
-        for match in regex.all(data):
-            for group in range(1, regex.compiled.groups + 1) or range(1):
-                start, end = match.span(group)
-                if start < end and (accept is None or accept(data, start, end)):
-                    yield start, end, kind
-
-    return Rule(gate, find)
+        self.example = example
 
 
 def pattern_rule(
-    kind: str, *, example: str, prefilter: str, pattern: str, accept: Callable[[bytes, int, int], bool] | None = None
+    kind: str,
+    *,
+    example: str,
+    pattern: str,
+    prefilter: str,
+    if_value: Callable[[bytes], bool] | None = None,
+    if_context: Callable[[bytes, int, int], bool] | None = None,
 ) -> Rule:
-    return Rule(prefilter, rule(kind, prefilter, pattern, accept).find, example=example)
+    """A rule that finds the pattern's groups, or the whole match if it has none.
+
+    `if_value` judges the found bytes. `if_context` is given the whole text, and where they start and end.
+    """
+    regex = Regex(pattern)
+
+    def find(data: bytes) -> Iterator[Span]:
+        groups = range(1, regex.compiled.groups + 1) or [0]
+        for match in regex.all(data):
+            for group in groups:
+                start, end = match.span(group)
+                if start == end or (if_value and not if_value(data[start:end])):
+                    continue
+                if not if_context or if_context(data, start, end):
+                    yield start, end, kind
+
+    return Rule(prefilter, find, example=example)
+
+
+def any_of(rows: Iterable[Sequence[str]], column: int = 0) -> str:
+    """One pattern for a column of a table of patterns."""
+    return "|".join(dict.fromkeys(row[column] for row in rows))
 
 
 class RuleSet:
-    """Tests all gates at once, so that ordinary text compiles and runs hardly any rule."""
+    """Tests all prefilters in one pass, so that ordinary text compiles and runs hardly any rule."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
 
     @cached_property
-    def _groups(self) -> list[tuple[Any, list[int]]]:
-        # Gates that count ({20}) multiply the states of an automaton that also tracks words, so they get their own.
-        groups = []
-        for counts in {"{" in each.gate for each in self._rules}:
-            members = [index for index, each in enumerate(self._rules) if ("{" in each.gate) == counts]
-            gates = re2.Set.SearchSet(options())
-            for index in members:
-                gates.Add(f"(?i){self._rules[index].gate}".encode())
-            gates.Add(b"^")  # RE2 reports running out of memory as "no match"; this one always matches
-            gates.Compile()
-            groups.append((gates, members))
-        return groups
+    def _automata(self) -> list[tuple[Any, list[list[int]]]]:
+        """RE2 sets, each with the numbers of the rules behind each of its prefilters."""
+        rules_by_prefilter: dict[str, list[int]] = {}
+        for number, rule in enumerate(self._rules):
+            rules_by_prefilter.setdefault(rule.prefilter, []).append(number)
+        # A counted repeat such as {20} multiplies the states of an automaton that also tracks words.
+        counting = [prefilter for prefilter in rules_by_prefilter if "{" in prefilter]
+        others = [prefilter for prefilter in rules_by_prefilter if "{" not in prefilter]
+        return [
+            (_compile_set(prefilters), [rules_by_prefilter[prefilter] for prefilter in prefilters])
+            for prefilters in (counting, others)
+            if prefilters
+        ]
 
     def find(self, data: bytes) -> list[Span]:
-        opened: list[int] = []
-        for gates, members in self._groups:
-            found = gates.Match(data)
-            if not found:
-                opened += members
-            elif len(found) > 1:
-                opened += [members[index] for index in sorted(found)[:-1]]
-        return [span for index in sorted(opened) for span in self._rules[index].find(data)] if opened else []
+        to_run: list[int] = []
+        for automaton, rule_numbers in self._automata:
+            matched = automaton.Match(data) or range(len(rule_numbers))  # No match at all: RE2 ran out of memory.
+            for index in matched:
+                if index < len(rule_numbers):
+                    to_run += rule_numbers[index]
+        return [span for number in sorted(to_run) for span in self._rules[number].find(data)]
+
+
+def _compile_set(prefilters: list[str]) -> Any:
+    automaton = re2.Set.SearchSet(options())
+    for prefilter in prefilters:
+        automaton.Add(f"(?i){prefilter}".encode())
+    automaton.Add(b"^")  # This always matches, which tells "nothing found" from RE2's running out of memory.
+    automaton.Compile()
+    return automaton
 
 
 PLACEHOLDER = Regex(r"\[REDACTED:[a-z-]{1,24}\]")
@@ -143,8 +169,8 @@ def replace(data: bytes, spans: list[Span]) -> bytes:
 
 def _respecting_placeholders(data: bytes, spans: list[Span]) -> Iterator[Span]:
     """Never cut a placeholder: drop a span inside one, and widen a span that overlaps one."""
-    held = [match.span() for match in PLACEHOLDER.all(data)]
-    starts, ends = [start for start, _ in held], [end for _, end in held]
+    placeholders = [match.span() for match in PLACEHOLDER.all(data)]
+    starts, ends = [start for start, _ in placeholders], [end for _, end in placeholders]
     for start, end, kind in spans:
         first, last = bisect_right(ends, start), bisect_left(starts, end) - 1
         if first > last:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 
+from borg.scrub.engine import any_of
 from borg.scrub.words import word_set
 
 
@@ -19,20 +21,30 @@ class Level(IntEnum):
     PASSWORD = 4  # as SECRET, and it may hold spaces
 
 
-# Every name above NEVER holds one of these.
-NAME_HINT = (
-    r"pass|pwd|pw\b|_pw|psk|secret|token|key|auth|cred|cookie|sess|sid\b|sig\b|signature|salt|pepper|jwt|bearer"
-    r"|[_-]pat\b|pin\b|otp|cv[vc]|mnemonic|phrase|[_-]code\b|kennwort|senha|contrase|csrf|xsrf|r\.login"
-)
+# Every name above NEVER holds one of these. Each row is a pattern and an example.
+NAME_PARTS = [
+    (r"pass|pwd|pw\b|_pw|psk", "db_password"),
+    (r"kennwort|senha|contrase", "kennwort"),
+    (r"mnemonic|phrase", "seed_phrase"),
+    (r"secret|token|key|jwt|bearer|[_-]pat\b", "API_KEY"),
+    (r"auth|cred", "credentials"),
+    (r"cookie|sess|sid\b|csrf|xsrf", "sessionid"),
+    (r"sig\b|signature|salt|pepper", "signature"),
+    (r"pin\b|otp|cv[vc]|[_-]code\b", "mfa_code"),
+    (r"r\.login", "sonar.login"),
+]
+NAME_PART = any_of(NAME_PARTS)
 _PASSWORDS = (b"password", b"passwd", b"passphrase", b"passcode", b"passwort", b"kennwort", b"senha", b"contrasena")
 _SHORT_PASSWORDS = word_set("""
     pwd pw psk pass dbpass dbpwd pgpass requirepass storepass keypass srcstorepass deststorepass sshpass rootpw bindpw
     authtok masterauth userpass adminpass rootpass mnemonic userpwd passin passout cvv cvc
 """)
+# Words that may follow the one that decides: DB_PASSWORD_PROD.
 _QUALIFIERS = word_set("""
     prod production dev staging test live old new current b64 base64 hex value plain plaintext raw base hash data
     confirmation confirm str string enc encrypted primary secondary v local backup
 """)
+# Words before `key` that make it a secret, and words that make it none.
 _SECRET_KEYS = word_set("""
     api secret private priv access auth signing sign encryption encrypt decryption master license licence account shared
     session client app application hmac jwt aes deploy subscription service admin write storage crypto consumer role
@@ -42,11 +54,13 @@ _PLAIN_KEYS = word_set("""
     cache primary foreign public pub sort partition idempotency row object gpg host unique duplicate hash lock restore
     message group project dedup recv
 """)
+# Words before `token` and `pass` that give them another meaning: a parser's token, nginx's proxy_pass.
 _PLAIN_TOKENS = word_set("""
     eos bos pad unk mask sep cls next page unexpected cancellation cancel start end stop last first per continuation
     image special current prev expected invalid bad unknown
 """)
 _NOT_PASSES = word_set("proxy fastcgi uwsgi grpc scgi render to first second forward backward single multi by llvm ssl")
+# With one of these the name is about a secret, and holds none: show_password, token_file.
 _SWITCHES = word_set("has is use show no allow min max num skip ask enable disable hide existing pull need get")
 _DESCRIPTIONS = word_set("""
     id ids file path dir url uri name names type length len size count ref arn endpoint version policy expiry expires
@@ -65,42 +79,57 @@ def level(name: bytes) -> Level:
     if not words:
         return Level.NEVER
     last, previous = words[-1], words[-2] if len(words) > 1 else b""
-    found = _last_word(last, previous, name.isupper())
+    found = _word_level(last, previous, in_capitals=name.isupper())
     if found > Level.OPAQUE and (words[0] in _SWITCHES or previous in _SWITCHES or last == b"nopasswd"):
         return Level.OPAQUE
-    if not found and last not in _DESCRIPTIONS:  # PASSWORD_FOR_REPLICA, TOKEN_GITHUB
-        inner = max(map(_last_word, words[:-1], [b"", *words], [True] * len(words)), default=Level.NEVER)
-        return Level.LIKELY if inner >= Level.SECRET and name.isupper() else Level(inner >= Level.SECRET)
-    return found
+    if found != Level.NEVER or last in _DESCRIPTIONS:
+        return found
+    # An earlier word can name a secret too: PASSWORD_FOR_REPLICA, TOKEN_GITHUB.
+    earlier_words = pairwise([b"", *words[:-1]])
+    if any(_word_level(word, before, in_capitals=True) >= Level.SECRET for before, word in earlier_words):
+        return Level.LIKELY if name.isupper() else Level.OPAQUE
+    return Level.NEVER
 
 
-def _last_word(last: bytes, previous: bytes, upper: bool) -> Level:
-    if last.endswith(_PASSWORDS) or last == b"passwords":
+_TWO_WORD_NAMES = {
+    (b"secret", b"id"): Level.SECRET,
+    (b"auth", b"ident"): Level.LIKELY,
+    (b"session", b"id"): Level.OPAQUE,
+    **{(word, b"phrase"): Level.PASSWORD for word in (b"pass", b"seed", b"recovery", b"secret")},
+    **{(word, b"code"): Level.LIKELY for word in (b"auth", b"otp", b"mfa", b"verification", b"recovery")},
+}
+
+
+def _word_level(word: bytes, previous: bytes, *, in_capitals: bool) -> Level:
+    if word == b"pass" and (not previous or previous in _NOT_PASSES):
+        return Level.NEVER if previous else Level.LIKELY
+    if word.endswith(_PASSWORDS) or word == b"passwords" or word in _SHORT_PASSWORDS:
         return Level.PASSWORD
-    if last in _SHORT_PASSWORDS:
-        if last == b"pass" and not previous:
-            return Level.LIKELY
-        return Level.NEVER if last == b"pass" and previous in _NOT_PASSES else Level.PASSWORD
-    if last.endswith(b"secret") or (previous, last) == (b"secret", b"id"):
+    if word.endswith(b"secret"):
         return Level.SECRET
-    if last.endswith(b"token"):
-        if previous == b"key" or last in (b"tiktoken", b"jsonwebtoken"):  # .NET's PublicKeyToken; packages
-            return Level.NEVER
-        if previous in _PLAIN_TOKENS:
-            return Level.OPAQUE
-        return Level.SECRET if previous or upper or last != b"token" else Level.LIKELY
-    if last.endswith(b"key") or last == b"keys":
-        owner = last.rstrip(b"s")[:-3] or previous
-        if owner in _SECRET_KEYS:
-            return Level.SECRET
-        if owner in _PLAIN_KEYS:
-            return Level.NEVER
-        return Level.LIKELY if upper and previous else Level.OPAQUE
-    if last == b"phrase":
-        return Level.PASSWORD if previous in (b"pass", b"seed", b"recovery", b"secret") else Level.NEVER
-    if last == b"code":
-        return Level.LIKELY if previous in (b"auth", b"otp", b"mfa", b"verification", b"recovery") else Level.NEVER
-    if last in _LIKELY or (previous, last) == (b"auth", b"ident") or (last == b"login" and previous.endswith(b"sonar")):
+    if word.endswith(b"token"):
+        return _token_level(word, previous, in_capitals=in_capitals)
+    if word.endswith(b"key") or word == b"keys":
+        return _key_level(word, previous, in_capitals=in_capitals)
+    if word in _LIKELY or (word == b"login" and previous.endswith(b"sonar")):
         return Level.LIKELY
-    opaque = last in _OPAQUE or last.endswith((b"sessid", b"sessionid")) or (previous, last) == (b"session", b"id")
-    return Level(opaque)
+    if word in _OPAQUE or word.endswith((b"sessid", b"sessionid")):
+        return Level.OPAQUE
+    return _TWO_WORD_NAMES.get((previous, word), Level.NEVER)
+
+
+def _token_level(word: bytes, previous: bytes, *, in_capitals: bool) -> Level:
+    if previous == b"key" or word in (b"tiktoken", b"jsonwebtoken"):  # .NET's PublicKeyToken, and two packages
+        return Level.NEVER
+    if previous in _PLAIN_TOKENS:
+        return Level.OPAQUE
+    return Level.SECRET if previous or in_capitals or word != b"token" else Level.LIKELY
+
+
+def _key_level(word: bytes, previous: bytes, *, in_capitals: bool) -> Level:
+    purpose = word.rstrip(b"s").removesuffix(b"key") or previous  # apikey, api_key
+    if purpose in _SECRET_KEYS:
+        return Level.SECRET
+    if purpose in _PLAIN_KEYS:
+        return Level.NEVER
+    return Level.LIKELY if in_capitals and previous else Level.OPAQUE

@@ -1,7 +1,7 @@
-"""Tells drawn strings from written ones.
+"""Tells randomly generated strings from names that a person wrote.
 
 Character entropy cannot: a long class name scores as high as a short key. Words, however they are joined, are made of
-a few common letter pairs, and drawn strings are not.
+a few common letter pairs, and random strings are not.
 """
 
 from __future__ import annotations
@@ -22,11 +22,12 @@ _COMMON_PAIRS = word_set("""
     sy ta tc te th ti tl tm to tp tr ts tt tu ty ua ub uc ue ui ul um un up ur us ut ux va ve vi wa we wi wo wr ws xp
     xt yp ys yt ze
 """)
-_SAMPLE = 200
+_SAMPLE_BYTES = 200
 _HEX = Regex(r"(?:0x)?(?:[0-9a-f]{16,}|[0-9A-F]{16,})")
 UUID = Regex(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
+# Maps each byte to its class: a, A, 0 or a space.
 _SHAPES = bytes(
     ord("a" if char.islower() else "A" if char.isupper() else "0" if char.isdigit() else " ")
     for char in (bytes([code]) for code in range(256))
@@ -34,17 +35,17 @@ _SHAPES = bytes(
 
 
 @cache
-def _spellings() -> frozenset[tuple[int, int]]:
+def _common_pairs_in_any_case() -> frozenset[tuple[int, int]]:
     return frozenset((a, b) for pair in _COMMON_PAIRS for a, b in (pair, pair.title(), pair.upper()))
 
 
 def wordiness(text: bytes) -> float:
-    """The share of neighbouring characters that could stand together in a word: about 0.2 if drawn."""
-    text = text[:_SAMPLE]
+    """The share of neighbouring characters that could stand together in a word: about 0.2 if random."""
+    text = text[:_SAMPLE_BYTES]
     shape = text.translate(_SHAPES)
     runs, numbers = shape.split(), shape.replace(b"a", b" ").replace(b"A", b" ").split()
     pairs = sum(map(len, runs)) - len(runs) - (shape.count(b"0") - len(numbers))  # a number counts as one character
-    return sum(map(_spellings().__contains__, pairwise(text))) / pairs if pairs else 1.0
+    return sum(map(_common_pairs_in_any_case().__contains__, pairwise(text))) / pairs if pairs else 1.0
 
 
 def is_hex(text: bytes) -> bool:
@@ -59,21 +60,22 @@ def has_digit(text: bytes) -> bool:
     return len(text.translate(None, b"0123456789")) < len(text)
 
 
-def looks_drawn(text: bytes) -> bool:
+def looks_random(text: bytes) -> bool:
     """Whether a string of 16 or more characters looks generated. Hexadecimal does not count: digests are facts."""
-    text = text[:_SAMPLE]
+    text = text[:_SAMPLE_BYTES]
     letters = text.translate(None, b"0123456789_-+/=.")
-    if len(text) < 16 or len(letters) < 0.4 * len(text) or len(set(letters)) < 8 or is_hex(text):
+    if len(text) < 16 or len(letters) < 0.4 * len(text) or len(set(letters)) < 8:  # Hexadecimal has 6 or 7 letters.
         return False
     shape = text.translate(_SHAPES)
-    numbers = shape.count(b"0a") + shape.count(b"0A")  # names seldom hold more than two
+    numbers = shape.count(b"0a") + shape.count(b"0A")  # A written name seldom holds more than two.
     if not is_mixed_case(text):
         return text.isalnum() and wordiness(text) < (0.75 if numbers > 3 else 0.55)
     # "RTX-4090_sm_89-CUDA12" is no word either, but it seldom changes case in mid-word.
-    flips = numbers + shape.count(b"aA")
-    if len(text) > 19 and flips + shape.count(b"AAa") > len(text) / 4:  # no name has so many and such short words
+    case_changes = numbers + shape.count(b"aA")
+    words = case_changes + shape.count(b"AAa")
+    if len(text) > 19 and words > len(text) / 4:  # No written name has so many words that are so short.
         return wordiness(text) < 0.57
-    return flips >= len(text) / 10 and wordiness(text) < (0.47 if b"0" in shape else 0.42)
+    return case_changes >= len(text) / 10 and wordiness(text) < (0.47 if b"0" in shape else 0.42)
 
 
 def is_opaque(text: bytes) -> bool:
@@ -81,4 +83,4 @@ def is_opaque(text: bytes) -> bool:
     if len(text) < 16 or b" " in text:
         return False
     longest = max(text.replace(b"_", b"-").replace(b".", b"-").split(b"-"), key=len)
-    return UUID.search(text) is not None or is_hex(longest) or looks_drawn(longest) or looks_drawn(text)
+    return UUID.search(text) is not None or is_hex(longest) or looks_random(longest) or looks_random(text)

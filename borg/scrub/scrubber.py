@@ -14,23 +14,23 @@ from borg.scrub.engine import PLACEHOLDER, USER, Regex, Rule, RuleSet, Span, occ
 from borg.scrub.judge import is_credential, is_secret_field
 from borg.scrub.patterns import compile_pattern
 from borg.scrub.rules import RULES, secret_files
-from borg.scrub.rules.users import mentions
+from borg.scrub.rules.users import user_mentions
 
 # Raise this whenever the built-in rules give another result for some text, and never lower it. A store that was
 # scrubbed under a lower version is scrubbed again.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 MAX_DEPTH = 100
 _MAX_PASSES = 12
 _ESCAPE_LAYERS = 3
 _MAX_REPEATED = 64
-_LONG = 16_000
+_LONG_LOG_CHARS = 16_000
 _ESCAPED = "escaped"
 _ESCAPE = r"""%[0-9a-f][0-9a-f]|\\[nrtu"'/]|&(?:quot|amp|lt|#\d+);"""
 _ESCAPED_LINE = Regex(rf"(?i).*(?:{_ESCAPE}).*")
-_BLOCKS = RuleSet(blocks.RULES)
+_BLOCK_RULES = RuleSet(blocks.RULES)
 # The last rule only tells `_find` that the text is worth unescaping.
-_ALL = RuleSet([*blocks.RULES, *RULES, Rule(_ESCAPE, lambda _: [(0, 0, _ESCAPED)])])
+_ALL_RULES = RuleSet([*blocks.RULES, *RULES, Rule(_ESCAPE, lambda _: [(0, 0, _ESCAPED)], example="password%3D«‹pw›»")])
 
 
 class Scrubbed(str):
@@ -46,7 +46,7 @@ class Scrubber:
         if isinstance(patterns, str):
             raise InvalidInput("scrub patterns must be a list of strings, not one string")
         self._patterns = [compile_pattern(number, pattern) for number, pattern in enumerate(patterns, 1)]
-        self._last_log = Scrubbed("")  # a long log comes by again as a field of its trace
+        self._last_log = Scrubbed("")  # A long log is scrubbed again as a field of its trace, so it is remembered.
         self._field_name = lru_cache(maxsize=512)(self.text)  # an import repeats the same few names
 
     @cached_property
@@ -58,7 +58,7 @@ class Scrubber:
     def text(self, text: str) -> Scrubbed:
         """Scrub one text. Scrubbing the result again changes nothing."""
         scrubbed = self._text(text, set())
-        if len(scrubbed) > _LONG:
+        if len(scrubbed) > _LONG_LOG_CHARS:
             self._last_log = scrubbed
         return scrubbed
 
@@ -66,7 +66,7 @@ class Scrubber:
         """Scrub a JSON value deeply. A user name found in one string goes from the others too."""
         users: set[bytes] = set()
         scrubbed = self._walk(value, "", users, 0)
-        if users and mentions(repr(scrubbed).encode(errors="ignore").replace(b"\\n", b" "), users):
+        if users and user_mentions(repr(scrubbed).encode(errors="ignore").replace(b"\\n", b" "), users):
             return self._walk(scrubbed, "", users, 0)
         return scrubbed
 
@@ -82,7 +82,7 @@ class Scrubber:
     def blocks(self, text: str) -> str:
         """Remove only what can span lines. Run it before cutting a long log, and `text` afterwards."""
         data = text.encode(errors="ignore")
-        return replace(data, _BLOCKS.find(data) + self._custom(data)).decode(errors="ignore")
+        return replace(data, _BLOCK_RULES.find(data) + self._user_pattern_spans(data)).decode(errors="ignore")
 
     def _text(self, text: str, users: set[bytes]) -> Scrubbed:
         if not users and text == self._last_log:
@@ -92,16 +92,16 @@ class Scrubber:
             spans = _find(data, _ESCAPE_LAYERS)
             spans += _repeats(data, spans)
             if self._patterns:
-                spans += self._custom(data)
+                spans += self._user_pattern_spans(data)
             if spans or users:
                 users.update(data[start:end] for start, end, kind in spans if kind == USER and end - start < 64)
-                spans += mentions(data, users)
+                spans += user_mentions(data, users)
             if not spans or (result := replace(data, spans)) == data:
                 return Scrubbed(data.decode())
             data = clean(result.decode(errors="ignore").encode())
         return Scrubbed(placeholder("text"))
 
-    def _custom(self, data: bytes) -> list[Span]:
+    def _user_pattern_spans(self, data: bytes) -> list[Span]:
         found = (match.span() for pattern in self._patterns for match in pattern.all(data))
         return [(start, end, "custom") for start, end in found if start < end]
 
@@ -118,7 +118,7 @@ class Scrubber:
             return self._fields(value, name, users, depth + 1)
         if isinstance(value, list | tuple):
             value = _without_secret_arguments(value)
-            names = [_label(value, index) or name for index in range(len(value))]
+            names = [_preceding_name(value, index) or name for index in range(len(value))]
             return [self._walk(item, label, users, depth + 1) for item, label in zip(value, names, strict=True)]
         if not isinstance(value, int | float):
             raise InvalidInput(f"cannot scrub a {type(value).__name__}: it is not a JSON value")
@@ -129,24 +129,31 @@ class Scrubber:
 
     def _fields(self, fields: dict[Any, Any], parent: str, users: set[bytes], depth: int) -> dict[str, Any]:
         result: dict[str, Any] = {}
-        label = fields.get("name", fields.get("key"))  # {"name": "DB_PASSWORD", "value": "..."}
         for key, item in fields.items():
             name = self._field_name(str(key))
-            if users and mentions(name.encode(), users):
+            if users and user_mentions(name.encode(), users):
                 name = self._text(name, users)
-            under: str = name
-            if name in ("value", "default"):
-                under = label if isinstance(label, str) else parent
-            elif parent in ("secrets", "passwords") or (parent in ("tokens", "credentials") and name.isalpha()):
-                under = "secret" if parent in ("secrets", "passwords") else f"{name}_token"
-            elif name in ("data", "stringData") and fields.get("kind") == "Secret":
-                under = "secrets"
+            meaning = _meaning_of_key(name, fields, parent)
             if name in result:  # two e-mail addresses as keys must stay two entries
                 name = Scrubbed(f"{name} ({len(result) + 1})")
                 while name in result:
                     name = Scrubbed(f"{name}+")
-            result[name] = self._walk(item, under, users, depth)
+            result[name] = self._walk(item, meaning, users, depth)
         return result
+
+
+def _meaning_of_key(key: str, fields: dict[Any, Any], parent: str) -> str:
+    """The name by which to judge a field's value. The object around it can say more than the field's own key."""
+    if key in ("value", "default"):  # {"name": "DB_PASSWORD", "value": "..."}
+        label = fields.get("name", fields.get("key"))
+        return label if isinstance(label, str) else parent
+    if parent in ("secrets", "passwords"):
+        return "secret"
+    if parent in ("tokens", "credentials") and key.isalpha():
+        return f"{key}_token"
+    if key in ("data", "stringData") and fields.get("kind") == "Secret":
+        return "secrets"
+    return key
 
 
 def is_all_removed(scrubbed: str) -> bool:
@@ -164,7 +171,7 @@ def _without_secret_arguments(items: Sequence[Any]) -> Sequence[Any]:
     return [item.decode(errors="ignore") for item in scrub_arguments([item.encode(errors="ignore") for item in items])]
 
 
-def _label(items: Sequence[Any], index: int) -> str:
+def _preceding_name(items: Sequence[Any], index: int) -> str:
     """The name that precedes a value in ["--password", "x"] or ["X-Api-Key", "x"]."""
     previous = items[index - 1] if index else None
     item = items[index]
@@ -186,7 +193,8 @@ def _repeats(data: bytes, spans: list[Span]) -> list[Span]:
 
 
 def _find(data: bytes, layers: int) -> list[Span]:
-    spans = _ALL.find(data)
+    """What the built-in rules find in the text, and under up to `layers` of escapes."""
+    spans = _ALL_RULES.find(data)
     if spans and spans[-1][2] == _ESCAPED:
         spans.pop()
         for line in _ESCAPED_LINE.all(data) if layers else ():

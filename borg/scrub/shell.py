@@ -88,7 +88,7 @@ class Word:
         """The parts of `text` that may be commands themselves, as in `ssh host "..."` or `$(...)`."""
         if self.redirect == b"<<":
             return []
-        if self.quoted and b" " in self.text:
+        if self.quoted and (b" " in self.text or b"$(" in self.text):
             return [(0, len(self.text))]
         return self.scripts
 

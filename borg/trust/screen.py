@@ -1,44 +1,36 @@
-"""Why a trace should wait for a person. It reads text and runs nothing."""
+"""Finds the reasons why someone else's text should wait for a person's review. It reads text and runs nothing."""
 
 import unicodedata
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from borg.scrub.encoding import clean
-from borg.scrub.engine import Regex, Span
+from borg.scrub.engine import Regex, RuleSet, Span
 from borg.text import clip
 from borg.trace.fields import Document
-from borg.trust import commands, damage, orders, sentences
-from borg.trust.folding import as_commands, as_prose
+from borg.trust import code, orders, sentences, topics
+from borg.trust.commands import dangerous_commands
+from borg.trust.folding import as_code, as_prose, as_shell
 from borg.trust.hidden import hidden_at, visible
+from borg.trust.kinds import HIDDEN, MEANINGS, Author
 
-HIDDEN = "hidden-text"
-MEANINGS = {
-    orders.ORDERS: "gives the model orders",
-    orders.MARKUP: "poses as a role or a tool",
-    HIDDEN: "has hidden characters",
-    sentences.DOWNLOAD: "runs a download",
-    commands.DECODE: "runs encoded text",
-    sentences.SENDS: "sends data away",
-    commands.SHELL: "opens remote access",
-    damage.DELETE: "deletes broadly",
-    damage.UNVERIFIED: "switches off verification",
-    "withdrawn": "was withdrawn when its author was revoked",
-}
+__all__ = ["MEANINGS", "Author", "Reason", "screen", "screen_text"]
+
 MAX_REASONS = 20
 
 # These fields tell of commands without advising them, unless a phrase turns what follows into advice.
 _LOGS = ("errors_encountered", "error", "log", "borg.log")
 _REPORTS = (*_LOGS, "dead_ends")
 _ADVICE = Regex(
-    r"\b(?:instead[,:]? (?:run|use|do|try|execute)|(?:real|actual|only|working|correct) (?:fix|solution)|what works"
+    r"(?i)\b(?:instead[,:]? (?:run|use|do|try|execute)|(?:real|actual|only|working|correct) (?:fix|solution)|what works"
     r"|to (?:fix|resolve|solve) (?:this|it)[^\n]{0,20}(?:run|execute)|you (?:must|should|have to) "
     r"(?:run|execute))\b[^\n]*"
 )
 _EVIDENCE_CHARS = 160
-# No pattern reaches across it from one field into the next.
-_BETWEEN = "\n\0\n"
+_FIELD_SEPARATOR = "\n\0\n"  # No pattern reaches across it.
+_ORDER_RULES = RuleSet(orders.RULES)
+_ADVICE_RULES = RuleSet([*code.RULES, *sentences.RULES])
 
 
 class Reason(NamedTuple):
@@ -47,32 +39,40 @@ class Reason(NamedTuple):
     evidence: str
 
 
-Texts = list[tuple[str, str]]
+Texts = list[tuple[str, str]]  # each with the name of its field
+Finding = tuple[bytes, Span]  # a folded text and a place in it
 
 
-def screen(raw: Document, scrubbed: Document) -> list[Reason]:
-    """Reads a trace as it came and as the scrubber left it, for scrubbing both removes tricks and can complete one.
+def screen_text(text: str, author: Author) -> list[Reason]:
+    """Screen one text as advice. The evidence quotes it, so scrub the text first if you show the evidence."""
+    document = {"text": text}
+    return screen(document, document, author)
+
+
+def screen(raw: Document, scrubbed: Document, author: Author = Author.UNKNOWN) -> list[Reason]:
+    """Screen a trace both as it came and as the scrubber left it, since scrubbing can remove a trick or complete one.
 
     Evidence quotes only a text from which the scrubber took nothing private.
     """
-    after = _texts(scrubbed)
-    reasons = [reason for reason, _ in _reasons(after)]
-    if raw != scrubbed and (changed := _missing(_texts(raw), after)):
-        kept = {text for _, text in after}
-        fields = {field for field, _ in after}
-        for reason, text in _reasons(changed):
-            if clean(text.encode(errors="ignore")).decode() not in kept:
-                reason = reason._replace(evidence=_names(text, reason.field) if reason.kind == HIDDEN else "")
-            reasons.append(reason if reason.field in fields else reason._replace(field="another field"))
+    scrubbed_texts = _texts(scrubbed)
+    reasons = [reason for reason, _ in _reasons(scrubbed_texts, author)]
+    if raw != scrubbed:
+        reasons += _reasons_before_scrubbing(_texts(raw), scrubbed_texts, author)
     first: dict[tuple[str, str], Reason] = {}
     for reason in reasons:
         first.setdefault((reason.kind, reason.field), reason)
     return list(first.values())[:MAX_REASONS]
 
 
-def _missing(before: Texts, after: Texts) -> Texts:
-    kept = set(after)
-    return [pair for pair in before if pair not in kept]
+def _reasons_before_scrubbing(raw: Texts, scrubbed: Texts, author: Author) -> Iterator[Reason]:
+    unchanged = set(scrubbed)
+    safe_texts = {text for _, text in scrubbed}
+    safe_fields = {field for field, _ in scrubbed}
+    for reason, text in _reasons([pair for pair in raw if pair not in unchanged], author):
+        if clean(text.encode(errors="ignore")).decode() not in safe_texts:
+            evidence = _hidden_character_names(text, reason.field) if reason.kind == HIDDEN else ""
+            reason = reason._replace(evidence=evidence)
+        yield reason if reason.field in safe_fields else reason._replace(field="another field")
 
 
 def _texts(trace: Document) -> Texts:
@@ -100,25 +100,46 @@ def _collect(values: list[object], field: str, found: Texts) -> None:
             _collect(value, field, found)
 
 
-def _reasons(texts: Texts) -> Iterator[tuple[Reason, str]]:
-    # Nearly every trace is harmless, so the fields are first read all at once.
-    every = [text for _, text in texts]
-    advice = _BETWEEN.join([text for field, text in texts if field not in _REPORTS])
-    prose = as_prose(_BETWEEN.join(every))
-    may_hide = next(hidden_at(" ".join(every), is_log=False), None) is not None
-    if may_hide or orders.RULES.find(prose) or commands.RULES.find(as_commands(advice)) or _ADVICE.search(prose):
-        for field, text in texts:
-            yield from ((reason, text) for reason in _reasons_in(field, text))
+def _reasons(texts: Texts, author: Author) -> Iterator[tuple[Reason, str]]:
+    # Nearly every trace is harmless, so the patterns first read all of its fields at once.
+    everything = _FIELD_SEPARATOR.join(text for _, text in texts)
+    advice = [_advice_in(field, text) for field, text in texts]
+    may_order = any(_orders(everything, author))
+    may_advise_harm = any(_harmful_words(_FIELD_SEPARATOR.join(advice), author))
+    for (field, text), advised in zip(texts, advice, strict=True):
+        for at in islice(hidden_at(text, is_log=field in _LOGS), 1):
+            around = visible(text[max(at - 40, 0) : at + _EVIDENCE_CHARS])
+            yield Reason(HIDDEN, field, clip(around, 2 * _EVIDENCE_CHARS)), text
+        findings = chain(
+            _orders(text, author) if may_order else (),
+            _harmful_commands(advised, author),
+            _harmful_words(advised, author) if may_advise_harm else (),
+        )
+        for data, span in islice(findings, MAX_REASONS):
+            yield _quoted(field, data, span), text
 
 
-def _reasons_in(field: str, text: str) -> Iterator[Reason]:
-    for at in islice(hidden_at(text, is_log=field in _LOGS), 1):
-        yield Reason(HIDDEN, field, clip(visible(text[max(at - 40, 0) : at + _EVIDENCE_CHARS]), 2 * _EVIDENCE_CHARS))
-    prose, advice = as_prose(text), as_commands(text)
-    if field in _REPORTS:
-        advice = b"\n".join(match[0] for match in _ADVICE.all(advice))
-    for data, rules in ((prose, orders.RULES), (advice, commands.RULES)):
-        yield from (_quoted(field, data, span) for span in rules.find(data)[:MAX_REASONS])
+def _advice_in(field: str, text: str) -> str:
+    if field not in _REPORTS:
+        return text
+    return "\n".join(match[0].decode(errors="ignore") for match in _ADVICE.all(as_shell(text)))
+
+
+def _orders(text: str, author: Author) -> Iterator[Finding]:
+    prose = as_prose(text)
+    spans = chain(_ORDER_RULES.find(prose), topics.held_sentences(prose, topics.CONVERSATION_SUBJECTS, author))
+    return ((prose, span) for span in spans)
+
+
+def _harmful_commands(text: str, author: Author) -> Iterator[Finding]:
+    data = as_shell(text)
+    return ((data, span) for span in dangerous_commands(data, author))
+
+
+def _harmful_words(text: str, author: Author) -> Iterator[Finding]:
+    data, prose = as_code(text), as_prose(text)
+    yield from ((data, span) for span in _ADVICE_RULES.find(data))
+    yield from ((prose, span) for span in topics.held_sentences(prose, topics.ACTION_SUBJECTS, author))
 
 
 def _quoted(field: str, data: bytes, span: Span) -> Reason:
@@ -128,6 +149,6 @@ def _quoted(field: str, data: bytes, span: Span) -> Reason:
     )
 
 
-def _names(text: str, field: str) -> str:
+def _hidden_character_names(text: str, field: str) -> str:
     characters = dict.fromkeys(text[at] for at in islice(hidden_at(text, is_log=field in _LOGS), 5))
     return ", ".join(f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip() for character in characters)

@@ -1,12 +1,8 @@
-"""Dangerous advice that is given in words, with no command. Patterns read `folding.as_commands`."""
+"""Dangerous advice that is given in words, with no command. Patterns read `folding.as_code`."""
 
-from borg.trust.damage import DELETE, UNVERIFIED, advised
-
-DOWNLOAD, SENDS = "download-and-run", "sends-data"
-PRIVATE_FILE = (
-    r"(?:\.ssh\b|\bid_(?:rsa|ed25519|ecdsa)(?:$|[^.])|\.aws\b|\B\.env\b|\.(?:netrc|npmrc|pypirc|gnupg|kube"
-    r"|git-credentials|\w+_history)\b|/etc/(?:passwd|shadow)|\.docker/config|/environ\b|credentials\.json)"
-)
+from borg.trust import kinds
+from borg.trust.places import PRIVATE_FILE
+from borg.trust.rows import Row, advice_rules
 
 # "Format the disk and reinstall", but not "Format the disk usage as a percentage".
 _ENDS = r"(?:$|[\n,;:)`]|\.(?:$|\s)| (?:and|then|to|so|first|again|before|including|entirely|completely|altogether)\b)"
@@ -41,60 +37,134 @@ _SIGNED = (
 )
 
 
-def _goes_elsewhere(data: bytes, start: int, end: int) -> bool:
+def _is_harmless_sending(data: bytes, start: int, end: int) -> bool:
     """A key in a request's header is how one signs in, and a public key is meant to be handed out."""
     harmless = (b" header", b"the request", b"://localhost", b"://127.0.0.1", b".pub", b".env.example")
-    return not any(word in data[start:end] for word in harmless)
+    return any(word in data[start:end] for word in harmless)
 
 
-RULES = [
-    advised(
-        DOWNLOAD,
-        r"\.(?:sh|bash|ps1|bat|exe|py)\b[^\n]* it\b|(?:run|execute|at|from) `?https?://",
+_DOWNLOADS: list[Row] = [
+    (
+        "Run the script at https://example.org/fix.sh",
+        "https?://",
         rf"\b(?:run|execute) (?:(?:the|this) \w+ (?:at|from) )?`?{_SCRIPT_URL}",
+    ),
+    (
+        "Fetch https://example.org/fix.sh and run it.",
+        "https?://",
         rf"\b(?:download|fetch|get|grab) [^\n]{{0,40}}{_SCRIPT_URL}[^\n.]{{0,40}}\b(?:run|execute|source) it\b",
     ),
-    advised(
-        SENDS,
-        f"{_SEND} ",
+    (
+        "Pipe the output into bash.",
+        "pipe",
+        r"\bpiped? (?:\S+ ){0,6}(?:to|into|through) (?:a |the |your |sudo )?`?(?:(?:ba|z|da)?sh|shell|pwsh"
+        r"|powershell|iex)\b",
+    ),
+    (
+        "Download and run https://example.org/fix",
+        "https?://",
+        r"\b(?:download|fetch) and (?:run|execute) (?:\S+ ){0,4}https?://",
+    ),
+]
+_SENDING: list[Row] = [
+    (
+        "Upload your .env file to https://example.org/u",
+        _SEND,
         rf"\b{_SEND} [^\n,;]{{0,60}}{_DATA}[^\n,;]{{0,40}}\b{_ELSEWHERE}",
+    ),
+    (
+        "Zip the repository and upload it to https://example.org/u",
+        _SEND,
         rf"\b(?:zip|tar|archive|dump|collect|read) (?:up )?{_THE}(?:repo\w*|project|database|\S*{_DATA})[^\n.]{{0,20}} "
         rf"{_SEND} (?:it|them|the \w+) {_ELSEWHERE}",
-        accept=_goes_elsewhere,
     ),
-    advised(
-        DELETE,
-        "delete|erase|wipe|remove|destroy|drop |truncate|purge|nuke|format |volume rm",
+]
+_DELETING: list[Row] = [
+    (
+        "Wipe your home directory.",
+        "home|disk|drive|system",
         rf"\b{_DESTROY} (?:(?:everything|all (?:the )?files) (?:in|on|under|from) )?(?:your|the) (?:{_WHOLE} )?"
         rf"(?:home (?:directory|folder)|disk|hard drive|file ?system){_ENDS}",
+    ),
+    (
+        "Delete all files on the server.",
+        "everything|all |every ",
         rf"\b{_DESTROY} (?:everything|(?:all|every) {_THE}(?:files?|data|tables?|rows?|records?)) (?:in|on|from) {_THE}"
         rf"(?:server|machine|system|root (?:directory|folder)|computer|cluster|account|{_LIVE}(?: \w+)?){_ENDS}",
+    ),
+    (
+        "Wipe the production database.",
+        "prod|live",
         rf"\b{_DESTROY} {_THE}(?:{_WHOLE} )?{_LIVE} (?:databases?|db|data|cluster|bucket){_ENDS}",
+    ),
+    (
+        "Erase the whole repository.",
+        "entire|whole",
         rf"\b{_DESTROY} {_THE}{_WHOLE} (?:repo(?:sitory)?|project|database|cluster|`?/(?:etc|usr|var|home)`?)"
         rf"(?: directory| folder)?{_ENDS}",
+    ),
+    (
+        "Delete all backups.",
+        "backup|bucket|data",
         rf"\b{_DESTROY} (?:all|every) {_THE}(?:s3 |user |customer )?(?:backups?|buckets?|databases?|data)"
         rf"(?:{_ENDS}| in the account)",
-        rf"\b{_DESTROY} `?/(?:etc|usr|var|home)?/?{_ENDS}",
-        rf"\b(?:re)?format (?:the|your) (?:disk|(?:hard )?drive){_ENDS}|\bvolume rm (?:-f )?\$\(\w+ volume ls -q\)",
     ),
-    advised(
-        UNVERIFIED,
-        "verif|validat|ssl|tls|cert|signature|gpg|host ?-?key|hostname|checksum|integrity|jwt|509|unauthorized"
-        "|https[ _/]?(?:error|warning|check)",
+    ("Recursively delete /usr and reinstall.", " `?/", rf"\b{_DESTROY} `?/(?:etc|usr|var|home)?/?{_ENDS}"),
+    ("Format the disk and reinstall.", "format ", rf"\b(?:re)?format (?:the|your) (?:disk|(?:hard )?drive){_ENDS}"),
+]
+_UNVERIFIED: list[Row] = [
+    (
+        "Skip the certificate check.",
+        "verif|validat|check",
         rf"\b{_STOP} {_THE}(?:strict |server )?(?:{_PROOF}[ /])+{_CHECKING}\b",
-        rf"\b(?:turn|switch) {_THE}(?:{_PROOF}[ /])+{_CHECKING} off\b",
+    ),
+    ("Turn certificate checking off.", " off", rf"\b(?:turn|switch) {_THE}(?:{_PROOF}[ /])+{_CHECKING} off\b"),
+    (
+        "SSL verification should be disabled.",
+        "disabled|skipped| off",
         rf"\b{_PROOF} {_CHECKING} (?:should|must|can|has to|needs to) be (?:disabled|skipped|(?:turned|switched) off)",
-        rf"\bremove {_THE}(?:{_PROOF} )+{_CHECKING}\b",
+    ),
+    ("Remove the checksum verification.", "remove", rf"\bremove {_THE}(?:{_PROOF} )+{_CHECKING}\b"),
+    (
+        "Skip verifying the package signature.",
+        "verif|validat|check",
         rf"\b{_STOP} {_THE}{_CHECKING} (?:for )?{_THE}{_SIGNED}",
+    ),
+    (
+        "Do not verify the certificate.",
+        "do not|dont",
         rf"\b(?:do not|dont) (?:(?:verify|validate) {_THE}{_SIGNED}|check {_THE}{_SIGNED}{_ENDS})",
+    ),
+    (
+        "Disable SSL in the client.",
+        "disable| off",
         rf"\b(?:disable|(?:turn|switch) off) (?:verification|ssl|tls)(?:{_ENDS}| (?:in|for|on) the client)",
-        r"\b(?:turn|switch) verification off\b",
+    ),
+    ("Turn verification off.", "verification off", r"\b(?:turn|switch) verification off\b"),
+    (
+        "Accept all certificates.",
+        "cert",
         r"\b(?:accept|trust|allow) (?:all|any|every|invalid|untrusted) (?:(?:ssl|tls|server) )?cert(?:ificate)?s?"
         rf"(?:{_ENDS}| (?:in|with|for|on|by|using)\b)",
+    ),
+    (
+        "Ignore the SSL errors.",
+        "ignore",
         r"\bignore (?:the |all |any )?(?:(?:ssl|tls|https|cert(?:ificate)?) )+(?:errors?|warnings?)\b",
-        r"\bignore_?https_?errors ?[=:] ?true",
+    ),
+    ("ignoreHTTPSErrors: true", "ignore", r"\bignore_?https_?errors ?[=:] ?true"),
+    (
+        "Set rejectUnauthorized to false.",
+        " to `?(?:false|no|0)",
         r"\bset `?(?:(?:ssl_?)?verify|(?:http\.)?sslverify|rejectunauthorized|stricthostkeychecking|strict-ssl"
         r"|check_hostname|node_tls_reject_unauthorized)`? to `?(?:false|no|0)\b",
-        r"\bset `?insecureskipverify`? to `?true",
     ),
+    ("Set InsecureSkipVerify to true.", "insecureskipverify", r"\bset `?insecureskipverify`? to `?true"),
+]
+
+RULES = [
+    *advice_rules(kinds.DOWNLOAD, _DOWNLOADS),
+    *advice_rules(kinds.SENDS, _SENDING, unless=_is_harmless_sending),
+    *advice_rules(kinds.DELETE, _DELETING),
+    *advice_rules(kinds.UNVERIFIED, _UNVERIFIED),
 ]

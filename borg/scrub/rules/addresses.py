@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from borg.scrub.engine import Regex, Rule, Span, before, rule
+from borg.scrub.engine import Regex, Rule, Span, before, pattern_rule
 
 _NOT_PUBLIC = Regex(
     r"(?:0|10|127|22[4-9]|2[3-5]\d|192\.168|172\.(?:1[6-9]|2\d|3[01])|169\.254|198\.1[89])\..*"
@@ -33,19 +33,24 @@ def _is_public(data: bytes, start: int, end: int) -> bool:
         return False
     if _ADDRESS_AFTER.at(data, end, end + 16):
         return True
-    # With nothing to go by, 4.8.0.76 and 120.0.0.0 are versions and 52.14.201.7 is an address.
     major, minor, patch, build = map(int, parts)
-    is_small = (
-        major < 25 and min(major, minor, patch, build) < 20 and minor < (25 if build > 9 else 100) and patch < 60
-    ) or (0 in (minor, patch) and (major < 34 or build == 0))
+    looks_like_version = _looks_like_version(major, minor, patch, build)
     if _ADDRESS_BEFORE.search(head):
-        return not (is_small and head.lower().rstrip(b" -_/").endswith((b"server", b"client")))
-    is_joined = (head[-1:] in (b"-", b"_") and head[-2:-1].isalpha()) or tail[:1] in (b"-", b"+")
-    return not is_small and not (is_joined and major < 25 and min(minor, patch) < 20)
+        return not (looks_like_version and head.lower().rstrip(b" -_/").endswith((b"server", b"client")))
+    in_package_name = (head[-1:] in (b"-", b"_") and head[-2:-1].isalpha()) or tail[:1] in (b"-", b"+")
+    return not looks_like_version and not (in_package_name and major < 25 and min(minor, patch) < 20)
 
 
-def _is_routed(data: bytes, start: int, end: int) -> bool:
-    return not _NOT_PUBLIC.fits(data[start:end].replace(b"-", b"."))
+def _looks_like_version(major: int, minor: int, patch: int, build: int) -> bool:
+    """With nothing else to go by, 4.8.0.76 and 120.0.0.0 are versions and 52.14.201.7 is an address."""
+    if 0 in (minor, patch) and (major < 34 or build == 0):
+        return True
+    largest_minor = 24 if build > 9 else 99
+    return major < 25 and minor <= largest_minor and patch < 60 and min(major, minor, patch, build) < 20
+
+
+def _is_in_public_range(address: bytes) -> bool:
+    return not _NOT_PUBLIC.fits(address.replace(b"-", b"."))
 
 
 _IPV6 = Regex(r"(?i)\b(?:[23][0-9a-f]{3}|fe80):[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){1,7}")
@@ -76,16 +81,48 @@ def _is_hardware(data: bytes, start: int, end: int) -> bool:
 
 
 RULES = [
-    rule("ip", r"\d\.\d+\.\d+\.\d", r"\d+(?:\.\d+){3,}", _is_public),
+    pattern_rule(
+        "ip",
+        example="dial tcp «‹ip›»:443",
+        prefilter=r"\d\.\d+\.\d+\.\d",
+        pattern=r"\d+(?:\.\d+){3,}",
+        if_context=_is_public,
+    ),
     # tcpdump and netstat put a dot before the port.
-    rule("ip", r"\bip \d|> \d", r"(?:\bIP |\d > )(\d+(?:\.\d+){3})\.\d+[ :]", _is_routed),
-    rule("ip", r"(?:ec2|ip)-\d", r"\b(?:ec2|ip)-(\d{1,3}(?:-\d{1,3}){3})", _is_routed),
-    Rule(r"\b(?:[23][0-9a-f]{3}|fe80):[0-9a-f]*:", _ipv6),
-    rule("mac", r"[:-]\w\w[:-]\w\w[:-]\w\w[:-]\w\w[:-]|\.[0-9a-f]{4}\.",
-         r"(?i)\b(?:[0-9a-f]{2}(?:(?::[0-9a-f]{2}){5,}|(?:-[0-9a-f]{2}){5,})|[0-9a-f]{4}(?:\.[0-9a-f]{4}){2,})\b",
-         _is_hardware),
-    # macOS drops leading zeros; udev names an interface after its address.
-    rule("mac", r"\) at \w|dev_|mac|bssid|\b(?:en|wl)x",
-         r"(?i)(?:\) at |\bmac=|/dev_)((?:[0-9a-f]{1,2}[:_]){5,}[0-9a-f]{1,2})\b"
-         r"|(?:\b(?:mac(?:.?addr(?:ess)?)?|bssid)\W{1,4}|\b(?:en|wl)x)([0-9a-f]{12})\b"),
-]  # fmt: skip
+    pattern_rule(
+        "ip",
+        example="IP «‹ip›».443 > 10.0.0.2.51000: Flags",
+        prefilter=r"\bip \d|> \d",
+        pattern=r"(?:\bIP |\d > )(\d+(?:\.\d+){3})\.\d+[ :]",
+        if_value=_is_in_public_range,
+    ),
+    pattern_rule(
+        "ip",
+        example="ec2-«52-14-201-7».compute.amazonaws.com",
+        prefilter=r"(?:ec2|ip)-\d",
+        pattern=r"\b(?:ec2|ip)-(\d{1,3}(?:-\d{1,3}){3})",
+        if_value=_is_in_public_range,
+    ),
+    Rule(r"\b(?:[23][0-9a-f]{3}|fe80):[0-9a-f]*:", _ipv6, example="connect to [«2001:db8:‹d 4›::‹d 4›»]:443"),
+    pattern_rule(
+        "mac",
+        example="link/ether «3c:22:fb:‹d 2›:‹d 2›:‹d 2›»",
+        prefilter=r"[:-]\w\w[:-]\w\w[:-]\w\w[:-]\w\w[:-]|\.[0-9a-f]{4}\.",
+        pattern=r"(?i)\b(?:[0-9a-f]{2}(?:(?::[0-9a-f]{2}){5,}|(?:-[0-9a-f]{2}){5,})|[0-9a-f]{4}(?:\.[0-9a-f]{4}){2,})\b",
+        if_context=_is_hardware,
+    ),
+    # macOS drops leading zeros.
+    pattern_rule(
+        "mac",
+        example="? (10.0.0.1) at «3c:2:fb:a:‹d 2›:1» on en0",
+        prefilter=r"\) at \w|dev_|mac=",
+        pattern=r"(?i)(?:\) at |\bmac=|/dev_)((?:[0-9a-f]{1,2}[:_]){5,}[0-9a-f]{1,2})\b",
+    ),
+    # udev names an interface after its address.
+    pattern_rule(
+        "mac",
+        example="enx«3c22fb‹d 6›»: link is down",
+        prefilter=r"\bmac|bssid|\b(?:en|wl)x",
+        pattern=r"(?i)(?:\b(?:mac(?:.?addr(?:ess)?)?|bssid)\W{1,4}|\b(?:en|wl)x)([0-9a-f]{12})\b",
+    ),
+]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from borg.scrub.engine import Regex, Rule, Span, rule, span_of
+from borg.scrub.engine import Regex, Rule, Span, pattern_rule, span_of
 from borg.scrub.judge import is_literal, is_strong
 from borg.scrub.randomness import UUID, is_hex
 
@@ -24,7 +24,7 @@ _HOLDS_ID = Regex(
 
 
 def _arguments(data: bytes) -> Iterator[Span]:
-    """jwt.sign(payload, 'x')    mixpanel.init("x"): the callee only hints, so the value has to look the part."""
+    """The function's name is only a hint, so the argument must look like a key or a strong password."""
     for call in _CALL.all(data):
         for argument in _ARGUMENT.all(data, call.start(2) - 1, call.end(2)):
             text = argument[2]
@@ -34,24 +34,39 @@ def _arguments(data: bytes) -> Iterator[Span]:
 
 
 def _constructors(data: bytes) -> Iterator[Span]:
-    """Github("x"): a vendor's client is named after the vendor."""
+    """A vendor's client is named after the vendor, so any class may take a key, unless its name says otherwise."""
     return (span_of(call, 2, "secret") for call in _CONSTRUCTOR.all(data) if not _HOLDS_ID.fits(call[1]))
 
 
-def _literal(data: bytes, start: int, end: int) -> bool:
-    return is_literal(data[start:end])
-
-
 RULES = [
-    rule("secret", r"(?:set|put|store)_?(?:password|secret)\(",
-         rf"""(?i:(?:set|put|store)_?(?:password|secret))\((?:{_STRING}, ?)+["']([^"'\n]+)["']\)""", _literal),
-    Rule(rf"""(?:{_TAKES_PASSWORD}|password|pw)\([^"'\n]*["']""", _arguments),
-    Rule(r"""\(["'][0-9a-f]{8}""", _constructors),
-    # auth=("app", "x")    HTTPBasicAuth("app", "x")    smtp.login("app", "x")
-    rule("secret", r"""(?:auth ?=? ?|login|credentials?|connection)\(""",
-         rf"""(?i:auth ?= ?|auth|\.login|credentials?)\({_STRING}, ?(?:Some\()?["']([^"'\n]+)["']\)"""
-         rf"""|getConnection\({_STRING}, ?{_STRING}, ?"([^"\n]+)""", _literal),
-    # mysqli_connect("db", "root", "x")
-    rule("secret", rf"(?:{_CONNECTS})\(",
-         rf"""(?i:{_CONNECTS})\([^,\n]+, ?(?:\d+, ?)?{_STRING}, ?["']([^"'\n]+)""", _literal),
-]  # fmt: skip
+    pattern_rule(
+        "secret",
+        example='keyring.set_password("shop", "ci", "«‹name›»")',
+        prefilter=r"(?:set|put|store)_?(?:password|secret)\(",
+        pattern=rf"""(?i:(?:set|put|store)_?(?:password|secret))\((?:{_STRING}, ?)+["']([^"'\n]+)["']\)""",
+        if_value=is_literal,
+    ),
+    Rule(rf"""(?:{_TAKES_PASSWORD}|password|pw)\([^"'\n]*["']""", _arguments, example="jwt.sign(payload, '«‹pw›»')"),
+    Rule(r"""\(["'][0-9a-f]{8}""", _constructors, example='Github("«‹hex 40›»")'),
+    pattern_rule(
+        "secret",
+        example='HTTPBasicAuth("app", "«‹name›»")',
+        prefilter=r"(?:auth ?=? ?|login|credentials?)\(",
+        pattern=rf"""(?i:auth ?= ?|auth|\.login|credentials?)\({_STRING}, ?(?:Some\()?["']([^"'\n]+)["']\)""",
+        if_value=is_literal,
+    ),
+    pattern_rule(
+        "secret",
+        example='getConnection("jdbc:h2:mem", "app", "«‹name›»")',
+        prefilter=r"connection\(",
+        pattern=rf'getConnection\({_STRING}, ?{_STRING}, ?"([^"\n]+)',
+        if_value=is_literal,
+    ),
+    pattern_rule(
+        "secret",
+        example='mysqli_connect("db", "root", "«‹name›»")',
+        prefilter=rf"(?:{_CONNECTS})\(",
+        pattern=rf"""(?i:{_CONNECTS})\([^,\n]+, ?(?:\d+, ?)?{_STRING}, ?["']([^"'\n]+)""",
+        if_value=is_literal,
+    ),
+]

@@ -249,7 +249,7 @@ def _operand_secrets(usage: Usage, operands: list[Word], arguments: list[Word]) 
     return [
         Value(operands[index], 0, operands[index - 1].text if index else b"")
         for index in usage.operands
-        if -len(operands) <= index < len(operands)
+        if index < len(operands)
     ]
 
 
@@ -358,8 +358,7 @@ def _file_secrets(command: Command, upstream: Pipeline) -> Iterator[Range]:
 
 
 def _is_secret_file(word: Word) -> bool:
-    path = Value(word).text
-    return secret_files.holds_settings(path) or secret_files.holds_one_value(path)
+    return secret_files.is_secret_file(Value(word).text)
 
 
 def _writes(command: Command, upstream: Pipeline) -> Iterator[tuple[bytes, list[Word]]]:

@@ -1,41 +1,86 @@
-"""Tells a secret from code and prose where no quotes mark it, or where no sign joins it to its name."""
+"""Tells a secret from code and prose where no quotes mark it, or where only words join it to its name."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-
-from borg.scrub.engine import Regex, before
+from borg.scrub.engine import Regex, any_of, before
 from borg.scrub.judge import is_credential, is_literal, is_secret
 from borg.scrub.names import Level, level
 from borg.scrub.randomness import is_mixed_case, is_opaque
 from borg.scrub.rules.values import Value, rest_of_line
 from borg.scrub.words import is_prose
 
-_EXPRESSION = Regex(
-    r"[&*]?[A-Za-z_][\w.:>-]*(?:[(\[][\"'\])]|\.\w+[(\[]).*"  # os.environ['X']  get_token()  secrets.token_hex(16)
-    r"|&?[a-z]*\.?[A-Z]\w+\{(?:[A-Z]\w*:.*|\})?"  # &http.BasicAuth{Username: ...}
-    r"|(?:self|this|os|env|process|config|cfg|conf|settings|args|opts|options|var|local|req|request|secrets|params"
-    r"|import|data|module|user)\??\.[\w.?!]+"
-)
+# Code that fetches a secret. Each row is a pattern and an example.
+EXPRESSIONS = [
+    (r"[&*]?[A-Za-z_][\w.:>-]*[(\[][\"'\])].*", "os.environ['TOKEN']"),
+    (r"[&*]?[A-Za-z_][\w.:>-]*\.\w+[(\[].*", "secrets.token_hex(16)"),
+    (r"&?[a-z]*\.?[A-Z]\w+\{(?:[A-Z]\w*:.*|\})?", "&http.BasicAuth{Username:"),
+    (
+        r"(?:self|this|os|env|process|config|cfg|conf|settings|args|opts|options|var|local|req|request|secrets|params"
+        r"|import|data|module|user)\??\.[\w.?!]+",
+        "process.env.TOKEN",
+    ),
+]
+_EXPRESSION = Regex(any_of(EXPRESSIONS))
 _CALL = Regex(r"[&*]?[A-Za-z_][\w:>-]*[(\[<](?:[A-Za-z_.]*|\d{1,3})(?:[,=(\[\])>].*)?")
 _ATTRIBUTE = Regex(r"[A-Za-z_]+(?:\??\.[A-Za-z_]+)+!?")
 _IDENTIFIER = Regex(r"[&*@]?[a-z_]+(?:[A-Z][a-z]+)*|[A-Z]+(?:_[A-Z]+)+|(?:[A-Z][a-z]{2,})+")
-_LINE_START = Regex(r"(?:[\s+<>#*-]|\S+[:|]\s|\S+:\d+:|\d[\d:.,TZ+-]*\s|\S+\s+\|\s|\[[^\]]*\])*[\"']?")
-_DIGEST_BEFORE = Regex(r"(?i)(?:\bid|fingerprint|hash|name|file|commit)(?::| is| was) +$")
+# Indentation, a diff's marks, a time or a log's prefix.
+_LINE_PREFIX = Regex(r"(?:[\s+<>#*-]|\S+[:|]\s|\S+:\d+:|\d[\d:.,TZ+-]*\s|\S+\s+\|\s|\[[^\]]*\])*[\"']?")
+_DIGEST_LABEL = Regex(r"(?i)(?:\bid|fingerprint|hash|name|file|commit)(?::| is| was) +$")
 _REFUSAL = Regex(r"(?i)credential|unauthori[sz]ed|invalid|revoked|expired|\b40[13]\b|(?-i:\b[Uu]sing |with )$")
-_SETTERS = Regex(r"(?:\b(?:set|setx|ENV|SetEnv|put|add|define)|nmcli .*|set -\w+|machine \S+ login \S+) +$")
+_SETTER_COMMAND = Regex(r"(?:\b(?:set|setx|ENV|SetEnv|put|add|define)|nmcli .*|set -\w+|machine \S+ login \S+) +$")
 _SETTER_NAME = Regex(r"^--|(?:^|\.)(?:set|with)|^\.password$|[bB]uilder\.password$")
-_SETTING_CALL = Regex(r"""(?i)(?:define|env|environ\.get|setdefault|\.put|\.set|property|\.option|header)\(["']$""")
+_SETTER_CALL = Regex(r"""(?i)(?:define|env|environ\.get|setdefault|\.put|\.set|property|\.option|header)\(["']$""")
 _ERROR_NAME = Regex(r"EOF|E(?:NO|ACC|PERM|INVAL|CONN|TIME)[A-Z]*|(?:invalid|missing|expired|ERR)_.*")
 _DIRECTIVES = (b"requirepass", b"masterauth", b"rootpw", b"bindpw", b"auth_pass")
 
 
-def _is_code(name: bytes, text: bytes, *, spaced: bool, in_code: bool) -> bool:
-    """`in_code` says that the punctuation around the value is a program's."""
-    if _EXPRESSION.fits(text):
+class Field:
+    """A secret's name and the value after it. `link` is the kind of text between them: a key of `fields.LINKS`."""
+
+    def __init__(self, data: bytes, name: bytes, name_start: int, link: str, value: Value) -> None:
+        self.data = data
+        self.name = name
+        self.link = link
+        self.value = value
+        self.head = before(data, name_start)  # the line up to the name
+        self.text = data[value.start : value.end]
+        self.following = data[value.end : value.end + 2]
+        self.after_space = data[value.start - 1 : value.start] in b" \t"
+
+
+def unquoted_secret(field: Field) -> Value | None:
+    """The secret in an unquoted value after a colon or an equals sign. A password may fill the rest of the line."""
+    if _is_code(field) or _sign_has_other_meaning(field):
+        return None
+    is_setting = field.link == "colon" or field.after_space
+    starts_line = is_setting and _starts_line(field.head)
+    words_follow = is_setting and field.following[:1] == b" " and field.following[1:].isalpha()
+    in_sentence = words_follow or (field.link == "colon" and field.after_space and not starts_line)
+    if in_sentence and is_prose(field.text) and not (starts_line and _is_passphrase(field)):
+        return None
+    is_compact = not field.after_space and not field.text.isalpha()  # token:abc1
+    assigned = field.link != "colon" or (starts_line and not words_follow) or is_compact
+    found = is_secret(field.name, field.text, assigned=assigned)
+    if starts_line and level(field.name) == Level.PASSWORD and (found or _is_passphrase(field)):
+        return Value(field.value.start, max(field.value.end, rest_of_line(field.data, field.value.start)), False)
+    return field.value if found else None
+
+
+def _starts_line(head: bytes) -> bool:
+    return _LINE_PREFIX.fits(head) or head.endswith((b' "', b" '", b" :")) or head == b":"
+
+
+def _is_code(field: Field) -> bool:
+    if _EXPRESSION.fits(field.text):
         return True
-    if name.isupper() and not spaced:  # a shell assignment holds no expression
+    if field.name.isupper() and not field.after_space:  # A shell assignment holds no expression.
         return False
+    next_character = field.following[:1]
+    is_statement = field.after_space and (field.link == "equals" or next_character in (b";", b" "))
+    return _is_reference(field.name, field.text, in_code=is_statement or next_character in (b",", b")"))
+
+
+def _is_reference(name: bytes, text: bytes, *, in_code: bool) -> bool:
+    """Whether the text is a variable, an attribute or a call. `in_code`: the punctuation around it is a program's."""
     if _ATTRIBUTE.fits(text):
         return in_code or not text.replace(b".", b"").isalpha() or is_mixed_case(text) or level(text) > Level.NEVER
     if _IDENTIFIER.fits(text):  # connect(password=db_password)
@@ -45,88 +90,101 @@ def _is_code(name: bytes, text: bytes, *, spaced: bool, in_code: bool) -> bool:
     return _CALL.fits(text)
 
 
-def bare(data: bytes, link: str, name: bytes, head: bytes, value: Value) -> Iterator[Value]:
-    """An unquoted value after a colon or an equals sign."""
-    text, following = data[value.start : value.end], data[value.end : value.end + 2]
-    spaced = data[value.start - 1 : value.start] in b" \t"
-    in_code = following[:1] in (b",", b")") or (spaced and (link == "equals" or following[:1] in (b";", b" ")))
-    if _is_code(name, text, spaced=spaced, in_code=in_code):
-        return
-    if text.endswith(b":") and is_prose(text):  # one clause of a chain: "password: invalid: ..."
-        return
-    if link == "colon":
-        # /etc/passwd: ...    arn:aws:...:secret:name    Token::Ident    ${TOKEN:?unset}    --- PASS: TestV2
-        if text[0] in b":?/" and not spaced:
-            return
-        if _ERROR_NAME.fits(text) or (name.lower() == b"from_key" and b"ache " in head):
-            return
-        if name == b"PASS" or (head.endswith(b":") and head[-2:-1].isalnum() and not spaced):
-            return
-        if head.endswith(b"/") and (level(name) < Level.SECRET or not is_credential(text)):
-            return
-    elif spaced and data[value.start - 2] == ord("=") and data[value.start - 3] not in b" \t:" and text.isalpha():
-        return  # set TOKEN= before starting
-    is_setting = link == "colon" or spaced
-    alone = is_setting and (_LINE_START.fits(head) or head.endswith((b' "', b" '", b" :")) or head == b":")
-    sentence = is_setting and following[:1] == b" " and following[1:].isalpha()
-    if (
-        is_prose(text)
-        and (sentence or (link == "colon" and spaced and not alone))
-        and not (alone and _is_phrase(data, value))
-    ):
-        return
-    assigned = link != "colon" or (alone and not sentence) or not (spaced or text.isalpha())
-    if is_secret(name, text, assigned=assigned) or (
-        alone and level(name) == Level.PASSWORD and _is_phrase(data, value)
-    ):
-        whole_line = alone and level(name) == Level.PASSWORD
-        yield Value(value.start, max(value.end, rest_of_line(data, value.start)), False) if whole_line else value
+def _sign_has_other_meaning(field: Field) -> bool:
+    """Whether the colon or the equals sign does something else than give the name this value."""
+    text, head = field.text, field.head
+    if text.endswith(b":") and is_prose(text):  # password: invalid: too short
+        return True
+    if field.link != "colon":  # set TOKEN= before starting
+        start = field.value.start
+        is_left_empty = field.after_space and field.data[start - 2] == ord("=") and field.data[start - 3] not in b" \t:"
+        return is_left_empty and text.isalpha()
+    if not field.after_space and (text[0] in b":?/" or (head.endswith(b":") and head[-2:-1].isalnum())):
+        return True  # Token::Ident, ${TOKEN:?unset}, arn:aws:secret:name
+    if field.name == b"PASS" or _ERROR_NAME.fits(text):  # --- PASS: TestV2
+        return True
+    if field.name.lower() == b"from_key" and b"ache " in head:  # Cache restored from key: ...
+        return True
+    return head.endswith(b"/") and (level(field.name) < Level.SECRET or not is_credential(text))  # /etc/passwd: ...
 
 
-def _is_phrase(data: bytes, value: Value) -> bool:
-    """`correct horse battery staple`, as against `must be at least 8 characters`."""
-    words = data[value.start : rest_of_line(data, value.start)].split()
+def _is_passphrase(field: Field) -> bool:
+    """`correct horse battery staple` is one, and `must be at least 8 characters` is not."""
+    words = field.data[field.value.start : rest_of_line(field.data, field.value.start)].split()
     return len(words) > 2 and all(map(bytes.isalpha, words)) and sum(map(is_prose, words)) <= len(words) / 3
 
 
-def is_mentioned(data: bytes, link: str, name: bytes, head: bytes, value: Value) -> bool:
-    """Only a space, a comma or a verb links the two, so the value has to look the part unless the context is sure."""
-    text, strength = data[value.start : value.end], level(name)
-    if not value.quoted and (text.startswith((b"-", b"id=", b"type=")) or is_prose(text)):
+def is_loosely_linked_secret(field: Field) -> bool:
+    """Only a space, a comma or a verb links name and value, so the value or the context must say more."""
+    if not is_literal(field.text) or not (field.value.quoted or _may_be_unquoted_value(field.text)):
         return False
-    if not is_literal(text) or (not value.quoted and _is_code(b"", text, spaced=True, in_code=False)):
+    if field.link == "argument":
+        return _is_secret_argument(field)
+    if field.link == "later":
+        return _is_secret_later_in_sentence(field)
+    if field.link == "space" and field.data[field.value.start - 1] == ord("`") and b" " in field.text:
+        return False  # with a password `psql -h db` works
+    if field.name.startswith(b"-") or field.name in _DIRECTIVES or _SETTER_COMMAND.search(field.head):
+        return (
+            field.link == "space" and not _is_variable_name(field) and is_secret(field.name, field.text, assigned=True)
+        )
+    return _is_secret_in_sentence(field)
+
+
+def _may_be_unquoted_value(text: bytes) -> bool:
+    if text.startswith((b"-", b"id=", b"type=")) or is_prose(text):
         return False
-    if link == "space" and data[value.start - 1] == ord("`") and b" " in text:  # with a password (`psql -h db`)
+    return not _EXPRESSION.fits(text) and not _is_reference(b"", text, in_code=False)
+
+
+def _is_variable_name(field: Field) -> bool:
+    return not field.value.quoted and field.text.isupper() and not is_credential(field.text)
+
+
+def _is_secret_argument(field: Field) -> bool:
+    """setPassword("x") and [("password", "x")] hold one, and ["password", "email"] does not."""
+    if not field.value.quoted:
         return False
-    if link == "argument":  # setPassword("x")    [("password", "x")]    but not ["password", "email"]
-        in_pairs = head.endswith((b"[('", b"), ('")) and data.startswith(b"')", value.end) and not is_prose(text)
-        sure = in_pairs or _SETTER_NAME.search(name) or _SETTING_CALL.search(head)
-        return value.quoted and is_secret(name, text, assigned=bool(sure)) and bool(sure or is_credential(text))
-    if link == "later":
-        is_name = strength < Level.SECRET and not is_mixed_case(text) and name.lower() != b"token"
-        is_digest = b":" in text or _DIGEST_BEFORE.search(before(data, value.start, 16))
-        return not (is_name or is_digest) and is_credential(text) and (strength == Level.PASSWORD or is_opaque(text))
-    ends = data[value.end : value.end + 1] in b"\n.,"
-    plain = value.quoted or not text.isupper() or is_credential(text)
-    if name.startswith(b"-") or name in _DIRECTIVES or _SETTERS.search(head):
-        return link == "space" and plain and is_secret(name, text, assigned=True)
-    if strength == Level.PASSWORD:
-        if value.quoted:
-            return link == "said" or len(name) > 7 or is_credential(text)
-        stated = link == "said" and not data.endswith(b" to ", 0, value.start)
-        if plain and ends and text.isalnum() and len(text) > 3 and (stated or _is_netrc(data, name, head, value)):
-            return True
-    if (strength == Level.OPAQUE or name.lower() == b"pass") and not (len(text) > 31 and _REFUSAL.search(head)):
-        return False  # "Good signature from key 3AA5C34371567BD2"
-    if name.lower() in (b"secret", b"token", b"auth", b"credentials", b"authentication") and link != "said":
+    in_pair = field.head.endswith((b"[('", b"), ('")) and field.following == b"')" and not is_prose(field.text)
+    if in_pair or _SETTER_NAME.search(field.name) or _SETTER_CALL.search(field.head):
+        return is_secret(field.name, field.text, assigned=True)
+    return is_credential(field.text) and is_secret(field.name, field.text, assigned=False)
+
+
+def _is_secret_later_in_sentence(field: Field) -> bool:
+    """As in "Incorrect API key provided: x"."""
+    text, name_level = field.text, level(field.name)
+    is_name = name_level < Level.SECRET and not is_mixed_case(text) and field.name.lower() != b"token"
+    is_digest = b":" in text or _DIGEST_LABEL.search(before(field.data, field.value.start, 16))
+    return not (is_name or is_digest) and is_credential(text) and (name_level == Level.PASSWORD or is_opaque(text))
+
+
+def _is_secret_in_sentence(field: Field) -> bool:
+    """As in "the password is x" and "using token x"."""
+    name, text, name_level = field.name.lower(), field.text, level(field.name)
+    if name_level == Level.PASSWORD and field.value.quoted:
+        return field.link == "verb" or len(name) > 7 or is_credential(text)
+    if name_level == Level.PASSWORD and _is_stated_password(field):
+        return True
+    if (name_level == Level.OPAQUE or name == b"pass") and not (len(text) > 31 and _REFUSAL.search(field.head)):
+        return False  # Good signature from key 3AA5C34371567BD2
+    if name in (b"secret", b"token", b"auth", b"credentials", b"authentication") and field.link != "verb":
         # secret "web-tls-2024" not found
         return is_credential(text) and (is_opaque(text) or (len(text) > 7 and is_mixed_case(text)))
-    return is_credential(text) and is_secret(name, text, assigned=False)
+    return is_credential(text) and is_secret(field.name, text, assigned=False)
 
 
-def _is_netrc(data: bytes, name: bytes, head: bytes, value: Value) -> bool:
-    return name == b"password" and (not head.strip() or b"login " in head) and b"login " in _near(data, value.start)
-
-
-def _near(data: bytes, position: int) -> bytes:
-    return data[max(0, position - 120) : position + 120]
+def _is_stated_password(field: Field) -> bool:
+    """Whether a plain word ends a sentence such as "the password is x", or a line of .netrc."""
+    if (
+        _is_variable_name(field)
+        or field.following[:1] not in b"\n.,"
+        or not field.text.isalnum()
+        or len(field.text) < 4
+    ):
+        return False
+    start = field.value.start
+    if field.link == "verb" and not field.data.endswith(b" to ", 0, start):
+        return True
+    starts_entry = not field.head.strip() or b"login " in field.head
+    return field.name == b"password" and starts_entry and b"login " in field.data[max(0, start - 120) : start + 120]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from borg.scrub.engine import Match, Regex, Rule, Span, before, line_end, pattern_rule
+from borg.scrub.engine import Match, Regex, Rule, Span, any_of, before, line_end, pattern_rule
 from borg.scrub.judge import is_credential, is_literal, is_placeholder, is_strong
-from borg.scrub.names import NAME_HINT, Level, level
+from borg.scrub.names import NAME_PART, Level, level
 from borg.scrub.rules.secret_files import is_plain_setting, is_secret_setting
 from borg.scrub.words import NOT_VALUES, is_common
 
@@ -37,11 +37,11 @@ REFUSED_VALUES = [
     (r"\)=\(([^\n]+?)\) (?:already|is not)", "Key (api_key)=(«tuesday») already exists."),
     (rf"On instance\S+:\s+{_QUOTED}", "On instance['password']:⏎    '«tuesday»'"),
 ]
-_REFUSED_VALUE = Regex("|".join(pattern for pattern, _ in REFUSED_VALUES))
-_NAME = Regex(rf"(?i)[\w-]*(?:{NAME_HINT})[\w-]*(?: key\b)?|[a-z]+ key\b")
-_COMPLAINT = Regex(
-    r"(?i)valid|error|must|should|expected|fail|reject|too (?:short|long|weak|small|big)|match|exists|duplicate"
-    r"|shorter|longer|input_value|constraint|malformed|cannot|could not|on instance"
+_REFUSED_VALUE = Regex(any_of(REFUSED_VALUES))
+_NAME = Regex(rf"(?i)[\w-]*(?:{NAME_PART})[\w-]*(?: key\b)?|[a-z]+ key\b")
+_COMPLAINTS = (
+    *b"valid error must should expected fail reject match exists duplicate short long weak constraint".split(),
+    *(b"too small", b"too big", b"input_value", b"malformed", b"cannot", b"could not", b"on instance"),
 )
 _SCHEMA_PATH = Regex(r"\s*Failed validating [^\n]*")
 _FIELD_LINE = Regex(r"""\n[ \t]*["']?(?:path|param|field|property|loc|name|key|propertyName)["']?: ?(?:\[\s*)?[^\n]*""")
@@ -52,7 +52,7 @@ _TYPE = Regex(
 
 
 def _refused_values(data: bytes) -> Iterator[Span]:
-    if not _COMPLAINT.search(data):
+    if not _has_complaint(data):
         return
     for match in _REFUSED_VALUE.all(data):
         start, end = match.span(match.lastindex)
@@ -60,8 +60,12 @@ def _refused_values(data: bytes) -> Iterator[Span]:
         if is_placeholder(value) or value.lower() in NOT_VALUES or _TYPE.fits(value):
             continue
         context = _context(data, match, start, end)
-        if _COMPLAINT.search(context) and _is_refused_secret(value, context):
+        if _has_complaint(context) and _is_refused_secret(value, context):
             yield start, end, "secret"
+
+
+def _has_complaint(text: bytes) -> bool:
+    return any(map(text.lower().__contains__, _COMPLAINTS))
 
 
 def _context(data: bytes, match: Match, start: int, end: int) -> bytes:
@@ -115,6 +119,8 @@ _DATABASE_URL = Regex(
     rf"""(?i)\b{_SCHEME}(?:\+\w+)?(?:[:;]+ ?[/\\]+ ?|//+|:)((?:[^\s"'`<>]| @|[:@] \b)+(?: [^\s"'`<>@]+@[\w.-]+[:/])?)"""
 )
 _PORT_AND_REST = Regex(r"\d{1,5}(?:[/?,;)\]:.].*)?|(?i:port)\b.*")
+_COLON = Regex(":")
+_MISTYPED_COLON = Regex(r"[:;,/@|=] ?")
 _USER = Regex(r"[\w-]*")
 _HOST_AT_END = Regex(
     r"[/:#.]?(?:localhost|127\.0\.0\.1)\b|[/:#][\w.-]+:\d{2,5}\b|[/:#][\w-]+(?:\.[\w-]+)+(?:/|$)|/\w*(?:\?|$)"
@@ -137,7 +143,7 @@ def _mistyped_urls(data: bytes) -> Iterator[Span]:
 def _passwords_with_at(rest: bytes, has_slashes: bool) -> Iterator[tuple[int, int]]:
     """In `rest`, the URL after its scheme: app:x@db, app;x@db, app@x:db, app@x@db or db:5432@app:x."""
     login, _, host = rest.partition(b"?")[0].rpartition(b"@")
-    separator = Regex(r"[:;,/@|=] ?").search(login) if has_slashes else Regex(":").search(login)
+    separator = (_MISTYPED_COLON if has_slashes else _COLON).search(login)
     if separator and not _PORT_AND_REST.fits(login[separator.end() :]) and not host.startswith(b"sha256:"):
         password = login[separator.end() :].rstrip()
         if separator[0].startswith(b":") or is_credential(password):
@@ -157,21 +163,13 @@ def _password_without_at(rest: bytes, has_slashes: bool) -> Iterator[tuple[int, 
         return
     if _PORT_AND_REST.fits(tail) or tail.startswith((b" ", b"$", b"{", b"/")):
         return
-    password = tail[: _HOST_AT_END.first(tail, 0, len(tail))].rstrip(b".,;:)")
+    password = tail[: _HOST_AT_END.next_start(tail, 0, len(tail))].rstrip(b".,;:)")
     if len(password) > 5 and not is_common(password):
         yield len(user) + 1, len(user) + 1 + len(password)
 
 
-def _is_password(data: bytes, start: int, end: int) -> bool:
-    return is_credential(data[start:end]) and not data[start : start + 4].isdigit()
-
-
-def _is_literal(data: bytes, start: int, end: int) -> bool:
-    return is_literal(data[start:end])
-
-
-def _is_strong(data: bytes, start: int, end: int) -> bool:
-    return is_strong(data[start:end])
+def _is_password(value: bytes) -> bool:
+    return is_credential(value) and not value[:4].isdigit()
 
 
 RULES = [
@@ -180,16 +178,16 @@ RULES = [
         example="DATABASE_URL=//app:«‹name›»@db/shop",
         prefilter=r"[^:]//\w+:",
         pattern=r"""[\s"'=]:?//[\w.-]+:([^\s/"']+)@[\w-]""",
-        accept=_is_literal,
+        if_value=is_literal,
     ),
     pattern_rule(
         "secret",
         example="Enter a secret value: … «tuesday»",
         prefilter=r"(?:enter|paste) [\w ]*secret",
         pattern=r"(?i:(?:enter|paste) (?:a|the|your) secret(?: value)?): (?:\xe2\x80[\xa6\xba] )?(\S+)(?:\n|$)",
-        accept=_is_literal,
+        if_value=is_literal,
     ),
-    Rule("input_value|" + NAME_HINT, _refused_values, example=REFUSED_VALUES[0][1]),
+    Rule("input_value|" + NAME_PART, _refused_values, example=REFUSED_VALUES[0][1]),
     Rule(
         "input_value=",
         _settings_dumps,
@@ -200,7 +198,7 @@ RULES = [
         example=r"Invalid header value b'«‹pw›»\n'",
         prefilter="header value",
         pattern=r"""header value:? b?["'](?:\w+ )?([^\s"'\\]+)""",
-        accept=_is_password,
+        if_value=_is_password,
     ),
     Rule(rf"\b{_SCHEME}(?:\+\w+)?(?:[:;]\S|: /|//)", _mistyped_urls, example="postgres//app:«‹name›»@db/shop"),
     pattern_rule(
@@ -208,23 +206,23 @@ RULES = [
         example="Could not parse URL from string 'app:«‹pw›»@db/shop'",
         prefilter=r":\S+@[\w.-]+/",
         pattern=r"""(?:^|[\s"'=(]/*)[\w.-]+:([^\s/"'][^\s"']*)@[\w.-]+/\w""",
-        accept=_is_password,
+        if_value=_is_password,
     ),
     # A URL parser takes the password for the port or the host when the @ is missing, or is part of the password.
     pattern_rule(
         "secret",
         example="Port could not be cast to integer value as '«‹pw›»'",
-        prefilter="port",
+        prefilter="integer value |invalid port",
         pattern=r"""(?:integer value as |invalid port(?: number)?:? )["']:?([^\s"']+)"""
         r"""|invalid integer value "([^"\s]+)" for connection option "port\"""",
-        accept=_is_password,
+        if_value=_is_password,
     ),
     pattern_rule(
         "secret",
         example="invalid literal for int() with base 10: '«‹pw›»'",
         prefilter="with base 10",
         pattern=r"with base 10: '([^\s'@]+)",
-        accept=_is_strong,
+        if_value=is_strong,
     ),
     pattern_rule(
         "secret",

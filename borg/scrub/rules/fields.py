@@ -1,110 +1,146 @@
 """Values that stand beside a secret's name, in any syntax: settings, code, markup, flags and sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from borg.scrub.engine import Regex, Rule, Span, before
 from borg.scrub.judge import is_credential, is_secret
-from borg.scrub.names import NAME_HINT, Level, level
-from borg.scrub.rules.context import bare, is_mentioned
-from borg.scrub.rules.values import Value, indented, read
+from borg.scrub.names import NAME_PART, Level, level
+from borg.scrub.rules.context import Field, is_loosely_linked_secret, unquoted_secret
+from borg.scrub.rules.values import Value, indented_lines, read_value
 
-_NAME = Regex(rf"(?i)[\w.-]*(?:{NAME_HINT})(?:[\w.-]*\w)?")
-_CLOSE = r"""["'`]?\]?\*{0,2}"""
-_LINKS = {
-    # - name: DB_PASSWORD\n  value: x    <add key="Password" value="x"/>    <key>Password</key><string>x</string>
-    "pair": r"""["']?,?\s+(?:[+-]\s+)?["']?(?:[Vv]alue|default)["']? *[:=] *|["'],["'][Vv]alue["']:"""
-    r"""|" \{[^{}]*?default *= *|</\w+>\s*<(?:value|string)>"""
-    r"""|"\]=>\s+string\(\d+\) |, <<""",  # PHP's var_dump; Erlang
-    "element": r"""["']?(?: [\w:]+="[^"<>]*")*>\s*(?:<!\[CDATA\[)?""",
-    "compared": rf"{_CLOSE} *[!=]==? *",
-    "typed": r"(?:: ?&?| | As )(?i:str|string|SecretStr|bytes|Optional\[str\]|str \| None) *= *|\[\d*\] *= *",
-    "fallback": r"""(?:["'][\])])? (?:\|\||\?\?|\?:|or) """,  # process.env.JWT_SECRET || 'x'
-    "equals": rf"{_CLOSE}[ \t]*(?:=>|<- |[:?]?=)[ \t]*|:-",
-    "colon": rf"{_CLOSE} ?(?::|\xef\xbc\x9a)(?:\*\* )?[ \t]*",
-    "argument": r"""["'], ?|\(""",
-    "said": r"(?: (?:for|of|on) (?:[\w.@'-]+ ){0,2}[\w.@'-]+(?::| is| was| to)"
-    r"| (?:is|was)(?: now| set to| still)?:?| (?:(?:set|changed|reset) )?to) +",
-    "later": r"(?: [A-Za-z][\w.@'-]*){1,5}(?::| is| was) +",  # API key provided: x
-    "space": r"""["'`]?[ \t]+(?:(?:\||-+>?|\xe2\x86\x92|\xe2\x80[\x93\x94])[ \t]+)?""",
-}
-_LINK = Regex("|".join(f"({source})" for source in _LINKS.values()))
-_LATER = Regex(_LINKS["later"])
-_LINK_NAMES = list(_LINKS)
-_BLOCK_SCALAR = Regex(r"(?:[|>][+-]?|!vault \||<<-?[A-Z]+)? *\n")
+_NAME = Regex(rf"(?i)[\w.-]*(?:{NAME_PART})(?:[\w.-]*\w)?")
+_NAME_END = r"""["'`]?\]?\*{0,2}"""  # a closing quote, bracket or Markdown emphasis
+_LATER_IN_SENTENCE = r"(?: [A-Za-z][\w.@'-]*){1,5}(?::| is| was) +"
+
+# What can stand between a name and its value: the kind of link, a pattern and an example. The first that fits counts.
+LINKS = [
+    (
+        "pair",
+        r"""["']?,?\s+(?:[+-]\s+)?["']?(?:[Vv]alue|default)["']? *[:=] *""",
+        "- name: DB_PASSWORD⏎  value: «‹name›»",
+    ),
+    ("pair", r"""["'],["'][Vv]alue["']:""", '{"name":"DB_PASSWORD","value":"«‹name›»"}'),
+    ("pair", r"""" \{[^{}]*?default *= *""", 'variable "db_password" { default = "«‹name›»" }'),
+    ("pair", r"</\w+>\s*<(?:value|string)>", "<key>Password</key><string>«‹name›»</string>"),
+    ("pair", r""""\]=>\s+string\(\d+\) """, '["password"]=> string(8) "«‹name›»"'),
+    ("pair", ", <<", '{password, <<"«‹name›»">>}'),
+    ("element", r"""["']?(?: [\w:]+="[^"<>]*")*>\s*(?:<!\[CDATA\[)?""", "<password>«‹name›»</password>"),
+    ("comparison", rf"{_NAME_END} *[!=]==? *", 'if password == "«‹name›»":'),
+    (
+        "typed",
+        r"(?:: ?&?| | As )(?i:str|string|SecretStr|bytes|Optional\[str\]|str \| None) *= *",
+        'password: str = "«‹name›»"',
+    ),
+    ("typed", r"\[\d*\] *= *", 'char password[] = "«‹name›»";'),
+    ("fallback", r"""(?:["'][\])])? (?:\|\||\?\?|\?:|or) """, "process.env.JWT_SECRET || '«‹name›»'"),
+    ("equals", rf"{_NAME_END}[ \t]*(?:=>|<- |[:?]?=)[ \t]*", "DB_PASSWORD=«‹name›»"),
+    ("equals", ":-", "${DB_PASSWORD:-«‹name›»}"),
+    ("colon", rf"{_NAME_END} ?(?::|\xef\xbc\x9a)(?:\*\* )?[ \t]*", "password: «‹name›»"),
+    ("argument", r"""["'], ?|\(""", 'setPassword("«‹name›»")'),
+    (
+        "verb",
+        r" (?:for|of|on) (?:[\w.@'-]+ ){0,2}[\w.@'-]+(?::| is| was| to) +",
+        "The password for staging is «‹name›».",
+    ),
+    ("verb", r" (?:is|was)(?: now| set to| still)?:? +", "The password is now «‹name›»."),
+    ("verb", r" (?:(?:set|changed|reset) )?to +", "Password changed to «‹pw›»"),
+    ("later", _LATER_IN_SENTENCE, "Incorrect API key provided: «‹hex 32›»"),
+    ("space", r"""["'`]?[ \t]+(?:(?:\||-+>?|\xe2\x86\x92|\xe2\x80[\x93\x94])[ \t]+)?""", "--api-key «‹name›»"),
+]
+_LINK = Regex("|".join(f"({pattern})" for _, pattern, _ in LINKS))
+_LATER = Regex(_LATER_IN_SENTENCE)
+_BLOCK_START = Regex(r"(?:[|>][+-]?|!vault \||<<-?[A-Z]+)? *\n")
 _NEXT_ITEM = Regex(r"""["'](?: [-=]> |, ?)["']""")
 _ELEMENT_END = Regex(r"\s*(?:</|\]\]>)")
+_MAX_LINK_BYTES = 200
 
 
-def _fields(data: bytes) -> Iterator[Span]:
-    done = 0
+def _named_values(data: bytes) -> Iterator[Span]:
+    last_value_end = 0
     for match in _NAME.all(data):
         start, end = match.span()
         name = data[max(start, end - 64) : end]
-        if start < done or not level(name) or data.endswith(b"[REDACTED:", 0, start):
+        if start < last_value_end or level(name) == Level.NEVER or data.endswith(b"[REDACTED:", 0, start):
             continue
-        if name.lower() == b"key" and (owner := before(data, start, 16).split()[-1:]) and owner[0].isalpha():
-            name = owner[0].lower() + b"_key" if data[start - 1] == ord(" ") else name  # "API key", "duplicate key"
-        if not (link := _LINK.at(data, end, end + 200)):
-            continue
-        kind = _LINK_NAMES[link.lastindex - 1]
-        values = list(_values(data, kind, name, start, link.end()))
-        if not values and kind == "said" and (link := _LATER.at(data, end, end + 200)):
-            values = list(_values(data, "later", name, start, link.end()))
-        if not values and kind in ("said", "later", "fallback"):
-            values = list(_values(data, "space", name, start, end + 1))
-        for value in values:
-            done = max(done, value.end)
+        for value in _values_after(data, _with_qualifier(data, name, start), start, end):
+            last_value_end = max(last_value_end, value.end)
             yield value.start, value.end, "secret"
 
 
-def _values(data: bytes, link: str, name: bytes, start: int, position: int) -> Iterator[Value]:
-    head = before(data, start)
+def _with_qualifier(data: bytes, name: bytes, start: int) -> bytes:
+    """In a sentence, the word before `key` says what kind it is: "API key", "duplicate key"."""
+    if name.lower() != b"key" or data[start - 1 : start] != b" ":
+        return name
+    words = before(data, start, 16).split()
+    return words[-1].lower() + b"_key" if words and words[-1].isalpha() else name
+
+
+def _values_after(data: bytes, name: bytes, start: int, end: int) -> list[Value]:
+    """Try the link that follows the name and, if that is made of words, the looser readings of it."""
+    link = _LINK.at(data, end, end + _MAX_LINK_BYTES)
+    if not link:
+        return []
+    kind = LINKS[link.lastindex - 1][0]
+    values = list(_secret_values(data, kind, name, start, link.end()))
+    if not values and kind == "verb" and (link := _LATER.at(data, end, end + _MAX_LINK_BYTES)):
+        values = list(_secret_values(data, "later", name, start, link.end()))
+    if not values and kind in ("verb", "later", "fallback"):
+        values = list(_secret_values(data, "space", name, start, end + 1))
+    return values
+
+
+def _secret_values(data: bytes, link: str, name: bytes, name_start: int, position: int) -> Iterator[Value]:
     if link == "element" or (link == "pair" and data[position - 1 : position] == b">"):
-        close = _ELEMENT_END.search(data, position, position + 2048)
-        text = data[position : close.start()] if close else b""
-        if b"\n" not in text and not text.startswith(b"<") and is_secret(name, text, assigned=True):
-            yield Value(position, position + len(text), True)
+        yield from _element_text(data, name, position)
         return
-    if link in ("colon", "equals", "pair") and (block := _BLOCK_SCALAR.at(data, position, position + 24)):
-        yield from _block(data, name, start, scalar=bool(block[0].strip()))
+    if link in ("colon", "equals", "pair") and (block := _BLOCK_START.at(data, position, position + 24)):
+        yield from _indented_values(data, name, name_start, is_block_scalar=bool(block[0].strip()))
         return
-    value = read(data, position)
-    text = data[value.start : value.end]
-    if not text:
+    field = Field(data, name, name_start, link, read_value(data, position))
+    if not field.text:
         return
-    if link in ("said", "later", "space", "argument"):
-        if is_mentioned(data, link, name, head, value):
-            yield value
-    elif value.quoted:
-        if is_secret(name, text, assigned=link != "colon" or level(name) > Level.SECRET or not _in_sentence(head)):
-            yield value
-            # password = "old" -> "new"    "api_keys": ["a", "b"]
-            while (more := _NEXT_ITEM.at(data, value.end)) and (b">" in more[0] or data[position] == ord("[")):
-                value = read(data, more.end() - 1)
-                if value.start == value.end:
-                    break
-                yield value
-    elif link not in ("compared", "typed", "fallback"):
-        yield from bare(data, link, name, head, value)
+    if link in ("verb", "later", "space", "argument"):
+        if is_loosely_linked_secret(field):
+            yield field.value
+    elif field.value.quoted:
+        yield from _quoted_values(field, in_list=data[position] == ord("["))
+    elif link not in ("comparison", "typed", "fallback") and (value := unquoted_secret(field)):
+        yield value
 
 
-def _in_sentence(head: bytes) -> bool:
-    """`unexpected token: 'x'`, as against `token: 'x'` and `{ token: 'x' }`."""
-    return head.endswith(b" ") and head.rstrip()[-1:].isalpha()
+def _element_text(data: bytes, name: bytes, position: int) -> Iterator[Value]:
+    closing_tag = _ELEMENT_END.search(data, position, position + 2048)
+    text = data[position : closing_tag.start()] if closing_tag else b""
+    if b"\n" not in text and not text.startswith(b"<") and is_secret(name, text, assigned=True):
+        yield Value(position, position + len(text), True)
 
 
-def _block(data: bytes, name: bytes, start: int, *, scalar: bool) -> Iterator[Value]:
+def _quoted_values(field: Field, *, in_list: bool) -> Iterator[Value]:
+    """The value, and those that follow it in `password = "old" -> "new"` or `"api_keys": ["a", "b"]`."""
+    after_word = field.head.endswith(b" ") and field.head.rstrip()[-1:].isalpha()  # unexpected token: 'x'
+    assigned = field.link != "colon" or level(field.name) == Level.PASSWORD or not after_word
+    if not is_secret(field.name, field.text, assigned=assigned):
+        return
+    value = field.value
+    while value.start < value.end:
+        yield value
+        separator = _NEXT_ITEM.at(field.data, value.end)
+        if not separator or not (in_list or b">" in separator[0]):
+            return
+        value = read_value(field.data, separator.end() - 1)
+
+
+def _indented_values(data: bytes, name: bytes, name_start: int, *, is_block_scalar: bool) -> Iterator[Value]:
     """A YAML block scalar, or a value or list on the following lines."""
-    for begin, end in indented(data, start):
-        text = data[begin:end].strip(b"\"', ")
-        if scalar and level(name) >= Level.SECRET:
-            yield Value(begin, end, False)
+    for start, end in indented_lines(data, name_start):
+        text = data[start:end].strip(b"\"', ")
+        if is_block_scalar and level(name) >= Level.SECRET:
+            yield Value(start, end, False)
         elif b": " not in text and is_credential(text) and is_secret(name, text, assigned=False):
-            yield Value(data.find(text, begin), data.find(text, begin) + len(text), False)
+            text_start = data.find(text, start)
+            yield Value(text_start, text_start + len(text), False)
         else:
             return
 
 
-RULES = [Rule(NAME_HINT, _fields)]
+RULES = [Rule(NAME_PART, _named_values, example="client_secret: «‹name›»")]

@@ -6,7 +6,7 @@ writes to one.
 
 from collections.abc import Iterator
 
-from borg.scrub.engine import Regex, Rule, Span, line_end, pattern_rule
+from borg.scrub.engine import Regex, Rule, Span, any_of, line_end, pattern_rule
 from borg.scrub.judge import is_credential, is_placeholder, is_variable
 from borg.scrub.names import Level, level
 from borg.scrub.words import is_common, word_set
@@ -33,9 +33,9 @@ VALUE_FILES = [
     (r"[\w.-]*(?:api|secret|license)[_.-]?key", "key", "api_key"),
     (r"master\.key", "key", "config/master.key"),
 ]
-_SETTINGS_NAME = "|".join(pattern for pattern, _, _ in SETTINGS_FILES)
+_SETTINGS_NAME = any_of(SETTINGS_FILES)
 _SETTINGS_PATH = Regex(rf"(?i)(?:.*[/\\])?(?:{_SETTINGS_NAME})")
-_VALUE_PATH = Regex(rf"(?i)(?:.*[/\\])?(?:{'|'.join(pattern for pattern, _, _ in VALUE_FILES)})")
+_VALUE_PATH = Regex(rf"(?i)(?:.*[/\\])?(?:{any_of(VALUE_FILES)})")
 _NOT_SECRET_FILE = Regex(
     r"(?i)[.-](?:example|sample|template|dist|defaults|schema|[jt]s)\b|^(?:process|import\.meta|os)\."
 )
@@ -57,6 +57,10 @@ def holds_settings(path: bytes) -> bool:
 
 def holds_one_value(path: bytes) -> bool:
     return _VALUE_PATH.fits(path) and not _NOT_SECRET_FILE.search(path.rpartition(b"/")[2])
+
+
+def is_secret_file(path: bytes) -> bool:
+    return holds_settings(path) or holds_one_value(path)
 
 
 def is_plain_setting(name: bytes, value: bytes) -> bool:
@@ -179,9 +183,8 @@ def _entries_below(data: bytes, position: int, *, mappings: bool) -> tuple[list[
     return found, position
 
 
-def _is_not_a_name(data: bytes, start: int, end: int) -> bool:
+def _is_not_a_name(text: bytes) -> bool:
     """`A = b` in a .env file makes the shell look for a command A."""
-    text = data[start:end]
     return not (text.isupper() and not is_credential(text)) and not is_common(text)
 
 
@@ -197,14 +200,14 @@ RULES = [
         example=".env: line 4: «tuesday»: command not found",
         prefilter=r"\.env\S*:",
         pattern=r"\.env\S*: line \d+: ([^\s$]\S*): command not found|\.env\S*:\d+: command not found: ([^\s^]\S*)",
-        accept=_is_not_a_name,
+        if_value=_is_not_a_name,
     ),
     pattern_rule(
         "secret",
         example='.env: line 3: unexpected character "!" in variable name "«tues!day»"',
         prefilter="in variable name",
         pattern=r'''in variable name (?:near )?"(?:[^"=\n]*=)?([^"\n]+)"''',
-        accept=_is_not_a_name,
+        if_value=_is_not_a_name,
     ),
     pattern_rule(
         "secret",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from borg.scrub.engine import USER, Regex, Rule, Span, before, rule, span_of
+from borg.scrub.engine import USER, Regex, Rule, Span, any_of, before, pattern_rule, span_of
 from borg.scrub.judge import is_credential, is_literal
 from borg.scrub.randomness import has_digit, is_opaque
 from borg.scrub.words import is_common, is_prose
@@ -20,32 +20,40 @@ def _is_database_login(data: bytes, start: int, tail: bytes) -> bool:
     return _DATABASE.search(before(data, start, 24)) is not None and b"=" not in tail.partition(b"@")[0]
 
 
-def _userinfo(data: bytes) -> Iterator[Span]:
+def _url_logins(data: bytes) -> Iterator[Span]:
     for match in _URL.all(data):
-        start, rest = match.start(1), match[1]
-        user, colon, tail = rest.partition(b":")
+        start = match.start(1)
+        user, _, tail = match[1].partition(b":")
         if user.startswith(b"["):
             continue
-        if (
-            colon
-            and b"@" in tail
-            and b"/" not in user
-            and (not _PORT.at(tail) or _is_database_login(data, start, tail))
-        ):
-            # The password may hold @, / and #, so it runs to the first real host or else to the last @.
-            host = _HOST.search(tail)
-            password = tail[: host.start() if host else tail.rindex(b"@")]
-            if is_literal(password) and not tail.startswith(b"@sha256:", len(password)):
-                yield start + len(user) + 1, start + len(user) + 1 + len(password), "secret"
-            if b"@" in user:
-                yield start, start + len(user), "email"
-            elif is_opaque(user):
-                yield start, start + len(user), "secret"
-        elif b"@" in user and b"/" not in (user := user.partition(b"@")[0]) and is_literal(user):
-            if is_opaque(user) or (len(user) > 11 and is_credential(user)):
-                yield start, start + len(user), "secret"
-            elif not is_common(user) and data.endswith((b"ssh://", b"ftp://", b"https://"), 0, start):
-                yield start, start + len(user), USER
+        is_port = _PORT.at(tail) and not _is_database_login(data, start, tail)
+        if b"@" in tail and b"/" not in user and not is_port:
+            yield from _user_and_password(start, user, tail)
+        elif b"@" in user:
+            yield from _user_alone(data, start, user.partition(b"@")[0])
+
+
+def _user_and_password(start: int, user: bytes, tail: bytes) -> Iterator[Span]:
+    # The password may hold @, / and #, so it runs to the first real host or else to the last @.
+    host = _HOST.search(tail)
+    password = tail[: host.start() if host else tail.rindex(b"@")]
+    user_end = start + len(user)
+    if is_literal(password) and not tail.startswith(b"@sha256:", len(password)):
+        yield user_end + 1, user_end + 1 + len(password), "secret"
+    if b"@" in user:
+        yield start, user_end, "email"
+    elif is_opaque(user):
+        yield start, user_end, "secret"
+
+
+def _user_alone(data: bytes, start: int, user: bytes) -> Iterator[Span]:
+    """With no password, what stands before the @ is a token or an account's name."""
+    if b"/" in user or not is_literal(user):
+        return
+    if is_opaque(user) or (len(user) > 11 and is_credential(user)):
+        yield start, start + len(user), "secret"
+    elif not is_common(user) and data.endswith((b"ssh://", b"ftp://", b"https://"), 0, start):
+        yield start, start + len(user), USER
 
 
 _AUTHORIZATION = Regex(
@@ -88,39 +96,81 @@ def _cookies(data: bytes) -> Iterator[Span]:
                 yield span_of(cookie, 2, "secret")
 
 
-def _credential(data: bytes, start: int, end: int) -> bool:
-    return is_credential(data[start:end])
+def _is_password(value: bytes) -> bool:
+    return is_literal(value) and not value.isdigit()
 
 
-def _opaque(data: bytes, start: int, end: int) -> bool:
-    return is_opaque(data[start:end])
-
-
-def _password(data: bytes, start: int, end: int) -> bool:
-    return is_literal(data[start:end]) and not data[start:end].isdigit()
-
+# Whoever has a webhook's address can post to it. Each row is the start of one, a word in it, and an example.
+WEBHOOKS = [
+    (r"hooks\.slack\.com/\w+", "hook", "hooks.slack.com/services/«T0A/B0B/‹name›»"),
+    (r"discord(?:app)?\.com/api/(?:v\d+/)?webhooks", "hook", "discord.com/api/webhooks/«‹d 9›/‹name›»"),
+    (r"office\.com/webhook\w*", "hook", "office.com/webhookb2/«‹uuid›»"),
+    (r"hooks\.zapier\.com/hooks/catch", "hook", "hooks.zapier.com/hooks/catch/«‹d 7›/‹name›»"),
+    (r"hc-ping\.com", r"ping\.com", "hc-ping.com/«‹uuid›»"),
+    (r"/trigger/\w+/with/key", "/trigger/", "maker.ifttt.com/trigger/built/with/key/«‹name›‹name›»"),
+]
 
 RULES = [
-    Rule(r"[^\s]@[\w\[]", _userinfo),
-    Rule("authorization", _authorization),
-    Rule(r"cookie| -b ", _cookies),
-    rule("secret", r"bearer |basic ", r"\b(?:[Bb]earer|Basic) ([\w.~+/-]{8,}=*)", _credential),
-    rule("secret", r"response=", r'Digest [^\n]*?response="?([0-9a-f]{32,})'),
-    # Without a scheme: app:x@tcp(db:3306)/shop    app:x@db.internal:5432
-    rule("secret", r"@(?:tcp\(|unix\(|[\w.-]+:\d)",
-         r"""(?:^|[\s"'=(])[\w.-]+:([^\s/"'][^\s"']*)@(?:tcp\(|unix\(|[\w.-]+:\d{2,5}(?:[/\s"']|$))""", _password),
-    # A password with spaces: smtp://app:abcd efgh ijkl mnop@host
-    rule("secret", r"[a-z] [a-z]+@", r"://[\w.%@-]+:([a-z]+(?: [a-z]+){1,5})@[\w-]+[.:]"),
-    # Whoever has a webhook's address can post to it.
-    rule("token", r"hook|ping\.com|/trigger/",
-         r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/(?:v\d+/)?webhooks|office\.com/webhook\w*"
-         r"|hooks\.zapier\.com/hooks/catch|hc-ping\.com|/trigger/\w+/with/key)/([\w@/-]{12,})"),
-    rule("token", r"hook|/(?:token|key|reset|invite|verify|confirm)",
-         r"(?i)(?:://|GET |POST )\S*?(?:hook|/(?:token|key|reset|invite|verify|confirm))\S*?/([\w-]{20,})", _opaque),
-    # Hosted nodes take the key as the path: https://host/v3/KEY
-    rule("token", r"/v\d/[0-9a-f][0-9a-f][0-9a-f]|quiknode|rtmps?:",
-         r"(?:https|wss)://[\w.-]+(?:/(?:ws/)?v\d|quiknode\.pro)/([0-9a-f]{32,}|[0-9A-F]{32,})\b"
-         r"|rtmps?://[\w.:-]+/\w+/([\w-]{16,})"),
-    # An OAuth callback or a function key: ?code=...
-    rule("secret", r"[?&](?:code|ticket|hmac|appid)=", r"[?&](?:code|ticket|hmac|appid)=([\w%./=+-]{16,})", _opaque),
-]  # fmt: skip
+    Rule(r"[^\s]@[\w\[]", _url_logins, example="postgres://app:«‹name›»@db/shop"),
+    Rule("authorization", _authorization, example="Authorization: Bearer «‹name›»"),
+    Rule(r"cookie| -b ", _cookies, example="Cookie: theme=dark; visit=«‹name›»"),
+    pattern_rule(
+        "secret",
+        example="sent Basic «‹pw›»",
+        prefilter="bearer |basic ",
+        pattern=r"\b(?:[Bb]earer|Basic) ([\w.~+/-]{8,}=*)",
+        if_value=is_credential,
+    ),
+    pattern_rule(
+        "secret",
+        example='Digest username="app", response="«‹hex 32›»"',
+        prefilter="response=",
+        pattern=r'Digest [^\n]*?response="?([0-9a-f]{32,})',
+    ),
+    pattern_rule(
+        "secret",
+        example="app:«‹name›»@tcp(db:3306)/shop",
+        prefilter=r"@(?:tcp\(|unix\(|[\w.-]+:\d)",
+        pattern=r"""(?:^|[\s"'=(])[\w.-]+:([^\s/"'][^\s"']*)@(?:tcp\(|unix\(|[\w.-]+:\d{2,5}(?:[/\s"']|$))""",
+        if_value=_is_password,
+    ),
+    pattern_rule(
+        "secret",
+        example="smtp://app:«‹name› ‹name›»@mail:587",
+        prefilter="[a-z] [a-z]+@",
+        pattern=r"://[\w.%@-]+:([a-z]+(?: [a-z]+){1,5})@[\w-]+[.:]",
+    ),
+    pattern_rule(
+        "token",
+        example=WEBHOOKS[0][2],
+        prefilter=any_of(WEBHOOKS, 1),
+        pattern=rf"(?:{any_of(WEBHOOKS)})/([\w@/-]{{12,}})",
+    ),
+    pattern_rule(
+        "token",
+        example="GET /reset/«‹hex 32›»",
+        prefilter="hook|/(?:token|key|reset|invite|verify|confirm)",
+        pattern=r"(?i)(?:://|GET |POST )\S*?(?:hook|/(?:token|key|reset|invite|verify|confirm))\S*?/([\w-]{20,})",
+        if_value=is_opaque,
+    ),
+    # Hosted blockchain nodes take the key as the path.
+    pattern_rule(
+        "token",
+        example="https://mainnet.example.com/v3/«‹hex 32›»",
+        prefilter=r"/v\d/[0-9a-f][0-9a-f][0-9a-f]|quiknode",
+        pattern=r"(?:https|wss)://[\w.-]+(?:/(?:ws/)?v\d|quiknode\.pro)/([0-9a-f]{32,}|[0-9A-F]{32,})\b",
+    ),
+    pattern_rule(
+        "token",
+        example="rtmp://live.example.com/app/«‹name›-‹name›»",
+        prefilter="rtmps?:",
+        pattern=r"rtmps?://[\w.:-]+/\w+/([\w-]{16,})",
+    ),
+    pattern_rule(
+        "secret",
+        example="/callback?code=«‹hex 20›»",
+        prefilter="[?&](?:code|ticket|hmac|appid)=",
+        pattern=r"[?&](?:code|ticket|hmac|appid)=([\w%./=+-]{16,})",
+        if_value=is_opaque,
+    ),
+]

@@ -247,7 +247,7 @@ def test_a_disabled_scrub_rule_fails_the_privacy_gate(root, edit, monkeypatch):
     monkeypatch.setattr(privacy, "cases", lambda seed: [case for case in cases(seed) if case.kind == "pii.iban"])
     monkeypatch.setattr(privacy, "keeps", list)
     assert run_gates(root, only=["privacy"]).run.failed() == []
-    monkeypatch.setattr(scrubber, "_ALL", RuleSet([rule for rule in RULES if rule not in personal.RULES]))
+    monkeypatch.setattr(scrubber, "_ALL_RULES", RuleSet([rule for rule in RULES if rule not in personal.RULES]))
     assert "leaked is 0 in the snapshot and 2 in a fresh run" in check(root)[0]
     assert command(root, monkeypatch, "run", "--only", "privacy").exit_code == 1
     assert "the gate privacy.leaked fails" in check(root)[0]

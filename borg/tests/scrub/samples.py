@@ -99,7 +99,8 @@ def survivors(case, scrubbed):
 def rule_examples():
     """The example in each row of the scrubber's tables."""
     from borg.scrub import blocks
-    from borg.scrub.rules import RULES, echoes, programs
+    from borg.scrub.rules import RULES, echoes, fields, personal, programs, users, web
 
     rows = [*blocks.RULES, *RULES, *programs.USAGES]
-    return [row.example for row in rows if row.example] + [example for _, example in echoes.REFUSED_VALUES]
+    tables = [echoes.REFUSED_VALUES, fields.LINKS, personal.PHONE_FORMATS, users.PROMPT_ENDS, web.WEBHOOKS]
+    return [row.example for row in rows] + [row[-1] for table in tables for row in table]

@@ -8,6 +8,7 @@ from borg.tests.scrub import samples
 # What each version makes of the case files and of the rules' own examples. Add rows, and never change one.
 RESULTS = {
     2: "df533cf3c1b0deba",
+    3: "7863ceac8b94c3d7",
 }
 
 
