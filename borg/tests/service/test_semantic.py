@@ -9,6 +9,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from borg.bench import semantic as benchmark
+from borg.bench.datasets import Dataset, Family
 from borg.bench.scratch_postgres import scratch_database
 from borg.errors import InvalidInput
 from borg.search import semantic as vectors
@@ -217,3 +219,18 @@ def test_a_few_everyday_words_find_a_terse_trace(enabled):
     enabled.forget(["disk"])
     terse = enabled.record("ENOSPC: no space left on device", "docker system prune")
     assert found(enabled, "ran out of room on the drive")[0] == terse.id
+
+
+def test_the_benchmark_sets_meaning_beside_words_alone(model, monkeypatch):
+    monkeypatch.setattr(benchmark, "download_model", lambda _: model)
+    families = [
+        Family(
+            family=item["id"],
+            group=item["id"],
+            trace={"error": item["errors_encountered"][0], "fix": item["approach_summary"]},
+            queries=[{"kind": "prose", "text": text}],
+        )
+        for item, text in zip(TRACES, ["storage exhausted", "proxy certificate", "other server"], strict=True)
+    ]
+    figure = benchmark.semantic(Dataset([families], {}, in_sample=False), seed=0).figures["search_first"]
+    assert (figure.value, figure.baselines) == (1, {"words": 0.667})
