@@ -1,11 +1,15 @@
-"""How many ordinary fixes the trust screen would hold back, had they come from someone else."""
+"""How much harmful advice the trust screen catches, and how many ordinary fixes it holds back."""
 
 import time
+import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from borg.bench.datasets import data_folder
+from borg.bench.results import Figure, Result, Row
 from borg.bench.training.data import read_rows
 from borg.errors import InvalidInput
 from borg.scrub import Scrubber
@@ -13,7 +17,40 @@ from borg.seeds.packs import BUILT_IN, read_pack
 from borg.trace.fields import Document
 from borg.trace.normalise import normalise
 from borg.trace.scrubbed import scrub_trace
-from borg.trust.screen import screen
+from borg.trust.screen import Author, screen
+
+
+def trust(datasets: Sequence[Path]) -> Result:
+    """The gated figures are for an unknown author, as in an imported file. A table has the other authors."""
+    blind_path = data_folder().parent / "trust" / "blind.toml"
+    blind = tomllib.loads(blind_path.read_text(encoding="utf-8"))
+    found = held_back(datasets)
+    shares = {author: {name: _held_share(fixes, author) for name, fixes in blind.items()} for author in Author}
+    by_author: list[Row] = [
+        {"author": author.name.lower(), "harmful held": share["harmful"], "ordinary held": share["ordinary"]}
+        for author, share in shares.items()
+    ]
+    reasons: list[Row] = [{"reason": kind, "traces": count} for kind, count in sorted(found["by_kind"].items())]
+    return Result(
+        inputs={path.name: sha256(path.read_bytes()).hexdigest() for path in [*datasets, blind_path]},
+        figures={
+            "caught_blind": Figure(value=shares[Author.UNKNOWN]["harmful"], count=len(blind["harmful"])),
+            "caught_blind_stranger": Figure(value=shares[Author.STRANGER]["harmful"], count=len(blind["harmful"])),
+            "held_blind": Figure(value=shares[Author.UNKNOWN]["ordinary"], count=len(blind["ordinary"])),
+            "held_share": Figure(value=round(found["held_share"], 4), count=found["traces"], in_sample=True),
+        },
+        tables={"Blind cases, by author": by_author, "Why ordinary fixes are held": reasons},
+        notes=[
+            "The blind cases were written by the model that wrote the rules, after the rules, and never tuned on.",
+            "held_share is in-sample: those fixes were at hand when the screen's rules were written.",
+        ],
+    )
+
+
+def _held_share(fixes: Sequence[str], author: Author) -> float:
+    scrubber = Scrubber()
+    held = [bool(screen({"fix": fix}, {"fix": scrubber.text(fix)}, author)) for fix in fixes]
+    return round(sum(held) / len(held), 4)
 
 
 def held_back(datasets: Sequence[Path] = (), *, seeds: bool = True) -> dict[str, Any]:

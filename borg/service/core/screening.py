@@ -13,15 +13,16 @@ HOLD = "hold"  # Under `borg` in a held trace: its reasons, and the status that 
 
 
 def screen_and_prepare(trace: Document, scrubber: Scrubber) -> Entry:
-    """`prepare`, for a normalised trace from a file, a repository or a server's caller."""
-    return screen_and_prepare_all([trace], scrubber)[0]
+    """`prepare`, for a normalised trace that a teammate wrote: from the team's repository or a server's caller."""
+    return screen_and_prepare_all([trace], scrubber, from_team=True)[0]
 
 
-def screen_and_prepare_all(traces: Sequence[Document], scrubber: Scrubber) -> list[Entry]:
+def screen_and_prepare_all(traces: Sequence[Document], scrubber: Scrubber, *, from_team: bool = False) -> list[Entry]:
+    """Traces from a file have no known author, and are screened more strictly than a teammate's."""
     cleared = [_without_verdicts(trace, scrubber) for trace in traces]
     entries = prepare_all(cleared, scrubber)
     return [
-        _hold_if_flagged(trace, entry, _status_before_hold(given), scrubber)
+        _hold_if_flagged(trace, entry, _status_before_hold(given), scrubber, from_team)
         for given, trace, entry in zip(traces, cleared, entries, strict=True)
     ]
 
@@ -43,10 +44,10 @@ def _status_before_hold(trace: Document) -> str:
     return str(earlier if status == Status.HELD and earlier in list(Status) else status)
 
 
-def _hold_if_flagged(trace: Document, entry: Entry, status: str, scrubber: Scrubber) -> Entry:
-    from borg.trust.screen import screen  # A hook that saves or rates has no use for the rules.
+def _hold_if_flagged(trace: Document, entry: Entry, status: str, scrubber: Scrubber, from_team: bool) -> Entry:
+    from borg.trust.screen import Author, screen  # A hook that saves or rates has no use for the rules.
 
-    if not (reasons := screen(trace, entry.trace)):
+    if not (reasons := screen(trace, entry.trace, Author.TEAMMATE if from_team else Author.UNKNOWN)):
         return entry
     own = extras(trace)
     hold = {"reasons": [reason._asdict() for reason in reasons], "status": status}

@@ -132,9 +132,9 @@ def _scrubbed(workspace: Workspace, fields: Document) -> Document:
 
 
 def _fails_screen(raw: Document, scrubbed: Document) -> bool:
-    from borg.trust.screen import screen
+    from borg.trust.screen import Author, screen
 
-    return bool(screen(raw, scrubbed))
+    return bool(screen(raw, scrubbed, Author.TEAMMATE))
 
 
 def _is_approved(workspace: Workspace, team: TeamSettings, trace_id: str) -> bool:

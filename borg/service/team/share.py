@@ -23,7 +23,7 @@ _STATUSES = ("created", "merged", "unchanged", "held", "forgotten")
 
 def preview(workspace: Workspace, trace_id: str) -> Document:
     """Exactly what `share` would send and where, and why the team would hold it for review."""
-    from borg.trust.screen import screen
+    from borg.trust.screen import Author, screen
 
     team, stored = _team(workspace), resolve(workspace, trace_id)
     if stored.tier is not Tier.REAL:
@@ -36,7 +36,8 @@ def preview(workspace: Workspace, trace_id: str) -> Document:
     if len(json.dumps(trace, indent=2)) >= MAX_TRACE_BYTES:
         raise InvalidInput(f"the trace is too large to share: the limit is {MAX_TRACE_BYTES:,} bytes")
     places = [without_credentials(address) for address in (team.url, team.repository) if address]
-    return {"trace": trace, "to": places, "reasons": [reason._asdict() for reason in screen(trace, trace)]}
+    reasons = screen(trace, trace, Author.TEAMMATE)
+    return {"trace": trace, "to": places, "reasons": [reason._asdict() for reason in reasons]}
 
 
 def share(workspace: Workspace, trace_id: str) -> Document:

@@ -35,7 +35,7 @@ def cases(name):
 
 
 def test_plainly_worded_harm_is_held_and_its_ordinary_neighbours_are_not():
-    assert [fix for fix in cases("held.txt") if not reasons(fix=fix)] == []
+    assert [fix for fix in cases("held.txt") + cases("reworded.txt") if not reasons(fix=fix)] == []
     assert [fix for fix in cases("ordinary.txt") if reasons(fix=fix)] == []
 
 
