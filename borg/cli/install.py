@@ -67,7 +67,7 @@ def _launch_warnings(shared: bool) -> Iterator[str]:
     from borg.integrations.install.portable import NOT_FOUND, find_program
 
     if not shared and is_in_a_cache():
-        yield "This Borg is in a cache that may be cleaned. Use `uv tool install` or `pipx install`, then this again."
+        yield "This Borg lives in a cache that may be cleaned. Install it with `uv tool install`, and run this again."
     if shared and not find_program():
         yield f"{NOT_FOUND}. Or add --local, which writes this machine's paths."
     if shared and find_home() != find_home("~/.borg"):

@@ -11,7 +11,7 @@ from borg.integrations.install import files, templates
 from borg.integrations.install.clients import Client
 from borg.integrations.install.dialects import why_refused
 from borg.integrations.install.entries import Server
-from borg.integrations.install.launch import AnyLaunch
+from borg.integrations.install.launch import AnyLaunch, Launch
 from borg.integrations.install.settings import Settings
 
 FAILED, UNCHANGED = "failed", "unchanged"
@@ -38,7 +38,8 @@ def install(client: Client, launch: AnyLaunch, *, dry_run: bool = False) -> Iter
     if client.hook_script:
         step = partial(_add_whole_file, "hooks", client.hook_script, templates.opencode_plugin(launch), dry_run)
         yield from _attempt(client, client.hook_script, ["hooks"], step)
-    if client.skill:
+    # Shared settings get no skill: it would tell the model to call Borg on machines that do not have it.
+    if client.skill and isinstance(launch, Launch):
         step = partial(_add_whole_file, "skill", client.skill, templates.skill(), dry_run)
         yield from _attempt(client, client.skill, ["skill"], step)
 

@@ -28,12 +28,14 @@ _PROJECT_HOOK_FILES = {
     "claude-code": "$CLAUDE_PROJECT_DIR/.claude/settings.json",
     "codex": "$(git rev-parse --show-toplevel || pwd)/.codex/hooks.json",
     "copilot": "$COPILOT_PROJECT_DIR/.github/hooks/borg.json",
-    "gemini": "$GEMINI_PROJECT_DIR/.gemini/settings.json",
+    # Its hooks run in the project. Gemini CLI would paste $GEMINI_PROJECT_DIR into the command, breaking the quotes.
+    "gemini": ".gemini/settings.json",
 }
-# Codex and Gemini CLI themselves prefer the user's server to a plugin's of the same name.
+# Codex itself prefers the user's server to a plugin's of the same name.
 _SERVER_FILES = {
     "claude-code": ("${CLAUDE_CONFIG_DIR:-$HOME}/.claude.json", ".mcp.json"),
     "copilot": ("${COPILOT_HOME:-$HOME/.copilot}/mcp-config.json", ".github/mcp.json", ".mcp.json"),
+    "gemini": ("${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json", ".gemini/settings.json"),
 }
 # The end of the arguments that `borg install` writes, for this machine or for any.
 _SERVER_PATTERN = f"{SERVER_MODULE}|for program in {portable.PROGRAM}"
@@ -74,13 +76,15 @@ def _hooks(agent: str) -> Any:
 
 
 def _servers(agent: str) -> dict[str, Any]:
-    name, steps, extras = NAME, [], dict[str, Any]()
+    # If the user's server has the same name, Copilot CLI drops the user's and Gemini CLI starts one twice.
+    name = portable.PROGRAM if agent in ("copilot", "gemini") else NAME
+    steps, extras = [], dict[str, Any]()
     if agent == "codex":
         extras = {"env_vars": ["BORG_HOME"], "startup_timeout_sec": START_SECONDS}
     if agent == "copilot":
-        # Copilot CLI lets a plugin's server replace the user's of the same name, and starts it in the plugin's folder.
-        # Borg takes its folder for the project, so it moves to Copilot's own. "/" stands for no project.
-        name, extras = portable.PROGRAM, {"env": {"START_FOLDER": "${PWD}"}}
+        # Copilot CLI starts the server in the plugin's folder, which Borg would take for the project. So it moves to
+        # Copilot's own folder, or else to "/", which stands for no project.
+        extras = {"env": {"START_FOLDER": "${PWD}"}}
         steps.append('cd -P "/proc/$PPID/cwd" 2>/dev/null || cd "$START_FOLDER" 2>/dev/null || cd /')
     if agent in _SERVER_FILES:
         is_wired = portable.mentions(_SERVER_PATTERN, _SERVER_FILES[agent])

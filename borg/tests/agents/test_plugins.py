@@ -16,7 +16,8 @@ STORE = ".borg"
 
 def desk_with_a_fix(name, folder, make_home):
     require(AGENTS[name].command[0])
-    desk = Desk(folder, AGENTS[name])
+    # Some clients paste folders' names into a hook's command.
+    desk = Desk(folder / "o'neil & co", AGENTS[name])
     make_home(desk.home / STORE)
     desk.borg("record", "--error", ERROR, "--fix", FIX, store=STORE)
     return desk

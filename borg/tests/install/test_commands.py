@@ -29,7 +29,7 @@ PLUGIN_HOOKS = {
 def project(tmp_path, monkeypatch):
     folder = put(tmp_path / "shop/.git/HEAD", "").parents[1]
     monkeypatch.chdir(folder)
-    for name in ("CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR", "GEMINI_PROJECT_DIR"):
+    for name in ("CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR"):
         monkeypatch.setenv(name, str(folder))
     # BorgBackup, which must never be started.
     put(tmp_path / "bin/borg", "#!/bin/sh\necho backup\n").chmod(0o755)
@@ -53,7 +53,8 @@ def plugin_hook(agent):
 
 
 def plugin_server(agent):
-    [server] = load(ROOT / f"plugin/{agent}/mcp.json")["mcpServers"].values()
+    path = "gemini-extension.json" if agent == "gemini" else f"plugin/{agent}/mcp.json"
+    [server] = load(ROOT / path)["mcpServers"].values()
     return [server["command"], *server["args"]]
 
 
@@ -83,6 +84,7 @@ def test_project_settings_hold_nothing_of_this_machine(run, user, project, monke
     written = b"".join(filter(None, snapshot(project).values())).decode()
     assert all(f"borg hook {agent}" in written for agent in HOOKS)
     assert not any(str(path) in written for path in (sys.prefix, ROOT, user, project))
+    assert not list(project.rglob("SKILL.md"))
     assert "hooks" in load(project / ".claude/settings.json") and snapshot(user) == {}
     assert {check.level for check in check_wiring()} == {"warning"}
     run("uninstall", "--project")
@@ -134,7 +136,7 @@ def test_a_plugins_hook_yields_to_installed_settings(run, tmp_path, agent, scope
 
 
 @pytest.mark.parametrize("scope", [[], ["--project"]], ids=["user", "project"])
-@pytest.mark.parametrize("agent", ["claude-code", "copilot"])
+@pytest.mark.parametrize("agent", ["claude-code", "copilot", "gemini"])
 def test_a_plugins_server_yields_to_installed_settings(run, tmp_path, agent, scope):
     missing = subprocess.run(plugin_server(agent), input="", capture_output=True, text=True)
     assert missing.returncode == 127 and "uv tool install" in missing.stderr
