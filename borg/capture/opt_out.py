@@ -20,6 +20,7 @@ class Reason(StrEnum):
     PRIVATE_NEARBY = "a #private conversation is open in this project"
     IGNORED = ".borgignore covers this project or a file in the error"
     MAYBE_IGNORED = "its folder is gone, and may have been a work tree of a project that has opted out"
+    WITHDRAWAL_WAITING = "a #private conversation is still to be withdrawn from the store, which is busy or read-only"
     UNKNOWN_PROJECT = "the project is not known, so its opt-outs cannot be checked; pass project_path"
 
 

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Self
 
-from borg.errors import InvalidInput
+from borg.capture.opt_out import Reason
+from borg.errors import InvalidInput, StorageError
 from borg.project import project_id_of
 from borg.service.core import lookup as lookups
 from borg.service.core.caller import Caller, EntryPoint
-from borg.service.core.home import Home
+from borg.service.core.home import BRIEF_LOCK_TIMEOUT, Home
 from borg.service.core.limits import MAX_RESULTS, check_text
 from borg.service.core.lookup import Found
 from borg.service.core.opt_out import opt_out_reason
@@ -18,6 +20,7 @@ from borg.service.core.team import Team
 from borg.service.core.workspace import Workspace
 from borg.service.experiment import holdout
 from borg.sharing import has_team
+from borg.store import privacy_marks
 from borg.store.lookups import has_asked, latest_lookup_id
 from borg.text import new_id
 from borg.trace.fields import Document, Origin
@@ -75,7 +78,11 @@ class Session:
             rater=named_rater or database.setting("owner") or new_id(),
             opt_out=opt_out_reason(home.path, caller, text),
         )
-        return workspace._replace(team=_team_for(workspace), withheld=holdout.is_withheld(workspace))
+        workspace = workspace._replace(withheld=holdout.is_withheld(workspace))
+        if not _try_withdrawals(workspace, home.database_url):
+            # What waits in the outbox may be from the private conversation, so there is no team until then.
+            return workspace._replace(opt_out=Reason.WITHDRAWAL_WAITING)
+        return workspace._replace(team=_team_for(workspace))
 
     def lookup(
         self,
@@ -237,6 +244,18 @@ class Session:
         if len(self._first_results) > _REMEMBERED_LOOKUPS:
             del self._first_results[next(iter(self._first_results))]
         return lookup
+
+
+def _try_withdrawals(workspace: Workspace, database_url: str) -> bool:
+    """Finish those that an earlier process could not. Returns False if one still waits."""
+    if not privacy_marks.withdrawals(workspace.home, database_url):
+        return True
+    from borg.service.core.withdrawal import finish_withdrawals
+
+    with suppress(StorageError), workspace.database.lock_timeout(BRIEF_LOCK_TIMEOUT):
+        finish_withdrawals(workspace, database_url)
+        return True
+    return False
 
 
 def _team_for(workspace: Workspace) -> Team:

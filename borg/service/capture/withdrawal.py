@@ -1,29 +1,25 @@
-"""Takes back what a conversation gave before one of its prompts said `#private`."""
+"""Starts the withdrawal of a conversation that has said `#private`, from every database that it may have written to."""
+
+from contextlib import closing, suppress
 
 from borg.capture.events import Start
-from borg.coherence.conflicts import reconsider
+from borg.errors import StorageError
 from borg.service.capture.episodes import rater_of
-from borg.service.core import forget
+from borg.service.core.home import Home
+from borg.service.core.withdrawal import finish_withdrawals
 from borg.service.session import Session
-from borg.store import captures, lookups, team_links, traces, votes
+from borg.store import privacy_marks
 
 
 def withdraw(session: Session, start: Start) -> None:
-    """Its traces, its confirmations of others' and the errors that it looked up. Repeating this is harmless."""
-    if not session.home.has_store:
-        return
-    workspace = session.open(seeds=False)
-    database, rater = workspace.database, rater_of(start)
-    with database.transaction():
-        saved = captures.from_conversation(database, rater)
-        confirmed = [kept for name in saved if (kept := votes.retract_confirmation(database, name, rater))]
-        reconsider(database, confirmed)
-        if lookups.erase_text_by(database, rater):
-            database.schedule_purge()
-    made = list(traces.by_ids(database, saved)) if saved else []
-    # Forgetting also retracts a trace from the team, but bars another conversation from finding the same fix.
-    if shared := [name for name in made if team_links.own_places(database, name)]:
-        session.forget(shared)
-    if local := [name for name in made if name not in shared]:
-        forget.erase(workspace, local, tombstone=forget.Tombstone.ID, keep_others=True)
-    database.finish_purge()
+    """What cannot be done now is done when the database is next opened."""
+    # BORG_DATABASE may have been set only part of the time.
+    homes = [Home(session.home.path, database=url) for url in dict.fromkeys([session.home.database_url, ""])]
+    homes = [home for home in homes if home.has_store]
+    for home in homes:
+        privacy_marks.add_withdrawal(home.path, home.database_url, rater_of(start))
+    for home in homes:
+        with closing(home), suppress(StorageError):
+            own = Session(session.caller, home)
+            finish_withdrawals(own.open(seeds=False), home.database_url)  # Unlike `open`, this waits for a writer.
+            own.open(seeds=False).team.send_queued()

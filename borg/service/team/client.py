@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from borg.capture.opt_out import Reason
 from borg.errors import StorageError
 from borg.scrub import Scrubbed
 from borg.service.core.screening import is_harmless
@@ -78,6 +79,8 @@ def send(workspace: Workspace, team: TeamSettings, replies: Replies, *, everythi
     """Adds the server's answers to `replies`. Raises Unreachable at the first item that must wait."""
     if not outbox.count(workspace.database, [team.server_place]):
         return
+    if workspace.opt_out is Reason.WITHDRAWAL_WAITING:
+        raise StorageError(f"nothing was sent: {workspace.opt_out}")
     seconds = SYNC_SECONDS if everything else REQUEST_SECONDS
     deadline = time.monotonic() + seconds
     # With two senders, a trace could overtake its own retraction.

@@ -3,7 +3,8 @@
 import random
 import time
 
-from borg.errors import InvalidInput
+from borg.capture.opt_out import Reason
+from borg.errors import InvalidInput, StorageError
 from borg.service.core.workspace import Workspace
 from borg.service.team import client
 from borg.service.team.pull import SyncReport, pull
@@ -24,6 +25,8 @@ def sync(workspace: Workspace) -> SyncReport:
     team, database, report = read_team(workspace.home), workspace.database, SyncReport()
     if not team.places:
         raise InvalidInput("there is nothing to sync with; run `borg sync REPOSITORY` or `borg connect URL`")
+    if workspace.opt_out is Reason.WITHDRAWAL_WAITING:
+        raise StorageError(f"nothing was synced: {workspace.opt_out}")
     outbox.retry_retractions(database)
     replies: client.Replies = {}
     try:

@@ -1,0 +1,34 @@
+"""Takes back what a conversation gave before one of its prompts said `#private`.
+
+A withdrawal is first noted in a file, so that one which meets a locked or unreachable database is done later.
+"""
+
+from borg.coherence.conflicts import reconsider
+from borg.service.core import forget
+from borg.service.core.workspace import Workspace
+from borg.store import captures, episodes, lookups, privacy_marks, team_links, traces, votes
+
+
+def finish_withdrawals(workspace: Workspace, database_url: str) -> None:
+    """Do those that wait for this database. Raises StorageError if it cannot be written now."""
+    for rater in privacy_marks.withdrawals(workspace.home, database_url):
+        _withdraw(workspace, rater)
+        privacy_marks.remove_withdrawal(workspace.home, database_url, rater)
+
+
+def _withdraw(workspace: Workspace, rater: str) -> None:
+    """Its traces, its confirmations of others', its episodes and the errors that it looked up. It can be repeated."""
+    database = workspace.database
+    with database.transaction():
+        saved = captures.from_conversation(database, rater)
+        confirmed = [kept for name in saved if (kept := votes.retract_confirmation(database, name, rater))]
+        reconsider(database, confirmed)
+        if lookups.erase_text_by(database, rater) + episodes.delete_conversation(database, rater):
+            database.schedule_purge()
+    made = list(traces.by_ids(database, saved)) if saved else []
+    # Forgetting also retracts a trace from the team, but bars another conversation from finding the same fix.
+    if shared := [name for name in made if team_links.own_places(database, name)]:
+        forget.forget(workspace, shared)
+    if local := [name for name in made if name not in shared]:
+        forget.erase(workspace, local, tombstone=forget.Tombstone.ID, keep_others=True)
+    database.finish_purge()

@@ -1,0 +1,34 @@
+"""What a conversation gave before `#private` is taken back, from any database, and later if need be."""
+
+import pytest
+
+from borg.capture.events import Start
+from borg.errors import StorageError
+from borg.service.capture.withdrawal import withdraw
+from borg.service.team.sync import sync
+from borg.sharing.settings import TeamSettings, write_team
+from borg.tests.capture.scripts import INSTALL, hook, play, stored
+from borg.tests.helpers import bytes_under, new_session
+from borg.tests.postgres import each_database, postgres_url  # noqa: F401
+
+
+@pytest.mark.usefixtures("each_database", "ready_home")
+def test_earlier_traces_are_withdrawn_from_either_database(home):
+    play(INSTALL, "s")
+    assert len(stored()) == 1
+    hook("claude-code", {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "#private"})
+    assert stored() == []
+    assert b"quuxlib" not in bytes_under(home)
+
+
+def test_a_withdrawal_that_meets_a_locked_store_waits_and_nothing_is_synced_until_it_is_done(empty_home, tmp_path):
+    play(INSTALL, "s")
+    write_team(empty_home, TeamSettings(repository=str(tmp_path / "team.git")))
+    with new_session() as writer, writer.open().database.transaction(), new_session(lock_timeout=0.05) as other:
+        withdraw(other, Start("claude-code", "s"))
+        assert len(stored()) == 1
+        with pytest.raises(StorageError, match="still to be withdrawn"):
+            sync(other.open())
+    assert stored() == []
+    assert b"quuxlib" not in bytes_under(empty_home / "withdrawals") + (empty_home / "borg.db").read_bytes()
+    assert not any((empty_home / "withdrawals").iterdir())
