@@ -12,8 +12,8 @@ from borg.integrations.hooks.payloads import PROMPT_EVENTS, RESULT_EVENTS
 from borg.integrations.hooks.wiring import HOOKS
 from borg.integrations.install.launch import VARIABLES
 from borg.service.admin.health import Level
-from borg.store.conversations import FOLDER, Conversation
-from borg.text import clip, digest, new_id
+from borg.service.admin.probe import ProbeConversation
+from borg.text import clip
 
 TIMEOUT_SECONDS = 60
 # An error that a shipped seed answers.
@@ -50,21 +50,20 @@ def probe_server(command: list[str], env: dict[str, str]) -> tuple[Level, str]:
 
 def probe_hook(agent: str, command: str, home: Path, remedy: str) -> tuple[Level, str]:
     """`remedy` is the advice for a command that does not start."""
-    name, faults = new_id(), read_faults(home)
+    conversation, faults = ProbeConversation(home), read_faults(home)
+    name = conversation.name
     events = [hook.event for hook in HOOKS[agent]]
     prompt, result = (next(e for e in events if e in kind) for kind in (PROMPT_EVENTS, RESULT_EVENTS))
     # Every agent has an event for a command that ran, and Borg reads a failure from the output alone.
     failure = {"tool_name": "Bash", "tool_input": {"command": _COMMAND}, "tool_response": _OUTPUT}
     try:
         _fire(command, {"session_id": name, "hook_event_name": prompt, "prompt": "#private"})
-        arrived = Conversation(home, name).is_private
+        arrived = conversation.is_private
         reply = _fire(command, {"session_id": name, "hook_event_name": result, **failure}) if arrived else ""
     except BorgError as error:
         return "error", f"the hook did not start ({error}); {remedy}"
     finally:
-        for stem in (digest(name), digest(name, "")):
-            for file in (home / FOLDER).glob(f"{stem}.*"):
-                file.unlink(missing_ok=True)
+        conversation.delete_files()
     if (latest := read_faults(home)[-1:]) != faults[-1:]:
         return "error", f"the hook failed ({latest[0]['message']})"
     if not arrived:
