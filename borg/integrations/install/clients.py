@@ -96,9 +96,11 @@ def named(clients: list[Client], names: Sequence[str]) -> list[Client]:
 
 
 def _claude_code(machine: Machine, project: Project | None) -> Client:
-    own = machine.path("CLAUDE_CONFIG_DIR", machine.home / ".claude")
-    state = _first_existing(own / ".config.json", machine.path("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json")
-    folder = project.root / ".claude" if project else own
+    user_folder = machine.path("CLAUDE_CONFIG_DIR", machine.home / ".claude")
+    state = _first_existing(
+        user_folder / ".config.json", machine.path("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json"
+    )
+    folder = project.root / ".claude" if project else user_folder
     hooks = (Hooks("claude-code"),)
     settings, other = folder / "settings.json", folder / "settings.local.json"
     if project and not project.shared:
@@ -106,12 +108,14 @@ def _claude_code(machine: Machine, project: Project | None) -> Client:
     files: Files = {project.root / ".mcp.json" if project else state: (Server(extras=_STDIO),), settings: hooks}
     other_files: Files = {other: hooks} if project else {}
     manual_step = "approve the project's MCP server when it asks" if project else ""
-    return Client("claude-code", files, (own, state), "claude", folder / "skills", manual_step, other_files=other_files)
+    return Client(
+        "claude-code", files, (user_folder, state), "claude", folder / "skills", manual_step, other_files=other_files
+    )
 
 
 def _codex(machine: Machine, project: Project | None) -> Client:
-    own = machine.path("CODEX_HOME", machine.home / ".codex")
-    folder = project.root / ".codex" if project else own
+    user_folder = machine.path("CODEX_HOME", machine.home / ".codex")
+    folder = project.root / ".codex" if project else user_folder
     # Codex gives a server only the variables that its entry names.
     forwarded = {"env_vars": ["BORG_HOME"]} if project and project.shared else {}
     server = Server("mcp_servers", defaults={"startup_timeout_sec": START_SECONDS, **forwarded})
@@ -120,7 +124,7 @@ def _codex(machine: Machine, project: Project | None) -> Client:
         f"{'trust the project, then ' if project else ''}type /hooks and trust Borg's hooks, or they are skipped"
     )
     # Not .agents/skills: Gemini CLI reads that too, and warns of a second skill with one name.
-    return Client("codex", files, (own,), "codex", folder / "skills", manual_step)
+    return Client("codex", files, (user_folder,), "codex", folder / "skills", manual_step)
 
 
 def _cursor(machine: Machine, project: Project | None) -> Client:
@@ -132,22 +136,22 @@ def _cursor(machine: Machine, project: Project | None) -> Client:
 
 
 def _gemini(machine: Machine, project: Project | None) -> Client:
-    own = machine.path("GEMINI_CLI_HOME", machine.home) / ".gemini"
-    folder = project.root / ".gemini" if project else own
+    user_folder = machine.path("GEMINI_CLI_HOME", machine.home) / ".gemini"
+    folder = project.root / ".gemini" if project else user_folder
     files: Files = {folder / "settings.json": (Server(), Hooks("gemini"))}
     manual_step = "trust the folder if it asks; an untrusted one gets no MCP servers"
-    return Client("gemini", files, (own,), "gemini", folder / "skills", manual_step)
+    return Client("gemini", files, (user_folder,), "gemini", folder / "skills", manual_step)
 
 
 def _copilot(machine: Machine, project: Project | None) -> Client:
-    own = machine.path("COPILOT_HOME", machine.home / ".copilot")
-    folder = project.root / ".github" if project else own
+    user_folder = machine.path("COPILOT_HOME", machine.home / ".copilot")
+    folder = project.root / ".github" if project else user_folder
     files: Files = {
         folder / ("mcp.json" if project else "mcp-config.json"): (Server(extras=_STDIO),),
         folder / "hooks/borg.json": (Hooks("copilot"),),
     }
     manual_step = "trust the folder when it asks" if project else ""
-    return Client("copilot", files, (own,), "copilot", folder / "skills", manual_step)
+    return Client("copilot", files, (user_folder,), "copilot", folder / "skills", manual_step)
 
 
 def _claude_desktop(machine: Machine, project: Project | None) -> Client:
@@ -180,14 +184,14 @@ def _vscode(machine: Machine, project: Project | None) -> Client:
 
 
 def _opencode(machine: Machine, project: Project | None) -> Client:
-    own = machine.xdg_config / "opencode"
-    folder = project.root if project else machine.path("OPENCODE_CONFIG_DIR", own)
+    user_folder = machine.xdg_config / "opencode"
+    folder = project.root if project else machine.path("OPENCODE_CONFIG_DIR", user_folder)
     path = _first_existing(folder / "opencode.jsonc", folder / "opencode.json")
     timeout = {"timeout": START_SECONDS * 1000}
     server = Server("mcp", {"type": "local"}, timeout, args_in_command=True, env_key="environment")
     files: Files = {path if project else machine.path("OPENCODE_CONFIG", path): (server,)}
     plugin = folder / (".opencode/plugins" if project else "plugins") / f"{NAME}.js"
-    return Client("opencode", files, (own,), "opencode", hook_script=plugin)
+    return Client("opencode", files, (user_folder,), "opencode", hook_script=plugin)
 
 
 def _editor_folders(machine: Machine) -> list[Path]:

@@ -25,12 +25,12 @@ def why_refused(client: str, path: Path, data: bytes) -> str:
     """Why the client would load nothing from this file and what to do about it, or ""."""
     rules = _REFUSED.get(client, {})
     refused = rules.get(path.name, rules.get("", ()))
-    remedies = dict(_liberties(data)) if refused else {}
+    remedies = dict(_nonstandard_parts(data)) if refused else {}
     advice = "; ".join(remedies[kind] for kind in refused if kind in remedies)
     return advice and f"{advice}, or {client} will not load the file"
 
 
-def _liberties(data: bytes) -> Iterator[tuple[str, str]]:
+def _nonstandard_parts(data: bytes) -> Iterator[tuple[str, str]]:
     text = files.decode(data)
     encoding = encoding_of(data)
     if encoding.startswith(("utf-16", "utf-32")):

@@ -87,25 +87,25 @@ class Hooks:
     agent: str
 
     def commands(self, document: Document) -> list[str]:
-        return [document.get((*keys, "command")) for keys in self._ours(document)]
+        return [document.get((*keys, "command")) for keys in self._borg_handlers(document)]
 
     def is_in(self, document: Document) -> bool:
-        return bool(self._ours(document))
+        return bool(self._borg_handlers(document))
 
     def missing_events(self, document: Document) -> list[str]:
-        wired = {keys[1] for keys in self._ours(document)}
+        wired = {keys[1] for keys in self._borg_handlers(document)}
         return [hook.event for hook in HOOKS[self.agent] if hook.event not in wired]
 
     def add(self, document: Document, launch: AnyLaunch) -> None:
         if self.agent == "cursor" and document.get(("version",)) is None:
             document.set(("version",), 1)
         kept = [self._add_one(document, hook, launch) for hook in HOOKS[self.agent]]
-        self._delete(document, [keys for keys in self._ours(document) if keys not in kept], None)
+        self._delete(document, [keys for keys in self._borg_handlers(document) if keys not in kept], None)
 
     def remove(self, document: Document, original: Any) -> None:
-        ours = self._ours(document)
-        self._delete(document, ours, original)
-        if ours and document.data == {"version": 1} and dig(original, ("version",)) is None:
+        handlers = self._borg_handlers(document)
+        self._delete(document, handlers, original)
+        if handlers and document.data == {"version": 1} and dig(original, ("version",)) is None:
             document.delete(("version",))
 
     def _add_one(self, document: Document, hook: Hook, launch: AnyLaunch) -> Keys:
@@ -113,7 +113,7 @@ class Hooks:
         is_flat = self.agent == "cursor"
         items = document.get(("hooks", hook.event), list) or []
         # An entry is updated where it stands: Codex remembers trust by position, for the user's hooks too.
-        for keys in self._ours(document):
+        for keys in self._borg_handlers(document):
             if keys[1] != hook.event or is_flat != (len(keys) == 3):
                 continue
             group = document.get(keys[:3])
@@ -140,7 +140,8 @@ class Hooks:
         shell = {"shell": "powershell"} if self.agent == "claude-code" and launch.needs_powershell else {}
         return {"type": "command", **handler, **shell}
 
-    def _ours(self, document: Document) -> list[Keys]:
+    def _borg_handlers(self, document: Document) -> list[Keys]:
+        """The keys of each handler that runs Borg's hook."""
         events = document.get(("hooks",))
         places: list[Keys] = []
         for event, items in events.items() if isinstance(events, dict) else ():
