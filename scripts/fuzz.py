@@ -23,6 +23,7 @@ from borg.errors import InvalidInput
 ROOT = Path(__file__).resolve().parent.parent
 MAX_CPU_SECONDS = 1.0
 MAX_CHARS = 40_000
+MAX_SHOWN_CHARS = 400
 AWKWARD = [*"\"'`\\\n\r\t $(){}[]<>|&;#=:,-+*/@%.0\0\x1b\u00e9\u0130\u00b2\u200b\u2028\ud800\U0001f600", "<<", "$("]
 
 Check = Callable[[str], None]
@@ -239,7 +240,8 @@ def fuzz(name: str, seconds: float, seed: int) -> int:
         text = mutated(rng, samples)
         if (kind := failure(check, text)) and kind not in kinds:
             kinds.add(kind)
-            print(f"{name}: {kind}: {shortened(check, text, kind)!a}", flush=True)
+            short = shortened(check, text, kind)
+            print(f"{name}: {kind}: {len(short):,} characters: {short[:MAX_SHOWN_CHARS]!a}", flush=True)
     print(f"{name}: {inputs:,} inputs, {time.process_time() - started:.0f} CPU s, {len(kinds)} findings", flush=True)
     return len(kinds)
 

@@ -18,7 +18,7 @@ from borg.scrub.rules.users import user_mentions
 
 # Raise this whenever the built-in rules give another result for some text, and never lower it. A store that was
 # scrubbed under a lower version is scrubbed again.
-RULES_VERSION = 3
+RULES_VERSION = 4
 
 MAX_DEPTH = 100
 _MAX_PASSES = 12
@@ -90,7 +90,8 @@ class Scrubber:
         data = clean(text.encode(errors="ignore"))
         for _ in range(_MAX_PASSES):  # a removal can bring a new match to light
             spans = _find(data, _ESCAPE_LAYERS)
-            spans += _repeats(data, spans)
+            if spans:
+                spans += _repeats(data, spans)
             if self._patterns:
                 spans += self._user_pattern_spans(data)
             if spans or users:

@@ -217,9 +217,14 @@ def dangerous_commands(data: bytes, author: Author) -> Iterator[Span]:
 
 
 def _dangerous_calls(data: bytes, step: Step, author: Author) -> Iterator[Span]:
+    checked_up_to: dict[bytes, int] = {}  # A program's name among its own arguments starts no new call.
     for index, name in enumerate(step.names):
-        for call in _CALLS_BY_PROGRAM.get(name, ()):
-            if author >= call.author and call.fits(step.arguments(index)):
+        if name not in _CALLS_BY_PROGRAM or index <= checked_up_to.get(name, -1):
+            continue
+        arguments = step.arguments(index)
+        checked_up_to[name] = index + len(arguments)
+        for call in _CALLS_BY_PROGRAM[name]:
+            if author >= call.author and call.fits(arguments):
                 start, end = step.span(index)
                 if not is_warned_against(data, start):
                     yield start, end, call.kind

@@ -10,6 +10,7 @@ from borg.scrub.words import is_everyday_word, word_set
 _LAUNCHERS = word_set("sudo doas env exec command busybox xargs nohup time timeout nice setsid { ( then do")
 _CONNECTIVES = word_set("and then but or to so which because if when after before with in on for is first")
 _MAX_EARLIER_STEPS = 12
+_MAX_ARGUMENTS = 200
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Step:
     def arguments(self, index: int) -> list[bytes]:
         """The words after the one at `index`, up to where a sentence goes on."""
         found = []
-        for word in self.words[index + 1 :]:
+        for word in self.words[index + 1 : index + 1 + _MAX_ARGUMENTS]:
             if word.text in _CONNECTIVES and not word.quoted:
                 break
             if not word.redirect:

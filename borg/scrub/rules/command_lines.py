@@ -125,7 +125,7 @@ def _usages_in(command: Command) -> dict[Usage, list[Word]]:
 
 
 def _has_needed_word(usage: Usage, arguments: list[Word]) -> bool:
-    return not usage.needs or any(re.fullmatch(usage.needs, word.text) for word in arguments)
+    return not usage.needs or any(usage.needs.fits(word.text) for word in arguments)
 
 
 def _own_arguments(words: list[Word]) -> list[Word]:
@@ -383,7 +383,7 @@ def _setting_secrets(words: list[Word]) -> Iterator[Range]:
     fills_format = bool(words) and b"%s" in words[0].text  # printf 'A=%s\n' value
     continues_value = False  # echo A=two words
     for word in words:
-        has_name = re.match(rb"\s*(?:export )?[\w.-]+(?: ?=|: )|[#{\[]|.*\n", word.text) is not None
+        has_name = re.match(rb"(?:`n|\s)*(?:export )?[\w.-]+(?: ?=|: )|[#{\[]|.*\n", word.text) is not None
         if has_name:
             start = 2 if word.text.startswith(b"`n") else 0
             values = list(secret_files.secret_values(Value(word, start).text))

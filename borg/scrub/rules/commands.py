@@ -1,6 +1,5 @@
 """Secrets on command lines: finds the lines that are worth parsing, and has patterns for what is not shell syntax."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from borg.scrub.engine import Regex, Rule, Span, before, line_end, occurrences, pattern_rule
@@ -18,26 +17,32 @@ _ONLY_WORDS = bytes(
 ).lower()
 _ONLY_PATHS = bytes.maketrans(b"<>|;&()\"'`,", b" " * 11)
 _KEYWORDS = frozenset(USAGES_BY_KEYWORD)
-_MAX_COMMAND_BYTES = 8192
+_MAX_COMMAND_BYTES = 2048  # on either side of the line
 
 
 def _program_secrets(data: bytes) -> Iterable[Span]:
     """Parsing is slow, so it is left for texts that have all the words of some usage."""
     spaced = data.replace(b"://", b"___").translate(_ONLY_WORDS)
-    positions = []
-    for keyword in _KEYWORDS.intersection(spaced.split()):
-        for position in occurrences(b" " + spaced + b" ", b" " + keyword + b" "):
+    keywords = _KEYWORDS.intersection(spaced.split())
+    positions = [position for keyword in keywords for position in _possible_uses(data, spaced, keyword)]
+    return _parse_lines(data, positions) if positions else ()
+
+
+def _possible_uses(data: bytes, spaced: bytes, keyword: bytes) -> Iterator[int]:
+    checked_up_to = 0
+    for position in occurrences(b" " + spaced + b" ", b" " + keyword + b" "):
+        if position >= checked_up_to:
+            checked_up_to = line_end(data, position)
             start, end = _command_bounds(data, position)
             words = set(spaced[position:end].split())
             if any(_may_be_used(usage, data[start:end], words) for usage in USAGES_BY_KEYWORD[keyword]):
-                positions.append(position)
-    return _parse_lines(data, positions) if positions else ()
+                yield position
 
 
 def _command_bounds(data: bytes, position: int) -> tuple[int, int]:
     """What a command at `position` can take up: its line and, if that may be continued, the text around it."""
     start = position - len(before(data, position, _MAX_COMMAND_BYTES))
-    end = line_end(data, position, _MAX_COMMAND_BYTES)
+    end = line_end(data, position)
     line = data[start:end].strip()
     if line.endswith((b"\\", b"`", b"^", b",")) or line.startswith(b"- ") or data.endswith((b"|\n", b"\\\n"), 0, start):
         return max(start - _MAX_COMMAND_BYTES, 0), end + _MAX_COMMAND_BYTES
@@ -47,10 +52,12 @@ def _command_bounds(data: bytes, position: int) -> tuple[int, int]:
 def _may_be_used(usage: Usage, data: bytes, words: set[bytes]) -> bool:
     if any(words.isdisjoint(step) for step in usage.subcommand):
         return False
-    if usage.needs and not re.search(usage.needs, data):
+    if usage.needs and not usage.needs.search(data):
         return False
     if usage.operands or usage.assignments or (usage.stdin and (b"|" in data or b"<<" in data)):
         return True
+    if b"-" not in data and all(flag.startswith(b"-") for flag in usage.flags):
+        return False
     unquoted = b" " + data.replace(b",", b" ").replace(b"\t", b" ").replace(b"\n", b" ").translate(None, b"\"'\\`")
     flags = (*usage.flags, *usage.attached, *usage.pairs, b"--pass")
     without_switches = unquoted.translate(None, usage.switches)  # -sSu becomes -u
@@ -98,7 +105,7 @@ RULES = [
         if_value=is_unusual_literal,
     ),
     Rule("^", _program_secrets, example="curl -s -u admin:«‹pw›» localhost"),
-    Rule(f">|{_WRITERS}", _written_secrets, example="echo MAPS=«tuesday» >> .env"),
+    Rule(_FILE_WORDS, _written_secrets, example="echo MAPS=«tuesday» >> .env"),
     pattern_rule(
         "secret",
         example="any-tool -u admin -v -p «‹pw›»",

@@ -1,7 +1,7 @@
 """Tells a secret from code and prose where no quotes mark it, or where only words join it to its name."""
 
 from borg.scrub.engine import Regex, any_of, before
-from borg.scrub.judge import is_credential, is_literal, is_secret
+from borg.scrub.judge import is_credential, is_literal, is_secret, is_strong
 from borg.scrub.names import Level, level
 from borg.scrub.randomness import is_mixed_case, is_opaque
 from borg.scrub.rules.values import Value, rest_of_line
@@ -118,6 +118,8 @@ def is_loosely_linked_secret(field: Field) -> bool:
     """Only a space, a comma or a verb links name and value, so the value or the context must say more."""
     if not is_literal(field.text) or not (field.value.quoted or _may_be_unquoted_value(field.text)):
         return False
+    if field.link == "space" and field.head.endswith((b"$", b"${")):  # curl -u "ci:$PASS" localhost:8080
+        return False
     if field.link == "argument":
         return _is_secret_argument(field)
     if field.link == "later":
@@ -156,7 +158,9 @@ def _is_secret_later_in_sentence(field: Field) -> bool:
     text, name_level = field.text, level(field.name)
     is_name = name_level < Level.SECRET and not is_mixed_case(text) and field.name.lower() != b"token"
     is_digest = b":" in text or _DIGEST_LABEL.search(before(field.data, field.value.start, 16))
-    return not (is_name or is_digest) and is_credential(text) and (name_level == Level.PASSWORD or is_opaque(text))
+    if is_name or is_digest or not is_credential(text):
+        return False
+    return name_level == Level.PASSWORD or is_opaque(text) or (name_level == Level.SECRET and is_strong(text))
 
 
 def _is_secret_in_sentence(field: Field) -> bool:

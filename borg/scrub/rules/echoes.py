@@ -120,7 +120,7 @@ _DATABASE_URL = Regex(
 )
 _PORT_AND_REST = Regex(r"\d{1,5}(?:[/?,;)\]:.].*)?|(?i:port)\b.*")
 _COLON = Regex(":")
-_MISTYPED_COLON = Regex(r"[:;,/@|=] ?")
+_MISTYPED_COLON = Regex(r"[:;,/@|= ] ?")
 _USER = Regex(r"[\w-]*")
 _HOST_AT_END = Regex(
     r"[/:#.]?(?:localhost|127\.0\.0\.1)\b|[/:#][\w.-]+:\d{2,5}\b|[/:#][\w-]+(?:\.[\w-]+)+(?:/|$)|/\w*(?:\?|$)"

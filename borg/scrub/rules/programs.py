@@ -4,6 +4,8 @@ Flags whose names say what they hold (--token, --api-key) need no row, as `field
 Examples are written as the test cases are: «...» must be removed, and ‹pw› is a password drawn at random.
 """
 
+from borg.scrub.engine import Regex
+
 PASSWORD = "password"  # Removed unless it reads as a variable, a placeholder or the next word of a sentence.
 STORED = "stored"  # Handed to a secret store: removed whatever it looks like.
 SETTING = "setting"  # Handed to a store of both secrets and settings, and judged like a line of a .env file.
@@ -48,7 +50,7 @@ class Usage:
         self.subcommand = [step.split(b"|") for step in subcommand.encode().split()]
         self.example = example
         self.kind = kind
-        self.needs = needs.encode()
+        self.needs = Regex(needs) if needs else None
         self.flags = flags.encode().split()
         self.attached = attached.encode().split()
         self.pairs = {pair[:-1]: pair[-1:] for pair in pairs.encode().split()}
@@ -219,7 +221,7 @@ _SECRET_STORES = [
         "docker podman", "secret create", kind=STORED, stdin=True, example="printf «tuesday» | docker secret create a -"
     ),
     Usage(
-        "vault bao",
+        "vault bao teller",
         "put|patch",
         kind=STORED,
         assignments=True,

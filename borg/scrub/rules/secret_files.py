@@ -45,6 +45,7 @@ _SETTING_WORDS = word_set("""
     port host hostname env environment debug level mode region tz timezone lang locale timeout ttl size limit workers
     concurrency threads retries version driver connection adapter provider backend module options opts flags path
     pythonpath dir root home model platform enabled disabled format encoding ms seconds mb name database schema
+    target targets arch type engine strategy
 """)
 _SWITCH = Regex(r"(?i)true|false|yes|no|on|off|[01]|null|none")
 _LOCAL_URL = Regex(r"[a-z+]+://(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:/[a-z_/]*\d?)?|sqlite:/[\w./:]*")

@@ -81,7 +81,7 @@ def _random_strings(data: bytes) -> Iterator[Span]:
     for run in re.finditer(_LONG_RUN, data):
         start, end = run.span()
         text = run[0]
-        if _is_plain_path(text) or not _MAY_BE_RANDOM.search(text):
+        if _is_plainly_no_token(text) or not _MAY_BE_RANDOM.search(text):
             continue
         if b"/" not in text:
             found = [(start, end)]
@@ -94,10 +94,12 @@ def _random_strings(data: bytes) -> Iterator[Span]:
         yield from ((*span, "token") for span in found if _is_token(data, *span))
 
 
-def _is_plain_path(text: bytes) -> bool:
-    """A quick test for most paths: no long part, and a dash or a common folder, which base64 does not have."""
-    parts = text.split(b"/")
-    return max(map(len, parts)) < 20 and (text.startswith((b"/Users/", b"/home/", b"/usr/")) or b"-" in text[20:])
+def _is_plainly_no_token(text: bytes) -> bool:
+    """A quick test for the commonest long runs: digests, and paths with no long part."""
+    if b"/" not in text:
+        return not text.strip(b"0123456789abcdef")
+    is_not_base64 = text.startswith((b"/Users/", b"/home/", b"/usr/")) or b"-" in text[20:]
+    return max(map(len, text.split(b"/"))) < 20 and (is_not_base64 or not is_mixed_case(text))
 
 
 def _is_mostly_folders(text: bytes) -> bool:
@@ -116,8 +118,6 @@ def _is_token(data: bytes, start: int, end: int) -> bool:
             return False
         start += 1
     text = data[start:end]
-    if not text.strip(b"0123456789abcdef"):  # a commit or a digest, and by far the commonest case
-        return False
     in_path = data.endswith((b"/", b"\\"), 0, start) or _FILE_END.at(data, end, end + 8) is not None
     return _has_token_shape(text, in_path=in_path) and not _is_id_or_symbol(data, start, text)
 

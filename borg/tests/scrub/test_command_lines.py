@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from borg.scrub import Scrubber, shell
+from borg.scrub.rules import commands
 from borg.tests.scrub import samples
 
 scrubber = Scrubber()
@@ -148,3 +149,14 @@ def test_the_parser_undoes_the_standard_librarys_quoting(arguments):
 )
 def test_the_parser_reads_logs_and_sentences(line, expected):
     assert words(line) == expected
+
+
+def test_a_command_with_too_few_operands_is_left_alone():
+    assert scrubber.text("htpasswd -b users") == "htpasswd -b users"
+
+
+def test_a_line_that_names_a_program_many_times_is_checked_once(monkeypatch):
+    checked = []
+    monkeypatch.setattr(commands, "_may_be_used", lambda *arguments: checked.append(arguments))
+    assert "[REDACTED" not in scrubber.text("rdesktop " * 3000)
+    assert len(checked) == 1

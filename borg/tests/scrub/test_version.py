@@ -9,6 +9,7 @@ from borg.tests.scrub import samples
 RESULTS = {
     2: "df533cf3c1b0deba",
     3: "7863ceac8b94c3d7",
+    4: "30bcb1a270099422",
 }
 
 
