@@ -15,7 +15,7 @@ import typer
 
 from borg.cli.output import JsonOption, console, print_json
 from borg.cli.session import cli_session
-from borg.errors import InvalidInput
+from borg.errors import DamagedStore, InvalidInput
 from borg.service.admin.importing import ImportReport, import_files
 from borg.service.admin.workers import collect_rarely, worker_count
 from borg.trace.fields import Document
@@ -77,23 +77,33 @@ def _write_lines(traces: Iterable[Document], file: TextIO) -> int:
 
 
 def _write_file(traces: Iterable[Document], path: Path) -> int:
-    """An earlier export stays whole until the new one is complete."""
+    """An earlier export is replaced only by a complete one."""
     try:
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
             with path.open("w") as device:
                 return _write_lines(traces, device)
         if path.exists() and path.suffix in (".db", ".db-wal", ".db-shm"):
             raise InvalidInput(f"{path} is a database and will not be overwritten; name a .jsonl file")
-        descriptor, partial = tempfile.mkstemp(dir=path.resolve().parent, prefix=f".{path.name}.")
-        try:
-            with open(descriptor, "w", newline="\n") as file:
-                count = _write_lines(traces, file)
-            os.replace(partial, path.resolve())
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(partial)
+        return _write_and_replace(traces, path.resolve())
     except OSError as error:
         raise InvalidInput(f"cannot write {path}: {error.strerror}") from None
+
+
+def _write_and_replace(traces: Iterable[Document], path: Path) -> int:
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(descriptor, "w", newline="\n") as file:
+            count = _write_lines(traces, file)
+        if not count and path.exists() and path.stat().st_size:
+            raise InvalidInput(f"there are no traces to export, so {path} is kept; `borg import` reads it")
+        os.replace(temporary, path)
+    except DamagedStore as error:
+        saved = path.with_name(f"{path.name}.partial") if path.exists() else path
+        os.replace(temporary, saved)
+        raise DamagedStore(f"{error}. What could be read is in {saved}") from None
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
     return count
 
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from borg.config import scrub_patterns
 from borg.errors import BorgError
 from borg.faults import FAULT_FILE, read_faults
+from borg.service.admin import rescrub
 from borg.service.core.reindex import reindex
 from borg.service.core.seed_loading import load_packs
 from borg.service.session import Session
@@ -34,6 +36,7 @@ def check_health(session: Session) -> list[Check]:
         "database": _database,
         "home": _home,
         "seeds": _seeds,
+        "patterns": _patterns,
         "faults": _faults,
     }
     checks = []
@@ -52,7 +55,7 @@ def _scrubber(session: Session) -> tuple[Level, str]:
     secret = new_id()
     if secret in session.home.scrubber.text(f"cannot reach postgresql://app:{secret}@db/shop"):
         return "error", "a planted password survived"
-    patterns = len(session.home.config.get("scrub", {}).get("patterns", ()))
+    patterns = len(scrub_patterns(session.home.config))
     return "ok", f"removed a planted password; {patterns} patterns of your own"
 
 
@@ -80,6 +83,15 @@ def _home(session: Session) -> tuple[Level, str]:
 def _seeds(session: Session) -> tuple[Level, str]:
     seeds = usage.count_traces(session.open().database, Tier.SYNTHETIC, by="status").total()
     return ("ok", f"{seeds:,} loaded") if seeds else ("warning", "none are loaded; see `borg seeds list`")
+
+
+def _patterns(session: Session) -> tuple[Level, str]:
+    if not scrub_patterns(session.home.config):
+        return "ok", "you have none of your own"
+    report = rescrub.preview(session.open())
+    if count := report.traces + report.other_texts:
+        return "warning", f"they are applied to all output, but match {count:,} stored texts; see `borg scrub`"
+    return "ok", "they match nothing that is stored"
 
 
 def _faults(session: Session) -> tuple[Level, str]:

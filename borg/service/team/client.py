@@ -121,7 +121,9 @@ def _request_for(workspace: Workspace, team: TeamSettings, item: outbox.Item, se
     if not link:
         return {}  # The trace was forgotten just now.
     if item.kind == outbox.Kind.VOTE:
-        vote = {"trace_id": link.team_id, "comment": workspace.scrubber.text(item.comment)} | item.details
+        # The server knows what was shared from here by its own id too, even once the trace that it merged into is gone.
+        trace_id = link.trace_id if link.relation == team_links.Relation.SHARED else link.team_id
+        vote = {"trace_id": trace_id, "comment": workspace.scrubber.text(item.comment)} | item.details
         return call(workspace, team, "POST", "/v1/ratings", vote, seconds)
     stored = traces.by_id(database, item.trace_id)
     if not stored:

@@ -71,3 +71,12 @@ def test_nothing_is_written_while_the_scrub_settings_are_wrong(borg, empty_home,
     with pytest.raises(InvalidInput):
         borg.record(ERROR, "run quokkafix")
     assert b"quokkafix" not in bytes_under(empty_home)
+
+
+def test_forgetting_leaves_the_comments_on_other_traces(borg):
+    gone = borg.save_trace(trace("gone", error=ERROR, agent_id="morgana", borg={"author": "morgana"}))
+    comments = ["Great success", "morgana was right"]
+    for number, comment in enumerate(comments):
+        borg.rate(True, trace_id=borg.record(YAML_ERROR, f"fix {number}").id, comment=comment)
+    borg.forget(gone.id)
+    assert [item["borg"]["ratings"][0]["comment"] for item in borg.export()] == comments

@@ -43,6 +43,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def agreeable(request, _):
+    if request.method == "DELETE":
+        return 200, {"status": "forgotten"}
     if request.path == "/v1/traces":
         return 200, {"id": request.body["id"], "status": "created"}
     return 200, NO_MATCH | {"name": "ada", "role": "write", "helpfulness": 0.75}

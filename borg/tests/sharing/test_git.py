@@ -1,5 +1,7 @@
 import json
+import os
 import secrets
+import shutil
 import subprocess
 from contextlib import contextmanager
 
@@ -12,6 +14,7 @@ from borg.service.team.sync import sync
 from borg.sharing import folder
 from borg.sharing.git import Clone
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, bytes_under, new_session, run_borg, trace
+from borg.tests.postgres import unavailable
 from borg.tests.sharing.stand_in import standing_in
 from borg.tests.test_project import git
 from borg.tests.trust.samples import URL
@@ -224,3 +227,70 @@ def test_a_password_in_the_address_is_never_printed(empty_home, repository, monk
         done = run_borg("sync", server.url.replace("//", f"//ada:{password}@") + "/team.git", check=False)
     assert (done.returncode, "cannot sync with" in done.stderr) == (1, True)
     assert password not in done.stdout + done.stderr
+
+
+def git_output(folder, *arguments):
+    return subprocess.run(["git", "-C", folder, *arguments], check=True, capture_output=True, text=True).stdout.strip()
+
+
+def record_and_push(session):
+    saved = session.record(YAML_ERROR, YAML_FIX)
+    share.share(session.open(), saved.id)
+    assert sync(session.open()).failures == []
+    return saved.id
+
+
+def test_a_teammates_retraction_leaves_my_own_record_of_the_same_fix(member):
+    ada, ben = member("ada"), member("ben")
+    shared = record_and_push(ben)
+    sync(ada.open())
+    assert ada.record(YAML_ERROR, YAML_FIX, root_cause="My own words.").status == "merged"
+    ben.forget([shared])
+    sync(ben.open())
+    assert sync(ada.open()).withdrawn == 1
+    (result,) = ada.lookup(YAML_ERROR).results
+    assert (result.fix, result.root_cause, result.author) == (YAML_FIX, "My own words.", "")
+
+
+def test_commits_are_signed_when_git_is_set_to_sign(member, repository, tmp_path):
+    if not shutil.which("ssh-keygen"):
+        unavailable("ssh-keygen is not installed")
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key"], check=True)
+    settings = {"commit.gpgSign": "true", "gpg.format": "ssh", "user.signingKey": tmp_path / "key"}
+    for name, value in (settings | {"user.name": "ada", "user.email": "ada@example.invalid"}).items():
+        git(tmp_path, "config", "--global", name, value)
+    record_and_push(member("ada"))
+    record_and_push(member("ben"))
+    for commit in ("trunk", "trunk~"):
+        assert "BEGIN SSH SIGNATURE" in git_output(repository, "cat-file", "commit", commit)
+
+
+def test_an_empty_sha256_repository_works(member, repository):
+    shutil.rmtree(repository)
+    git(repository.parent, "init", "--bare", "--object-format=sha256", repository)
+    record_and_push(member("ada"))
+    assert sync(member("ben").open()).pulled == 1
+
+
+def test_a_default_branch_that_does_not_exist_starts_no_second_one(member, repository):
+    record_and_push(member("ada"))
+    git(repository, "symbolic-ref", "HEAD", "refs/heads/missing")
+    ben = member("ben")
+    record_and_push(ben)
+    assert git_output(repository, "for-each-ref", "--format=%(refname)") == "refs/heads/trunk"
+    assert len(list(ben.export())) == 2
+
+
+def test_a_clone_is_removed_where_read_only_files_cannot_be_deleted(member, monkeypatch):
+    unlink = os.unlink
+
+    def unlink_as_on_windows(path, *, dir_fd=None):
+        if not os.stat(path, dir_fd=dir_fd).st_mode & 0o200:
+            raise PermissionError(path)
+        unlink(path, dir_fd=dir_fd)
+
+    monkeypatch.setattr(os, "unlink", unlink_as_on_windows)
+    ada = member("ada")
+    record_and_push(ada)
+    assert sync(ada.open()).failures == []
+    assert not (ada.home.path / "sync.git").exists()

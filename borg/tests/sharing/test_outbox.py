@@ -156,3 +156,19 @@ def test_a_write_outlasts_a_server_that_does_not_yet_know_its_host_name(server, 
     assert share.share(session.open(), session.record(YAML_ERROR, YAML_FIX).id)["server"] == "waiting"
     come_back(server)
     assert sync.sync(session.open()).sent == 1
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [(404, {"detail": "no route"}), (401, {"detail": "revoked"}), (403, {"detail": "no"}), (200, {"ok": True})],
+)
+def test_a_retraction_waits_until_the_server_itself_acknowledges_it(server, session, answer):
+    saved = session.record(YAML_ERROR, YAML_FIX)
+    share.share(session.open(), saved.id)
+    server.answer = lambda *_: answer
+    assert "The team still has it" in run_borg("forget", saved.id).stdout
+    for _ in range(2):
+        report = sync.sync(session.open())
+        assert report.waiting == 1 and report.failures
+    come_back(server)
+    assert (sync.sync(session.open()).waiting, writes(server)) == (0, [("DELETE", f"/v1/traces/{saved.id}")])

@@ -127,3 +127,18 @@ def test_an_exact_team_hit_goes_above_a_seed_that_was_found_through_a_typo(on_se
     run_borg("import", write_traces(tmp_path / "t.jsonl", trace("seed", "quokko is missing", source="curated")))
     printed = run_borg("search", "--typos", "quokka").stdout
     assert printed.index("the quokka is closed") < printed.index("quokko is missing")
+
+
+def test_on_a_server_an_authors_retraction_leaves_anothers_record_and_an_admins_does_not(on_server):
+    ada, ben, operator = on_server
+    bens = shared(ben, root_cause="Ben's words.")
+    adas = shared(ada, root_cause="Ada's words.")
+    assert adas["server"] == "merged"
+    ben.forget([bens["id"]])
+    (kept,) = operator.export()
+    assert (kept["id"], kept["root_cause"], kept["borg"]["author"]) == (adas["id"], "Ada's words.", "ada")
+    ada.rate(True, trace_id=adas["id"])
+    assert operator.get(adas["id"])["helpfulness"] > 0.5
+    shared(ben)
+    operator.forget([adas["id"]])
+    assert list(operator.export()) == []

@@ -173,3 +173,15 @@ def test_moving_keeps_traces_ratings_history_and_tokens(url, borg, session, home
         assert moved.record("KeyError: 'name'", "Send the name").status == "created"
     with pytest.raises(InvalidInput, match="in use"):
         move_to_postgres(home, url)
+
+
+def test_a_frozen_writer_loses_the_lock_within_seconds(url):
+    with closing(open_postgres(url, 10)) as frozen, closing(open_postgres(url, 10)) as other:
+        sql = "SELECT setting::integer FROM pg_settings WHERE name = 'idle_in_transaction_session_timeout'"
+        assert 0 < frozen.value(sql) <= 20_000
+        frozen.run("SET idle_in_transaction_session_timeout = 200")  # So that the test need not wait that long.
+        with pytest.raises(StorageError), frozen.transaction():
+            frozen.set_setting("name", "frozen")
+            with other.transaction():
+                other.set_setting("name", "other")
+        assert other.setting("name") == "other"
