@@ -1,17 +1,19 @@
 """Which seed packs exist and are enabled. Every hook lists them, so that must not parse them."""
 
 import os
-from dataclasses import dataclass
+import zlib
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from borg import __version__
 
 BUILT_IN = Path(__file__).with_name("packs")
+# A store that holds the built-in packs, ready indexed. service/admin/prebuild.py writes it.
+PREBUILT_STORE = Path(__file__).with_name("prebuilt.db")
 
 
-@dataclass(frozen=True)
-class PackFile:
+class PackFile(NamedTuple):
     name: str
     path: Path
     stamp: str  # changes when the file does
@@ -64,9 +66,16 @@ def _packs_in(folder: Path, *, built_in: bool) -> list[PackFile]:
         path = folder / name
         try:
             status = path.stat()
+            stamp = _stamp(path, status.st_size, status.st_mtime_ns)
+        except PermissionError:
+            stamp = "unreadable"  # Reading it as a pack reports that.
         except OSError:  # a dangling link, or a file removed just now
             continue
-        # Some installers give every file one fixed time, so the release is part of the stamp.
-        stamp = f"{__version__}-{status.st_size}-{status.st_mtime_ns}"
         packs.append(PackFile(name.removesuffix(".toml"), path, stamp, built_in))
     return packs
+
+
+@lru_cache(maxsize=256)
+def _stamp(path: Path, size: int, modified: int) -> str:
+    """From the content, because file times differ between installs and replicas. `modified` only renews the cache."""
+    return f"{__version__}-{size}-{zlib.crc32(path.read_bytes())}"

@@ -7,6 +7,7 @@ from borg.signature import Signature
 from borg.store.database import Database, Tier, placeholders
 from borg.store.traces import RULES_VERSION, Stored, by_numbers, select
 
+_HAS_UUID = "id LIKE '________-____-____-____-____________'"
 _SAME_ERROR_LIMIT = 25
 # The index is asked for more than is needed, as some of its answers are retired or belong to other projects.
 _INDEX_SURPLUS = 5
@@ -83,8 +84,13 @@ def successors(database: Database, trace_id: str, project_id: str) -> list[Store
 
 def by_uuid_prefix(database: Database, prefix: str) -> list[Stored]:
     """At most two from each store, which is enough to tell that a prefix is ambiguous."""
-    clause = "WHERE id LIKE ? AND id LIKE '________-____-____-____-____________' LIMIT 2"
+    clause = f"WHERE id LIKE ? AND {_HAS_UUID} LIMIT 2"
     return [stored for tier in Tier for stored in select(database, tier, clause, (f"{prefix}%",))]
+
+
+def chosen_ids(database: Database) -> list[str]:
+    """The ids that a person or another program chose, as opposed to UUIDs."""
+    return [name for tier in Tier for (name,) in database.rows(f"SELECT id FROM {tier.table} WHERE NOT {_HAS_UUID}")]
 
 
 def newest(database: Database, tier: Tier, limit: int, offset: int) -> list[Stored]:

@@ -24,16 +24,17 @@ _MAX_LOG_BYTES = 16_000_000
 class SqliteDatabase(Database):
     dialect = "sqlite"
 
-    def __init__(self, path: Path, lock_timeout: float) -> None:
+    def __init__(self, path: Path, lock_timeout: float, *, template: Path | None = None) -> None:
         """Open the file, creating or migrating it if need be. `lock_timeout` is the seconds to wait for a writer.
 
+        A new file starts as a copy of `template`, if that exists.
         A file that cannot be written is opened for reading, and each write then raises the reason.
         """
         self.path, self.name, self._lock_timeout = path, str(path), lock_timeout
         self._why_read_only: StorageError | None = None
         with self._explaining():
             if not path.exists():
-                sqlite_file.create(path, lock_timeout)
+                sqlite_file.create(path, lock_timeout, template)
             self._status = path.stat()
             if not self._status.st_size:
                 raise sqlite_file.damaged(path, "the file is empty")

@@ -57,7 +57,7 @@ def connect_without_writing(path: Path) -> sqlite3.Connection:
     return connection
 
 
-def create(path: Path, lock_timeout: float) -> None:
+def create(path: Path, lock_timeout: float, template: Path | None) -> None:
     """Build the file under another name and move it into place, so that an empty file always means damage."""
     partial = path.with_name(f".{path.name}.new")
     with file_lock(path.with_name("create.lock"), lock_timeout) as acquired:
@@ -69,10 +69,15 @@ def create(path: Path, lock_timeout: float) -> None:
             for leftover in (partial, *log_files(partial), *log_files(path)):
                 leftover.unlink(missing_ok=True)
             # SQLite gives its log files the mode of this one.
-            os.close(open_private(str(partial), os.O_CREAT | os.O_WRONLY))
-            with closing(connect(partial, lock_timeout)) as connection:
-                migrate(connection, path)
-                connection.execute("PRAGMA journal_mode = WAL")
+            with open(partial, "wb", opener=open_private) as file:
+                if template and template.exists():
+                    file.write(template.read_bytes())
+                    file.flush()
+                    os.fsync(file.fileno())
+            if not partial.stat().st_size:
+                with closing(connect(partial, lock_timeout)) as connection:
+                    migrate(connection, path)
+                    connection.execute("PRAGMA journal_mode = WAL")
             partial.replace(path)
         except OSError as error:
             raise StorageError(f"cannot create {path}: {error.strerror}") from None

@@ -46,7 +46,7 @@ def empty_home_template(tmp_path_factory):
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.touch()
     with new_session(template) as session:
-        session.open()
+        session.open().database.purge()  # The seeds that it began with have left empty pages.
     return template
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from borg.config import config_stamp, find_home, prepare_home, read_config, scrub_patterns
 from borg.errors import StorageError
 from borg.scrub import Scrubber
-from borg.seeds.packs import user_stamp
+from borg.seeds.packs import PREBUILT_STORE, user_stamp
 from borg.service.core import reindex, seed_loading
 from borg.store import votes
 from borg.store.database import Database
@@ -72,6 +72,7 @@ class Home:
     def update(self, database: Database, *, seeds: bool, reindex_seconds: float) -> None:
         """Load changed seed packs and reindex old traces, as far as that is possible now.
 
+        With no `reindex_seconds`, all that a new release calls for is left to a later process.
         A store that is locked, full or read-only can be read as it is, so that is no error here.
         """
         is_new = database.setting("owner") is None
@@ -84,7 +85,7 @@ class Home:
         with suppress(StorageError), database.lock_timeout(float("inf") if waits else BRIEF_LOCK_TIMEOUT):
             votes.owner_id(database)
             if seeds:
-                seed_loading.load_packs(database, self.path)
+                seed_loading.load_packs(database, self.path, upgrade=reindex_seconds > 0)
                 self._loaded_packs_stamp = packs_stamp
             if should_reindex:
                 self._has_reindexed = True
@@ -107,4 +108,4 @@ class Home:
             from borg.store.postgres_url import open_postgres
 
             return open_postgres(self.database_url, lock_timeout)
-        return SqliteDatabase(self.path / DATABASE_FILE, lock_timeout)
+        return SqliteDatabase(self.path / DATABASE_FILE, lock_timeout, template=PREBUILT_STORE)

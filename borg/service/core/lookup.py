@@ -23,6 +23,7 @@ from borg.store.traces import Stored
 from borg.text import new_id, timestamp
 from borg.trace.environment import RUNTIMES, write_environment
 from borg.trace.fields import Outcome, extras
+from borg.trace.scrubbed import safe_id
 
 
 class Found(NamedTuple):
@@ -45,10 +46,12 @@ def find(workspace: Workspace, query: Query, limit: int = MAX_RESULTS) -> Found:
     situation = Situation(query.signature.key, workspace.caller.project_id, query.environment)
     similar, own_notices = _similar_in_meaning(workspace, query)
     judged = matching.find(workspace.database, query.signature, situation, limit, similar)
-    results, notices = workspace.team.add_results(query, [_as_result(workspace, item, judged) for item in judged])
+    local = [_as_result(workspace, item, judged) for item in judged]
+    results, notices = workspace.team.add_results(query, local)
     if workspace.opt_out is Reason.UNKNOWN_PROJECT:
         own_notices = [*own_notices, "No project's own fixes were searched. Pass project_path to include them."]
-    return Found(query, results[:limit], own_notices + notices, {item.stored.id: item for item in judged})
+    judged_by_id = {result.id: item for result, item in zip(local, judged, strict=True)}
+    return Found(query, results[:limit], own_notices + notices, judged_by_id)
 
 
 def _similar_in_meaning(workspace: Workspace, query: Query) -> tuple[list[Stored], list[str]]:
@@ -151,7 +154,7 @@ def _as_result(workspace: Workspace, item: Judged, everything: Sequence[Judged])
             verify=stored.trace.get("verify", ""),
         )
     if any(workspace.must_rescrub(other.stored) for other in everything):
-        result = result.map_text(workspace.scrubber.text)
+        result = replace(result, id=safe_id(stored.id, workspace.scrubber)).map_text(workspace.scrubber.text)
     return result
 
 

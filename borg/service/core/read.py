@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from borg.config import scrub_patterns
 from borg.errors import BorgError, InvalidInput, NotFound
 from borg.service.core.limits import check_text
 from borg.service.core.screening import is_approved
@@ -35,6 +36,11 @@ def resolve(workspace: Workspace, trace_id: str) -> Stored:
     stored_id = safe_id(trace_id, workspace.scrubber)
     if exact := traces.by_id(workspace.database, stored_id):
         return exact
+    if scrub_patterns(workspace.config):
+        # An id that a new pattern matches is shown as a digest, but is stored as it was until `borg scrub` is run.
+        for chosen_id in queries.chosen_ids(workspace.database):
+            if safe_id(chosen_id, workspace.scrubber) == stored_id:
+                return traces.by_ids(workspace.database, [chosen_id])[chosen_id]
     # Only UUIDs are abbreviated: "build-1" must never be taken for "build-12". The prefix is not scrubbed, because it
     # can look like a phone number, and it is not stored.
     if len(trace_id) >= _SHORTEST_PREFIX and not trace_id.strip("0123456789abcdef-"):
@@ -91,7 +97,7 @@ def describe(workspace: Workspace, found: Sequence[Stored], *, reviewing: bool =
     described = []
     for stored, trace in zip(found, with_history(workspace.database, found), strict=True):
         if workspace.must_rescrub(stored):
-            trace = dict(scrub_trace(trace, workspace.scrubber), id=stored.id)
+            trace = dict(scrub_trace(trace, workspace.scrubber))
         confirmations = extras(trace).get("confirmations", ())
         trace |= {
             "source_tier": stored.tier.value,

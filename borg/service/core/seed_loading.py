@@ -2,11 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
-from borg import __version__
 from borg.errors import InvalidInput
 from borg.faults import log_fault
 from borg.scrub import Scrubber
@@ -17,20 +14,24 @@ from borg.service.core.screening import is_held, screen_and_prepare_all, without
 from borg.store import queries, tombstones, traces
 from borg.store.database import Database, Tier
 from borg.store.traces import Entry, Stored
-from borg.text import digest
 from borg.trace.fields import Origin, Status, content_hash, is_seed
 
 _STAMPS_SETTING = "packs"
 
 
-def load_packs(database: Database, home: Path) -> None:
-    """Each pack is replaced in a transaction of its own. Ratings are kept by id, and so outlive a replacement."""
-    wanted = {pack.name: _stamped_by_content(pack) if database.shared else pack for pack in enabled_packs(home)}
+def load_packs(database: Database, home: Path, *, upgrade: bool = True) -> None:
+    """Each pack is replaced in a transaction of its own. Ratings are kept by id, and so outlive a replacement.
+
+    Without `upgrade`, the user's own changes are applied, and a built-in pack that is already loaded stays as it is.
+    """
+    wanted = {pack.name: pack for pack in enabled_packs(home)}
     loaded = _loaded_stamps(database)
     changed = [name for name in loaded if name not in wanted]
     changed += [name for name, pack in wanted.items() if loaded.get(name) != pack.stamp]
     if reindex.is_newer(database):  # Two releases that share a home must not keep replacing each other's packs.
         changed = [name for name in changed if name in wanted and not wanted[name].built_in]
+    if not upgrade:
+        changed = [name for name in changed if not (name in loaded and name in wanted and wanted[name].built_in)]
     if changed:
         scrubber = Scrubber()
         for name in changed:
@@ -43,15 +44,6 @@ def load_packs(database: Database, home: Path) -> None:
 
 def has_loaded(database: Database) -> bool:
     return database.setting(_STAMPS_SETTING) is not None
-
-
-@lru_cache(maxsize=256)
-def _stamped_by_content(pack: PackFile) -> PackFile:
-    """File times differ between machines, which would each reload the others' copy of the same pack."""
-    try:
-        return replace(pack, stamp=digest(__version__, pack.path.read_bytes().decode("utf-8-sig", "replace")))
-    except OSError:
-        return pack  # Reading it as a pack reports the fault.
 
 
 def _loaded_stamps(database: Database) -> dict[str, str]:

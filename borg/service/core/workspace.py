@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from borg.config import scrub_patterns
 from borg.project import project_id_of, project_of
 from borg.scrub import Scrubber
 from borg.service.core.caller import Caller
@@ -40,7 +41,7 @@ class Workspace(NamedTuple):
 
     def must_rescrub(self, stored: Stored) -> bool:
         """Whether the trace may hold text that today's rules remove, and so must be scrubbed to be shown."""
-        return stored.rules_version < RULES_VERSION or bool(self.config.get("scrub", {}).get("patterns"))
+        return stored.rules_version < RULES_VERSION or bool(scrub_patterns(self.config))
 
     def headline(self, stored: Stored) -> str:
         """The decisive line of the trace's error, fit to be shown."""

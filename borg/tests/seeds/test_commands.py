@@ -156,5 +156,5 @@ def test_changed_runs_unproved_recipes_and_the_sample(borg, make_recipe, tmp_pat
 def test_a_lookup_never_imports_the_recipe_runner():
     script = "import sys, borg.service.api as api; api.Borg().observe('fatal: no'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "borg.seeds.pack_format" in loaded
+    assert "borg.seeds.packs" in loaded
     assert not {"borg.seeds.verify", "borg.seeds.workspace", "borg.seeds.recipe"} & set(loaded)

@@ -125,7 +125,7 @@ def test_bad_files_are_reported_and_the_rest_is_scrubbed_and_screened(member, by
         write("retractions/eve.json", {"retracted": 3})
         write("README.md", "Ours")
         (root / "traces/eve/link.json").symlink_to(tmp_path / "outside.json")
-    report = sync(ben := member("ben"))
+    report = sync((ben := member("ben")).open())
     assert (report.pulled, report.held, len(report.problems), report.failures) == (2, 1, 8, [])
     (result,) = ben.lookup(YAML_ERROR).results
     assert (result.author, result.confirmed_by, result.helpfulness) == ("eve", 0, 0.5)

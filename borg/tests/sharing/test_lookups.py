@@ -103,8 +103,8 @@ def test_a_hook_outlasts_a_dripping_server_and_then_leaves_it_alone(server, sess
     session.record(MISSING, "pip install quuxlib")
     server.answer = drip
     monkeypatch.setattr(team, "HOOK_SECONDS", 0.5)
-    for session in ("first", "second"):
-        assert "pip install quuxlib" in play(INSTALL[:1], session)[0]
+    for conversation in ("first", "second"):
+        assert "pip install quuxlib" in play(INSTALL[:1], conversation)[0]
     assert len(server.requests) <= 1
     server.answer = answering(result())
     assert session.lookup(YAML_ERROR).results[0].id == "team-1"

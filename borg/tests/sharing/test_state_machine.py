@@ -61,6 +61,8 @@ class World:
 
     def edit(self, name, error):
         record = self.records[name][error]
+        if record.shared:
+            return
         record.earlier_words.append(record.word)
         record.word = self.new_word()
         curate.edit(self.people[name].open(), record.id, {"root_cause": f"Because of {record.word}."})

@@ -162,6 +162,7 @@ def test_restoring_mends_a_damaged_store_and_keeps_what_is_newer(borg, session, 
 
 def test_a_backup_fills_a_new_store_while_a_process_uses_it(session, make_home, tmp_path, each_database):
     with new_session(make_home(), database="") as old:
+        old.open().database.set_setting("owner", "of the old store")  # The tests' homes are copies of one.
         old.record(YAML_ERROR, YAML_FIX)
         old.lookup(YAML_ERROR)
         old.rate(True, comment="Quick.")
@@ -228,3 +229,21 @@ def test_a_secret_that_an_earlier_release_stored_is_never_shown_and_is_then_wipe
     assert b"tangerine77" in bytes_under(empty_home)
     run_borg("list")
     assert b"tangerine77" not in bytes_under(empty_home)
+
+
+def test_new_homes_start_from_the_prebuilt_store_and_share_no_owner(tmp_path, monkeypatch):
+    from borg.seeds import packs
+    from borg.service.admin.prebuild import prebuild
+    from borg.service.core import home, seed_loading
+
+    (tmp_path / "packs").mkdir()
+    shutil.copy(packs.BUILT_IN / "cloud.toml", tmp_path / "packs")
+    monkeypatch.setattr(packs, "BUILT_IN", tmp_path / "packs")
+    monkeypatch.setattr(home, "PREBUILT_STORE", tmp_path / "prebuilt.db")
+    prebuild(home.PREBUILT_STORE)
+    os.utime(tmp_path / "packs" / "cloud.toml", (0, 0))  # An installer gives files new times.
+    monkeypatch.delattr(seed_loading, "read_pack")
+    with new_session(tmp_path / "one") as one, new_session(tmp_path / "other") as other:
+        seed = one.open().database.value("SELECT document FROM seed_traces")
+        assert other.lookup(json.loads(seed)["errors_encountered"][0]).status == "match"
+        assert one.open().rater != other.open().rater
