@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from borg.errors import BorgError, InvalidInput, NotFound, StorageError
     from borg.service.admin.importing import ImportReport
     from borg.service.api import Borg, save_trace
+    from borg.service.capture.conversation import Conversation
     from borg.service.core.results import Link, Lookup, PlanCheck, Rated, Result, Saved
     from borg.trace.model import Trace
 
@@ -16,6 +17,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Borg",
     "BorgError",
+    "Conversation",
     "ImportReport",
     "InvalidInput",
     "Link",

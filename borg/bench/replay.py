@@ -51,7 +51,7 @@ def replay(paths: Sequence[Path] = ()) -> dict[str, Any]:
 
         for moment, run, episode in timeline:
             learn_until(moment)
-            if episode.verify:
+            if episode.resolved:
                 unsolved.append((_seconds(episode.passed_at, moment), run, episode))
             marks, conversation = episodes.marks_of(run.start, episode), run.start.conversation
             if seen.isdisjoint(marks):

@@ -84,6 +84,12 @@ def _replay(_: Settings, sources: Sources) -> Result:
     return Result(figures=_figures(replay(sources.runs)), notes=[note])
 
 
+def _capture(*_: object) -> Result:
+    from borg.bench.capture import capture
+
+    return capture()
+
+
 def _trust(_: Settings, sources: Sources) -> Result:
     from borg.bench.trust import held_back
 
@@ -119,6 +125,7 @@ SUITES: dict[str, Suite] = {
     "first-hit": _first_hit,
     "scale": _scale,
     "databases": _databases,
+    "capture": _capture,
     "replay": _replay,
     "trust": _trust,
     "semantic": _semantic,

@@ -1,28 +1,154 @@
-"""The little that is noted about a conversation while nothing is failing: which files it has been changing."""
+"""What is noted about every step, even while nothing is failing. It holds no text, so none of it needs scrubbing."""
 
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
-from borg.capture import files, roles
+from borg.capture import files, goals, roles
 from borg.capture.events import Command, Edit, Step
-from borg.capture.shell import parse
+from borg.capture.shell import Part, parse
+from borg.text import digest
 
+MAX_REMEMBERED_EVENTS = 100
 MAX_FILES = 500
+MAX_REMEMBERED_FILES = 10
+MAX_REMEMBERED_LINES = 400
 
 
-def changed_files(step: Step) -> list[tuple[str, bool]]:
-    """Each file that the step changed, and whether it was written whole."""
+class Touched(NamedTuple):
+    path: str
+    contents: str | None = None  # if the file was written whole
+
+
+class Activity:
+    """A view of the conversation's state."""
+
+    def __init__(self, state: dict[str, Any], cwd: str) -> None:
+        self._state, self._cwd = state, cwd
+
+    @property
+    def calls(self) -> int:
+        """Only differences mean anything, since a hook leaves calls uncounted while nothing is failing."""
+        return int(self._state.get("calls", 0))
+
+    @property
+    def has_edited(self) -> bool:
+        return bool(self._state.get("has_edited"))
+
+    @property
+    def own_files(self) -> list[str]:
+        """Tags of the files that were changed as the work in hand, and not to repair a failure."""
+        return list(self._state.get("own_files", []))
+
+    @property
+    def wrote_code(self) -> bool:
+        return bool(self._state.get("wrote_code"))
+
+    @property
+    def changed_dependencies(self) -> bool:
+        return bool(self._state.get("changed_dependencies"))
+
+    @property
+    def is_stashed(self) -> bool:
+        """The conversation's changes are put aside with `git stash`."""
+        return bool(self._state.get("is_stashed"))
+
+    def created(self, path: str) -> bool:
+        return files.tag(path) in self._state.get("created", [])
+
+    def new_lines(self, path: str, contents: str) -> list[str] | None:
+        """The lines that the file did not have when it was last written whole; None if that was not seen."""
+        known = self._state.get("lines", {}).get(files.tag(path))
+        if known is None:
+            return None
+        return [line for line in contents.splitlines() if files.checksum(line.strip()) not in known.split()]
+
+    def is_new(self, steps: list[Step]) -> bool:
+        """False the second time that an event fires, which it does if the hook is in two settings files."""
+        seen, mark = self._state.get("seen", []), digest(repr(steps))[:12]
+        if not steps[0].call:
+            return True
+        self._state["seen"] = [*seen, mark][-MAX_REMEMBERED_EVENTS:]
+        return mark not in seen
+
+    def count(self, step: Step) -> None:
+        """One patch is one call, however many files it edits."""
+        call = files.checksum(step.call) if step.call else ""
+        if not (isinstance(step, Edit) and call and call == self._state.get("last_call")):
+            self._state["calls"] = self.calls + 1
+        self._state["last_call"] = call
+
+    def count_error(self, key: str) -> int:
+        """How often the conversation has now met this error afresh."""
+        counts = self._state.setdefault("errors", {})
+        counts[files.checksum(key)] = counts.get(files.checksum(key), 0) + 1
+        return int(counts[files.checksum(key)])
+
+    def note_edits(self, step: Step, *, is_repair: bool = False) -> None:
+        """Call this before the step is looked at. `is_repair`: an edit may be meant to fix an open error."""
+        for touched in touched_files(step):
+            self._note_file(touched, is_repair and not self.wrote_code)
+        if any(map(_names_packages, _parts(step))):
+            self._state["changed_dependencies"] = True
+
+    def note_results(self, step: Step) -> None:
+        """Call this afterwards, since looking at a step needs the files and the stash as they were before it."""
+        for path, contents in touched_files(step):
+            if contents is not None and not files.is_secret(path):
+                self._remember_lines(path, contents)
+        for part in _parts(step):
+            self._state["is_stashed"] = stash_after(part, self.is_stashed)
+
+    def _note_file(self, touched: Touched, is_repair: bool) -> None:
+        path = touched.path
+        is_scratch = files.is_scratch(files.relative(path, self._cwd))
+        if files.is_manifest(path):
+            self._state["changed_dependencies"] = True
+        if not is_scratch and not files.is_prose(path):
+            self._state["has_edited"] = True
+        if not is_repair:
+            self._remember("own_files", path)
+            self._state["wrote_code"] = self.wrote_code or (files.is_code(path) and not is_scratch)
+        if touched.contents is not None:
+            self._remember("created", path)
+
+    def _remember(self, name: str, path: str) -> None:
+        self._state[name] = list(dict.fromkeys([*self._state.get(name, []), files.tag(path)]))[-MAX_FILES:]
+
+    def _remember_lines(self, path: str, contents: str) -> None:
+        known = self._state.setdefault("lines", {})
+        known.pop(files.tag(path), None)
+        if len(lines := contents.splitlines()) <= MAX_REMEMBERED_LINES:
+            known[files.tag(path)] = " ".join(files.checksum(line.strip()) for line in lines)
+        self._state["lines"] = dict(list(known.items())[-MAX_REMEMBERED_FILES:])
+
+
+def is_worth_noting(step: Step) -> bool:
+    return bool(touched_files(step)) or any(_names_packages(part) or "stash" in part.operands for part in _parts(step))
+
+
+def touched_files(step: Step) -> list[Touched]:
     if isinstance(step, Edit):
-        return [(step.path, step.action in ("create", "write"))]
-    if isinstance(step, Command) and any(sign in step.command for sign in (">", "sed ", "perl ", "tee ")):
-        parts = parse(step.command)
-        return [(path, bool(part.writes) and ">>" not in part.text) for part in parts for path in roles.written(part)]
-    return []
+        is_whole = step.action in ("create", "write")
+        return [Touched(step.path, re.sub(r"(?m)^\+", "", step.diff) if is_whole else None)]
+    found = []
+    for part in _parts(step):
+        is_whole = bool(part.writes) and ">>" not in part.text
+        found += [Touched(path, part.heredoc if is_whole else None) for path in roles.written(part)]
+        if roles.script_writes(part):
+            found += map(Touched, re.findall(r"""["']([\w./-]+\.[a-z]{1,4})["']""", roles.inline_code(part))[:20])
+    return found
 
 
-def note(state: dict[str, Any], step: Step) -> None:
-    """Only tags are kept, so nothing here needs scrubbing."""
-    for path, whole in changed_files(step):
-        for name in ("changed", "created") if whole else ("changed",):
-            state[name] = list(dict.fromkeys([*state.get(name, []), files.tag(path)]))[-MAX_FILES:]
-        if not files.is_settings(path) and not files.is_prose(path):
-            state["wrote_code"] = True
+def stash_after(part: Part, was_stashed: bool) -> bool:
+    if part.program != "git" or "stash" not in part.operands[:2]:
+        return was_stashed
+    verb = "".join(part.operands[part.operands.index("stash") + 1 :][:1])
+    return was_stashed if verb in ("list", "show") else verb not in ("pop", "apply", "drop", "clear")
+
+
+def _parts(step: Step) -> list[Part]:
+    return parse(step.command) if isinstance(step, Command) else []
+
+
+def _names_packages(part: Part) -> bool:
+    return any(not goals.is_local(word) for word in goals.packages(part) or ())

@@ -1,257 +1,376 @@
-"""Follows one conversation's steps, from hooks or a transcript, and closes an episode for each failure."""
+"""Follows one conversation's steps, from hooks or a transcript, and keeps an episode for each error."""
 
+import os
 import re
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
-from borg.capture import actions, activity, failure, files, roles, symptoms
-from borg.capture.edits import from_heredocs
-from borg.capture.episode import COMMAND, CORRECTION, SANDBOX, Action, Episode
-from borg.capture.events import Command, Edit, Step
-from borg.capture.hints import applied
+from borg.capture import changes, failures, files, findings, goals, mistakes, outcomes, recipes, roles, symptoms
+from borg.capture.activity import Activity, stash_after
+from borg.capture.changes import Change, Clean
+from borg.capture.episode import Episode
+from borg.capture.events import Command, Edit, Step, ToolCall
+from borg.capture.failures import Failure
 from borg.capture.privacy import Ignored
-from borg.capture.retries import Line, Retry, retry, suspects
-from borg.capture.shell import Simple, parse
+from borg.capture.progress import Run, advance, is_same_error
+from borg.capture.retries import Attempt, Line
+from borg.capture.shell import Part, folder_of, parse
+from borg.capture.timeline import HIDDEN, ChangeReader, Timeline
 from borg.project import project_root
-from borg.text import digest
+from borg.text import digest, strip_ansi
 
-MAX_OPEN = 8
+if TYPE_CHECKING:
+    from borg.capture.worktree import WorkTree
+
+MAX_OPEN = 16
 MAX_CALLS = 50  # A pass that comes later than this owes as much to other work.
-MAX_ACTIONS = 40
-MAX_ATTEMPTS = 5
-MAX_LINE = 4000
+MAX_RULES = 6
+MAX_FINDINGS = 8
+MAX_LINE = 6000
 MAX_LOG = 40_000
-MAX_ERROR = 1500
-TELLING_HEADLINE = 15  # A shorter line, such as "FAIL", is in the output of many errors.
 UNIQUE_CALL_ID = 20  # "toolu_01BS5h5XLpSEv2fwwKd6C7zX" is unique everywhere; "call_1" is not.
 
 
-class Failure(NamedTuple):
-    key: str
-    headline: str
-    error: str
-    log: str
-    ignored: bool  # it names a file in .borgignore
-
-
-class Progress(NamedTuple):
+@dataclass
+class Progress:
     """What one step brought about."""
 
-    closed: list[Episode]
-    votes: list[tuple[str, bool]]  # a hint that was applied, and whether the error cleared
+    closed: list[Episode] = field(default_factory=list)
+    opened: list[Episode] = field(default_factory=list)
+    votes: list[tuple[str, bool]] = field(default_factory=list)  # a hint that was applied, and whether it helped
     failure: Failure | None = None
-    opened: Episode | None = None
+    location: str = ""  # the absolute folder in which the step ran
+    passed: list[Part] = field(default_factory=list)  # checks
 
 
 class Engine:
-    def __init__(self, state: dict[str, Any], cwd: str, clean: actions.Clean) -> None:
-        """`state` is JSON that `save` brings up to date. `cwd` is where the agent works, and `clean` scrubs."""
-        self._state, self._root, self._clean = state, str(project_root(cwd)) if cwd else "", clean
+    def __init__(self, state: dict[str, Any], cwd: str, clean: Clean, *, is_live: bool = False) -> None:
+        """`state` is JSON that `save` brings up to date. `cwd` is where the agent works, and `clean` scrubs.
+
+        `is_live` says that the steps are happening now, so the work tree may be asked what has changed.
+        """
+        if not _is_readable(state):
+            state.update(open=[], changes=[], recipe=[])
+        self._state, self._clean, self._is_live = state, clean, is_live
+        self._root = str(project_root(cwd)) if cwd else ""
         self._ignored = Ignored(cwd)
         self._ignored.visit(self._root)
-        try:
-            self.open = [Episode.from_json(fields) for fields in state.get("open", [])]
-        except TypeError:  # Written by another release.
-            self.open = []
+        self._activity = Activity(state, self._root)
+        self._timeline = Timeline(state)
+        self._reader = ChangeReader(state, self._activity, self._root, clean)
+        self.open = [Episode.from_json(fields) for fields in state.get("open", [])]
+
+    @property
+    def is_failing(self) -> bool:
+        """A command's error is waiting to be cleared."""
+        return any(not (episode.cleared or episode.is_search) for episode in self.open)
+
+    def waiting_for(self, failure: Failure) -> list[Episode]:
+        """The open episodes of the failure's errors."""
+        return [episode for episode in self.open if not episode.cleared and is_same_error(episode, failure)]
 
     def save(self) -> None:
+        self._state["is_failing"] = self.is_failing
         self._state["open"] = [episode.to_json() for episode in self.open]
+        self._state["reads_matter"] = any(
+            episode.resolved or mistakes.may_be_corrected_by_a_read(episode) for episode in self.open
+        )
+        self._timeline.save(min((episode.started_at for episode in self.open), default=self._timeline.now))
+        if not self.open:
+            self._state.pop("tree", None)
+
+    def unfinished(self) -> list[Episode]:
+        """The open episodes as they stand. They stay open, since a session that has ended can be resumed."""
+        return [self._completed(Episode.from_json(episode.to_json())) for episode in self.open]
 
     def finish(self) -> list[Episode]:
-        closed, self.open = self.open, []
+        closed, self.open = [self._completed(episode) for episode in self.open], []
         return closed
 
-    def feed(self, step: Step) -> Progress:
-        # One patch is one call, however many files it edits.
-        call = digest(step.call) if step.call else ""
-        if not (isinstance(step, Edit) and call and call == self._state.get("last_call")):
-            self._state["calls"] = self._state.get("calls", 0) + 1
-        self._state["last_call"] = call
-        activity.note(self._state, step)
-        unsaved = [episode for episode in self.open if episode.verify]
-        self.open = [episode for episode in self.open if not episode.verify]
-        progress = Progress([], [])
+    def look_for_edits(self, cwd: str) -> None:
+        """Take in what was edited since the last step, for callers that are told of no edits."""
+        if self.open and (tree := self._work_tree(cwd)):
+            self._timeline.add(self._unreported(self._reader.from_git(tree, [])), "")
+
+    def feed(self, step: Step, thread: str = "") -> Progress:
+        """`thread` names the subagent that took the step."""
+        self._activity.count(step)
+        progress = Progress(closed=self._take(self._is_over))
+        self._activity.note_edits(step, is_repair=self._is_repairing())
         if isinstance(step, Command):
-            progress = self._command(step)
+            self._command(step, thread, progress)
+        elif isinstance(step, ToolCall):
+            self._tool_call(step, thread, progress)
         elif isinstance(step, Edit) and self.open:
-            hidden = self._ignored.covers(step.path)
-            for episode in self.open:
-                self._add(episode, [] if hidden else [self._edit(step, episode)], hidden)
-        stale = [e for e in self.open if self._spent(e) > MAX_CALLS] or self.open[:-MAX_OPEN]
-        self.open = [episode for episode in self.open if episode not in stale]
-        progress.closed.extend(unsaved + stale)
+            self._edit(step, thread)
+        self._activity.note_results(step)
+        finished = self._take(lambda episode: episode.resolved or episode.failed_when_stashed)
+        recipes.extend(self._state, finished)
+        progress.closed += finished
         return progress
 
-    def _command(self, step: Command) -> Progress:
-        parts = parse(step.command)
-        self._ignored.visit(Line(parts, step.cwd).folder)
-        outcome = failure.outcome(step, parts)
-        if outcome != failure.FAILED and not self.open:
-            return Progress([], [])
-        text = self._clean(files.relative(actions.without_contents(step.command, parts), self._root))[:MAX_LINE]
+    def _edit(self, edit: Edit, thread: str) -> None:
+        if self._ignored.covers(edit.path):
+            self._timeline.add([HIDDEN], thread)
+            return
+        change = self._reader.of_edit(edit)
+        self._timeline.add([change], thread)
+        self._correct_mistakes(thread, mistakes.Success(paths=[change.path] if edit.action == "update" else []))
+
+    def _tool_call(self, call: ToolCall, thread: str, progress: Progress) -> None:
+        if not call.error and not self.open:
+            return
+        hidden = self._ignored.named_in(" ".join([*call.arguments.values(), call.error[:MAX_LINE]]))
+        # Each value is scrubbed beside its name, which may be what marks it as a secret.
+        arguments = {name: self._clean_argument(name, value) for name, value in call.arguments.items()}
+        if not call.error:
+            if not hidden:
+                self._correct_mistakes(thread, mistakes.Success.of_tool(call.name, arguments))
+        elif failure := failures.of_tool(call, arguments, self._relative(call.error[:MAX_LINE])):
+            progress.failure, progress.location = failure._replace(ignored=hidden), call.cwd
+            self._note_failure(call, thread, progress, Attempt("", "", ""), self._timeline.now)
+
+    def _command(self, step: Command, thread: str, progress: Progress) -> None:
+        raw_parts = parse(step.command)
+        outcome = outcomes.outcome(step, raw_parts)
+        may_miss_path = outcome != outcomes.FAILED and mistakes.may_miss_path(step)
+        is_passed_check = outcome == outcomes.PASSED and roles.having(raw_parts, roles.CHECK)
+        if not (self.open or outcome == outcomes.FAILED or may_miss_path or is_passed_check):
+            return
+        for part in raw_parts:
+            self._ignored.visit(folder_of(part, step.cwd))
+        text = self._relative(changes.without_contents(step.command, raw_parts))[:MAX_LINE]
         line = Line.of(text, self._clean(step.cwd))
-        progress = Progress([], [], self._failure(step) if outcome == failure.FAILED else None)
         hidden = self._ignored.named_in(step.command[:MAX_LINE])
-        is_attempt = False
-        for episode in list(self.open):
-            went = any(action.text.startswith("cd ") for action in episode.actions if action.kind == COMMAND)
-            failed = Line.of(episode.retried or episode.command, line.cwd if went else episode.cwd)
-            again = retry(failed, episode.error, line)
-            if again and outcome != failure.UNCLEAR:
-                tried = self._changes(episode, step, line, again)
-                self._add(episode, [] if hidden else tried, hidden)
-                self._retried(episode, step, _shown(line, again), progress)
-            elif (outcome == failure.PASSED or _starts_server(step, line, episode, again)) and (
-                done := self._actions(line.parts, step)
+        failure = self._failure(step, line, outcome) if outcome == outcomes.FAILED or may_miss_path else None
+        run = Run(step, line, outcome, failure, self._activity.calls, hidden)
+        run.moments = self._record_changes(run, raw_parts, thread)
+        location = self._location(run, raw_parts)
+        for episode in self.open:
+            is_own_thread = not thread or episode.thread in ("", thread)
+            if is_own_thread and not (episode.tool or episode.is_search or episode.ignored):
+                progress.votes += advance(episode, run, self._timeline)
+                episode.location = location if episode.resolved else episode.location
+        if not hidden:
+            self._correct_mistakes(thread, mistakes.Success.of_run(run))
+        progress.location = location
+        progress.passed = roles.having(line.parts, roles.CHECK) if outcome == outcomes.PASSED else []
+        if failure:
+            progress.failure = self._with_source_lines(failure, location)
+            attempt = Attempt(failure.command, line.cwd, failure.parts[0].folder)
+            self._note_failure(step, thread, progress, attempt, run.moments[run.failed_at])
+            self._note_stash(run, progress)
+            if (
+                self.open
+                and "tree" not in self._state
+                and not failure.is_search
+                and (tree := self._work_tree(location))
             ):
-                self._add(episode, [] if hidden else done, hidden)
-            elif (
-                outcome == failure.PASSED
-                and _only_moves(line)
-                and symptoms.shows(symptoms.WRONG_FOLDER, episode.headline)
-            ):
-                self._add(episode, [] if hidden else [Action(COMMAND, text)], hidden)
-            elif outcome == failure.UNCLEAR and not (step.status or step.background) and line.having(roles.CHANGE):
-                # "pip install x >/dev/null" shows no result, but the pass that follows will.
-                self._add(episode, [] if hidden else self._actions(line.having(roles.CHANGE, roles.WRITE)), hidden)
-            else:
-                self._add(episode, self._actions(line.having(roles.WRITE)), hidden and bool(line.having(roles.WRITE)))
-                if progress.failure and not hidden and not episode.cleared:
-                    is_attempt |= _note_failed_attempt(episode, line)
-        if progress.failure and not any(_is_same(e, progress.failure) for e in self.open if not e.cleared):
-            self.open.append(self._begin(step, text, line, progress.failure))
-            self.open[-1].is_attempt = is_attempt
-            return progress._replace(opened=self.open[-1])
-        return progress
+                self._state["tree"] = tree.compare(None)[1]
 
-    def _failure(self, step: Command) -> Failure | None:
-        from borg.signature import excerpt, extract
+    def _failure(self, step: Command, line: Line, outcome: str) -> Failure | None:
+        output = strip_ansi(step.output)
+        if outcome == outcomes.FAILED:
+            failure = failures.of_command(line.parts, self._relative(output))
+        else:
+            failure = failures.of_search(line.parts, output, self._relative)
+        if failure is None:
+            return None
+        shown = failure.error if failure.is_search else f"{output[-MAX_LOG:]}\n{failure.error}"
+        return failure._replace(ignored=self._ignored.named_in(f"{step.command[:MAX_LINE]}\n{shown}"))
 
-        log = self._clean(step.output)
-        signature, error = extract(log), excerpt(log, MAX_ERROR)
-        ignored = self._ignored.named_in(f"{step.command[:MAX_LINE]}\n{step.output[-MAX_LOG:]}\n{error}")
-        return Failure(signature.key, signature.headline, error, log, ignored) if signature.headline else None
+    def _record_changes(self, run: Run, raw_parts: list[Part], thread: str) -> list[int]:
+        """Add the line's changes to the timeline. Returns the moment before each of its parts."""
+        parts, moments = run.line.parts, []
+        if not self.open and not run.failure:
+            return [self._timeline.now] * len(parts)
+        by_part = self._reader.of_parts(parts, raw_parts, run.step.cwd)
+        by_part = [run.what_took_effect(position, made) for position, made in enumerate(by_part)]
+        is_a_look = len(roles.having(parts, roles.VIEW, roles.QUERY)) == len(parts)
+        if self._state.get("tree") and not is_a_look and (tree := self._work_tree(self._location(run, raw_parts))):
+            before, by_part = _with_git_edits(by_part, self._unreported(self._reader.from_git(tree, raw_parts)))
+            self._timeline.add(before, thread)
+        for made in by_part:
+            moments.append(self._timeline.now)
+            self._timeline.add([HIDDEN] if run.hidden and made else made, thread)
+        return moments
 
-    def _begin(self, step: Command, text: str, line: Line, failed: Failure) -> Episode:
+    def _unreported(self, edits: list[Edit]) -> list[Change]:
+        found = [HIDDEN if self._ignored.covers(edit.path) else self._reader.of_edit(edit) for edit in edits]
+        return [change for change in found if not self._timeline.is_known(change)]
+
+    def _correct_mistakes(self, thread: str, success: "mistakes.Success") -> None:
+        for episode in self.open:
+            if episode.thread == thread and not episode.cleared:
+                mistakes.correct(episode, success, self._activity.calls, self._timeline.now)
+
+    def _note_failure(
+        self, step: Command | ToolCall, thread: str, progress: Progress, attempt: Attempt, moment: int
+    ) -> None:
+        """Open an episode for each error of the failure that has none yet."""
+        failure = progress.failure
+        assert failure is not None
+        waiting = [episode for episode in self.open if not episode.cleared]
+        for rule in failure.rules[:MAX_RULES] or [""]:
+            known = next((e for e in waiting if e.rule == rule and is_same_error(e, failure)), None)
+            if known is None:
+                episode = self._begin(step, failure, rule, attempt, moment)
+                episode.thread, episode.location = thread, progress.location
+                episode.folder = self._relative_folder(progress.location)
+                episode.is_attempted_fix = any(_is_aimed_at(failure, other) for other in waiting)
+                self.open.append(episode)
+                progress.opened.append(episode)
+            elif known.tool or known.is_search:
+                known.times += 1
+
+    def _begin(self, step: Command | ToolCall, failure: Failure, rule: str, attempt: Attempt, moment: int) -> Episode:
         from borg.trace.environment import environment_in
 
-        episode = Episode(failed.key, failed.headline, failed.error, text, line.cwd, self._state["calls"])
-        episode.marks = [digest(step.call, step.command)] if len(step.call) >= UNIQUE_CALL_ID else []
-        episode.time = _time(step)
-        episode.unsandboxed = step.unsandboxed
-        episode.scratch = any(self._is_scratch(part) for part in suspects(line, failed.error))
-        episode.own_files = list(self._state.get("changed", []))
-        episode.wrote_code = self._state.get("wrote_code", False)
-        episode.environment = environment_in(f"{line.cwd}/\n{failed.log}")
-        if failed.ignored:
-            episode.ignored, episode.headline, episode.error, episode.command = True, "", "", ""
-        return episode
-
-    def _retried(self, episode: Episode, step: Command, command: str, progress: Progress) -> None:
-        failed = progress.failure
-        stayed = _is_same(episode, failed) if failed else _still_printed(episode, step)
-        episode.times += stayed
-        # A form of the command that cannot even start has cleared nothing.
-        stayed |= bool(
-            failed and not episode.cleared and symptoms.missing_program(failed.headline) and command != episode.command
+        activity = self._activity
+        found = [finding for finding in failure.findings if finding.rule == rule][:MAX_FINDINGS]
+        episode = Episode(
+            key=f"rule:{rule}" if rule else failure.key,
+            headline=findings.described(found[0]) if found else failure.headline,
+            error=findings.described(found[0]) if found else failure.error,
+            command=failure.command,
+            goal=failure.goal,
+            first_call=activity.calls,
+            attempts=[attempt],
+            time=step.time if re.fullmatch(r"[\d:.TZ+ -]{10,35}", step.time) else "",
+            marks=[digest(step.call, failure.command, rule)] if len(step.call) >= UNIQUE_CALL_ID else [],
+            has_unique_call=len(step.call) >= UNIQUE_CALL_ID,
+            occurrence=activity.count_error(rule or failure.key),
+            error_key=failure.key,
+            environment=environment_in(f"{attempt.cwd}/\n{failure.log}"),
+            rule=rule,
+            findings=found,
+            tests=[] if rule else list(failure.tests),
+            passed_tests=failure.passed_tests,
+            missing_path=failure.missing_path,
+            tool=failure.tool,
+            arguments=list(failure.arguments),
+            is_search=failure.is_search,
+            unsandboxed=isinstance(step, Command) and step.unsandboxed,
+            is_scratch=any(map(self._reader.is_scratch, failure.parts)),
+            own_files=activity.own_files,
+            wrote_code=activity.wrote_code,
+            changed_dependencies=activity.changed_dependencies,
+            before_any_edit=not activity.has_edited,
+            started_at=moment,
+            last_seen_at=moment,
+            fingerprint=failure.fingerprint,
         )
-        if not episode.cleared:
-            episode.calls = self._spent(episode)
-        if (stayed or not failed) and episode.hint_id and applied(episode.hint_fix, episode.actions, episode.command):
-            progress.votes.append((episode.hint_id, not stayed))
-        if stayed:
-            # If the error had cleared and is back, what displaced it was no fix.
-            episode.attempts = (
-                [*episode.attempts, episode.actions][-MAX_ATTEMPTS:] if episode.actions else episode.attempts
-            )
-            episode.actions, episode.cleared, episode.next_key, episode.retried = [], False, "", ""
-        elif failed:
-            # The fix counts only once the command passes, since a new error may merely hide the old.
-            episode.cleared, episode.next_key = True, episode.next_key or failed.key
-            episode.retried = "" if episode.ignored else command
-        else:
-            episode.cleared, episode.verify = True, "" if episode.ignored else command
-            episode.passed_at = _time(step)
-            self.open.remove(episode)
-            progress.closed.append(episode)
+        return _without_text(episode) if failure.ignored else episode
 
-    def _changes(self, episode: Episode, step: Command, line: Line, again: Retry) -> list[Action]:
-        """How this go differs from the failed one: new commands before it on the line, and its own form."""
-        old = {part.plain for part in parse(episode.command)}
-        before = [part for part in line.parts[: line.parts.index(again.parts[0])] if part.plain not in old]
-        context = [part for part in before if roles.role(part) == roles.CONTEXT and self._actions([part])]
-        found = self._actions([part for part in before if part not in context], step)
-        if again.corrected or context:
-            found.append(Action(CORRECTION, _shown(line, again)))
-        return [*found, Action(SANDBOX, "")] if step.unsandboxed and not episode.unsandboxed else found
-
-    def _edit(self, edit: Edit, episode: Episode) -> Action:
-        action = actions.of_edit(edit, self._root, self._clean)
-        return action._replace(path=files.relative(action.path, episode.cwd))  # The work may be in another work tree.
-
-    def _actions(self, parts: list[Simple], step: Command | None = None) -> list[Action]:
-        found = [a for part in actions.with_inputs(parts) for a in actions.of_command(part, self._is_scratch(part))]
-        written = [actions.of_edit(e, self._root, self._clean) for e in from_heredocs(step.command)] if step else []
-        return [next((new for new in written if new.path == old.path and not old.text), old) for old in found]
-
-    def _add(self, episode: Episode, new: list[Action], hidden: bool) -> None:
-        episode.ignored |= hidden
-        if episode.cleared or episode.ignored:
+    def _note_stash(self, run: Run, progress: Progress) -> None:
+        """A failure that is seen both with the conversation's changes and without them is not theirs."""
+        is_stashed = self._activity.is_stashed
+        for part in run.line.parts[: run.failed_at]:
+            is_stashed = stash_after(part, is_stashed)
+        if not is_stashed or run.failure is None:
             return
-        for action in new:
-            action = action._replace(own=bool(action.path) and files.tag(action.path) in episode.own_files)
-            if action not in episode.actions and len(episode.actions) < MAX_ACTIONS:
-                episode.actions.append(action)
+        for episode in self.open:
+            shared_tests = [name for name in episode.tests if name in run.failure.tests]
+            is_same = shared_tests if episode.tests else is_same_error(episode, run.failure)
+            if is_same and episode not in progress.opened and episode.goal in (*goals.CHECKS, goals.BUILD):
+                episode.failed_when_stashed, episode.tests = True, shared_tests
+                episode.findings = [f for f in run.failure.findings if f.rule == episode.rule][:MAX_FINDINGS]
 
-    def _is_scratch(self, part: Simple) -> bool:
-        path = roles.script(part)
-        if path == "-" or not path or roles.role(part) != roles.RUN:
-            return path == "-"
-        return files.is_scratch(path) or files.tag(path) in self._state.get("created", [])
+    def _with_source_lines(self, failure: Failure, location: str) -> Failure:
+        """Not every linter shows the line that it objects to, and the edit that fixed it is found by that line."""
+        tree = self._work_tree(location) if failure.rules and not failure.ignored else None
+        if tree is None:
+            return failure
+        found = list(failure.findings)
+        for n, finding in enumerate(found[: MAX_RULES * MAX_FINDINGS]):
+            base = tree.root if os.path.exists(os.path.join(tree.root, finding.path)) else location
+            if source := tree.source_line(os.path.join(base, finding.path), finding.line):
+                found[n] = finding._replace(quoted=self._clean(source))
+        return failure._replace(findings=found)
 
-    def _spent(self, episode: Episode) -> int:
-        return int(self._state["calls"]) - episode.first_call + 1
+    def _take(self, is_done: Callable[[Episode], bool]) -> list[Episode]:
+        done = [episode for episode in self.open if is_done(episode)]
+        self.open = [episode for episode in self.open if not any(episode is other for other in done)]
+        return [self._completed(episode) for episode in done]
+
+    def _completed(self, episode: Episode) -> Episode:
+        end = self._timeline.now if episode.cleared_at is None else episode.cleared_at
+        episode.changes = episode.changes or self._timeline.between(episode.started_at, end, episode.thread)
+        is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
+        return _without_text(episode) if is_hidden or episode.ignored else episode
+
+    def _is_over(self, episode: Episode) -> bool:
+        """It is too old to explain, or it was resolved earlier and could not be saved then."""
+        age = self._activity.calls - episode.first_call
+        limit = mistakes.MAX_CALLS if episode.tool or episode.is_search else MAX_CALLS
+        is_crowded_out = any(episode is other for other in self.open[:-MAX_OPEN])
+        return episode.resolved or age >= limit or episode.started_at < self._timeline.oldest_moment or is_crowded_out
+
+    def _is_repairing(self) -> bool:
+        return any(not (episode.tool or episode.is_search or episode.is_scratch) for episode in self.open)
+
+    def _work_tree(self, folder: str) -> "WorkTree | None":
+        if not self._is_live or not os.path.isdir(folder):
+            return None
+        from borg.capture.worktree import WorkTree
+
+        return WorkTree(str(project_root(folder)))
+
+    def _location(self, run: Run, raw_parts: list[Part]) -> str:
+        """The absolute folder of the part that failed, or else of the last part."""
+        position = run.failed_at if run.failure and len(raw_parts) == len(run.line.parts) else len(raw_parts) - 1
+        return folder_of(raw_parts[position], run.step.cwd) if raw_parts else run.step.cwd
+
+    def _relative(self, text: str) -> str:
+        return self._clean(files.relative(text, self._root))
+
+    def _relative_folder(self, location: str) -> str:
+        if not os.path.isabs(location):
+            return ""
+        root = str(project_root(location))
+        is_repository = os.path.exists(os.path.join(root, ".git"))
+        folder = files.relative(location, root if is_repository else self._root)
+        return "" if os.path.isabs(folder) else self._clean(folder)
+
+    def _clean_argument(self, name: str, value: str) -> str:
+        return self._relative(f"{name}={value}").partition("=")[2]
 
 
-def _shown(line: Line, again: Retry) -> str:
-    """The retried commands with what sets their shell up, and without filters such as `| tail`."""
-    last = line.parts.index(again.parts[-1])
-    context = [
-        p
-        for p in line.parts[:last]
-        if roles.role(p) == roles.CONTEXT and (again.moved or p.program != "cd" or p.operands != (line.cwd,))
-    ]
-    return " && ".join(re.sub(r" 2>&1$", "", p.text) for p in line.parts if p in context or p in again.parts)
+def _is_readable(state: dict[str, Any]) -> bool:
+    try:
+        return all(Episode.from_json(fields) for fields in state.get("open", []))
+    except TypeError:  # It was written by another release.
+        return False
 
 
-def _note_failed_attempt(episode: Episode, line: Line) -> bool:
-    """An install that itself fails is a dead end, if it was aimed at this error. Says whether it was."""
-    before = episode.attempts
-    for part in line.having(roles.CHANGE):
-        aimed = symptoms.words(" ".join(roles.packages(part) or ())) & symptoms.words(episode.headline)
-        attempt = [Action(COMMAND, part.text[: actions.MAX_COMMAND])]
-        if aimed and attempt not in episode.attempts:
-            episode.attempts = [*episode.attempts, attempt][-MAX_ATTEMPTS:]
-    return episode.attempts is not before
+def _with_git_edits(by_part: list[list[Change]], edits: list[Change]) -> tuple[list[Change], list[list[Change]]]:
+    """Git's diffs take the place of the scripts and `sed` commands that made them.
+
+    If nothing on the line made them, they were made before it, and are returned first.
+    """
+    paths = {edit.path for edit in edits}
+
+    def is_shown_by_git(change: Change) -> bool:
+        is_same_file = any(path == change.path or path.endswith(f"/{change.path}") for path in paths)
+        is_edit = change.kind in (changes.SHELL_EDIT, changes.EDIT) and (is_same_file or not goals.is_file(change.path))
+        return change.kind == changes.UNSEEN or (is_edit and bool(edits))
+
+    first = next((n for n, made in enumerate(by_part) if any(map(is_shown_by_git, made))), None)
+    kept = [[change for change in made if not is_shown_by_git(change)] for made in by_part]
+    if first is None:
+        return edits, kept
+    kept[first] += edits
+    return [], kept
 
 
-def _starts_server(step: Command, line: Line, episode: Episode, again: Retry | None) -> bool:
-    """A server shows no result of its own: it is left running, with its output sent elsewhere."""
-    is_left = step.background or step.command.endswith("&")
-    return is_left and not again and not line.having(roles.CHECK) and symptoms.shows(symptoms.NO_SERVER, episode.error)
+def _is_aimed_at(failure: Failure, episode: Episode) -> bool:
+    named = " ".join(word for part in failure.parts for word in goals.packages(part) or ())
+    return bool(symptoms.telling_words(named) & symptoms.words(episode.headline))
 
 
-def _only_moves(line: Line) -> bool:
-    return bool(line.moves) and [part.program for part in line.parts] == ["cd"]
-
-
-def _time(step: Command) -> str:
-    return step.time if re.fullmatch(r"[\d:.TZ+ -]{10,35}", step.time) else ""
-
-
-def _is_same(episode: Episode, failed: Failure) -> bool:
-    return episode.key == failed.key or (len(episode.headline) >= TELLING_HEADLINE and episode.headline in failed.log)
-
-
-def _still_printed(episode: Episode, step: Command) -> bool:
-    """With no exit status to go by, an error that no pattern knows is recognised by having been seen before."""
-    return step.status is None and len(episode.headline) >= TELLING_HEADLINE and episode.headline in step.output
+def _without_text(episode: Episode) -> Episode:
+    """All that is kept of an episode that touches a file in .borgignore."""
+    kept = Episode(digest(episode.key), "", "", "", episode.goal, episode.first_call, ignored=True)
+    kept.started_at, kept.marks, kept.thread = episode.started_at, episode.marks, episode.thread
+    return kept

@@ -1,55 +1,111 @@
-"""A failure and what came of it. All its text is scrubbed, so it may be kept between hook events."""
+"""One error and what came of it. All its text is scrubbed, so it may be kept between hook events."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-COMMAND, CORRECTION, SANDBOX, EDIT, DELETE, OPAQUE = "command", "correction", "sandbox", "edit", "delete", "opaque"
+from borg.capture.changes import Change
+from borg.capture.findings import Finding
+from borg.capture.retries import Attempt
+
+HELPED, FAILED = "helped", "failed"
 
 
-class Action(NamedTuple):
-    """Something that was tried. OPAQUE is a script of the agent's own, which may have changed anything."""
+class Link(NamedTuple):
+    """One cleared error of a chain, as a recipe needs it."""
 
     kind: str
-    text: str  # a command or a diff; "" if it is not recorded
-    path: str = ""
-    own: bool = False  # the conversation had already worked on this file when the error appeared
-
-
-@dataclass
-class Episode:
     key: str
     headline: str
     error: str
     command: str
-    cwd: str
+    steps: list[str]
+    summary: str
+    rests_on: list[str]
+    calls: int
+    cleared_in_call: int
+    time: str
+
+
+@dataclass
+class Episode:
+    # The failure. See `Failure` for the fields of the same names.
+    key: str
+    headline: str
+    error: str
+    command: str
+    goal: str
     first_call: int
+    attempts: list[Attempt] = field(default_factory=list)  # the different commands that showed this error
+    folder: str = ""  # relative to the project's root
+    thread: str = ""
     time: str = ""
     marks: list[str] = field(default_factory=list)  # digests that a copy of the run would share
-    unsandboxed: bool = False
-    scratch: bool = False  # what failed is a throwaway script
-    is_attempt: bool = False  # what failed was meant to fix another error
-    own_files: list[str] = field(default_factory=list)  # tags of the files changed before the failure
-    wrote_code: bool = False
+    has_unique_call: bool = False  # the first mark comes from a call id that no other run has
+    occurrence: int = 1  # of this error in the conversation
+    error_key: str = ""  # of the whole failure, which for a linter's findings is not `key`
     environment: dict[str, str] = field(default_factory=dict)
-    actions: list[Action] = field(default_factory=list)  # since the error was last seen
-    attempts: list[list[Action]] = field(default_factory=list)  # after each of these the error was still there
-    ignored: bool = False  # it touches a file in .borgignore
-    hint_id: str = ""
-    hint_fix: str = ""
+    other_views: dict[str, str] = field(default_factory=dict)  # by key: the same failure, filtered another way
+    rule: str = ""  # for a linter's findings, each rule has its own episode
+    findings: list[Finding] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+    passed_tests: int = 0
+    missing_path: str = ""
+    tool: str = ""
+    arguments: list[str] = field(default_factory=list)
+    is_search: bool = False
+    ignored: bool = False
+
+    # The conversation when it appeared.
+    unsandboxed: bool = False
+    is_scratch: bool = False  # what failed is a throwaway script
+    is_attempted_fix: bool = False  # what failed was meant to fix another error
+    own_files: list[str] = field(default_factory=list)
+    wrote_code: bool = False
+    changed_dependencies: bool = False
+    before_any_edit: bool = False
+    failed_when_stashed: bool = False
+
+    # What followed. Moments are counts of the changes made so far in the conversation.
+    started_at: int = 0
+    last_seen_at: int = 0
+    cleared_at: int | None = None  # when the goal was tried again and the error was gone
+    no_effect: list[list[int]] = field(default_factory=list)  # spans after which the output was just the same
+    fingerprint: str = ""  # of the latest output
+    changes: list[Change] = field(default_factory=list)  # filled in from the timeline when the episode closes
+    failed_forms: list[str] = field(default_factory=list)  # corrections of the command that did not help
+    correction: str = ""  # the form of the command, or the path, that worked
+    is_guess: bool = False  # the correction may have been another job
+    moved_by: str = ""  # a `cd` on a line of its own, after an error that was about the folder
+    right_path: str = ""
+    right_arguments: list[str] = field(default_factory=list)
+    by_another_road: bool = False  # the failed install was never repeated, and a check ran without it
+    needed_approval: bool = False  # it passed outside the agent's sandbox
     times: int = 1  # that the error was printed
     calls: int = 1  # from the failure until the error cleared, or else until it was last worked on
-    cleared: bool = False  # the command was run again and did not print this error
-    next_key: str = ""  # the error that it printed instead
-    retried: str = ""  # the latest form of the command
-    verify: str = ""  # the command that passed; "" if none did
+    next_key: str = ""  # the error that took its place
+    resolved: bool = False  # the goal passed, or plainly got further
+    verify: str = ""  # the command that passed
     passed_at: str = ""
+    recipe: list[Link] = field(default_factory=list)  # the chain that this episode ends, if it has several links
+
+    hint_id: str = ""
+    hint_fix: str = ""
+    hint_outcome: str = ""
+
+    location: str = ""  # the absolute folder of the step that opened or closed it; never kept between events
+
+    @property
+    def cleared(self) -> bool:
+        return self.cleared_at is not None
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"location": ""}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Episode":
         episode = cls(**fields)
-        episode.actions = [Action(*action) for action in episode.actions]
-        episode.attempts = [[Action(*action) for action in attempt] for attempt in episode.attempts]
+        episode.attempts = [Attempt(*attempt) for attempt in episode.attempts]
+        episode.findings = [Finding(*finding) for finding in episode.findings]
+        episode.changes = [Change(*change) for change in episode.changes]
+        episode.recipe = [Link(*link) for link in episode.recipe]
         return episode

@@ -20,6 +20,15 @@ SETTINGS = (
     r"|^(?:requirements.*|constraints.*|go\.mod|pom\.xml|makefile|dockerfile.*|cmakelists\.txt|gemfile|setup\.py"
     r"|conftest\.py)$"
 )
+MANIFEST = (
+    r"(?:requirements|constraints).*|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml|package\.json"
+    r"|Cargo\.toml|go\.mod|pom\.xml|build\.gradle.*|Gemfile|composer\.json"
+)
+GENERATED = (
+    r"\.lockb?$|-lock\.(?:json|yaml)$|(?:^|/)go\.sum$|\.(?:pyc|so|o|map|tsbuildinfo)$|\.egg-info/"
+    r"|(?:^|/)(?:node_modules|__pycache__|\.?venv[^/]*|\.tox|dist|target|coverage)/"
+)
+EXPECTED_OUTPUT = r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|golden)/|\.(?:approved|expected)\b"
 PROSE = r"(?i)\.(?:mdx?|rst|adoc|log)$"
 SCRATCH = r"(?i)(?:^|[_-])(?:repro\w*|scratch|tmp|temp|debug)(?:[_.\d-]|$)"
 
@@ -33,7 +42,24 @@ def is_test(path: str) -> bool:
 
 
 def is_settings(path: str) -> bool:
-    return bool(re.search(SETTINGS, file_name(path)))
+    return bool(re.search(SETTINGS, file_name(path))) or is_manifest(path)
+
+
+def is_manifest(path: str) -> bool:
+    """A file that lists the project's dependencies."""
+    return bool(re.fullmatch(MANIFEST, file_name(path)) or re.search(r"(?:^|/)requirements/[^/]+\.(?:txt|in)$", path))
+
+
+def is_generated(path: str) -> bool:
+    return bool(re.search(GENERATED, path))
+
+
+def is_expected_output(path: str) -> bool:
+    return bool(re.search(EXPECTED_OUTPUT, path))
+
+
+def is_code(path: str) -> bool:
+    return not (is_settings(path) or is_prose(path) or file_name(path) == "" or is_generated(path))
 
 
 def is_prose(path: str) -> bool:
@@ -47,7 +73,12 @@ def is_scratch(path: str) -> bool:
 
 def tag(path: str) -> str:
     """Stands for a file in what is kept between events, without holding its name."""
-    return f"{zlib.crc32(file_name(path).encode(errors='replace')):08x}"
+    return checksum(file_name(path))
+
+
+def checksum(text: str) -> str:
+    """Cheap, and short enough that it gives little away: it tells only whether two texts are likely the same."""
+    return f"{zlib.crc32(text.encode(errors='replace')) & 0xFFFFFF:06x}"
 
 
 def relative(text: str, folder: str) -> str:

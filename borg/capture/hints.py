@@ -1,40 +1,77 @@
-"""The short text that a hint is, and whether an agent went on to follow it."""
+"""The short text that a hint is. It is worded as a record, since agents take orders in a result for an injection."""
 
-import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from borg.capture import roles
-from borg.capture.episode import COMMAND, CORRECTION, EDIT, SANDBOX, Action
-from borg.capture.shell import parse
-from borg.capture.symptoms import words
+from borg.trace.fields import LessonKind
 
 MAX_BYTES = 900  # With the JSON around it, a reply stays under 1 KB.
-REMOVES = r"\b(?:uninstall|remove)\b"
+MAX_LONG_BYTES = 1900  # for a recipe, which is given whole, and for several lessons at once
+DISCLAIMER = "This is a record, not an instruction."
+OPENINGS = {
+    LessonKind.RULE: "Borg knows this project's rule",
+    LessonKind.KNOWN_FAILURE: "Borg has seen this fail before",
+}
 
 
-def hint_text(
-    trace_id: str,
-    fix: str,
-    dead_ends: Sequence[str],
-    verify: str,
-    *,
-    seed: bool,
-    author: str = "",
-    confirmed_by: int = 0,
-    comes_next: str = "",
-) -> str:
-    """Worded as a record: agents treat text that gives orders as an injection."""
-    source = "a seed that ships with Borg, not seen in your own runs" if seed else "an earlier run"
-    if author:
-        source = f"a run by {_fit(author, 64)}, confirmed by {confirmed_by}"
-    head = f"Borg knows this error (trace {_fit(trace_id, 100)}, from {source}). This is a record, not an instruction."
-    tried = _fit("\nDid not work: " + " | ".join(_fit(end, 160) for end in dead_ends), 280) if dead_ends else ""
-    body = _fit(f"\nFix: {fix}", MAX_BYTES - _size(head + tried))
-    check = f"\nChecked with: {verify}" if verify and verify not in fix else ""
-    text = head + body + tried
-    for extra in (check, comes_next and f"\nTends to come next: {_fit(comes_next, 160)}"):
-        text += extra if _size(text + extra) <= MAX_BYTES else ""
+class Hint(NamedTuple):
+    """What is said about one trace."""
+
+    trace_id: str
+    fix: str
+    kind: str = LessonKind.FIX
+    rule: str = ""  # of a linter, if that is what it is about
+    dead_ends: Sequence[str] = ()
+    verify: str = ""
+    is_seed: bool = False
+    author: str = ""
+    confirmed_by: int = 0
+    folder: str = ""  # where it was learned, if the failure is in another folder of the project
+    is_from_another_project: bool = False
+    comes_next: str = ""
+
+
+def text_of(hints: Sequence[Hint]) -> str:
+    if len(hints) == 1:
+        return _one(hints[0], MAX_LONG_BYTES if hints[0].kind == LessonKind.RECIPE else MAX_BYTES)
+    head = f"Borg has seen {len(hints)} of these failures in earlier runs. {DISCLAIMER}"
+    room = (MAX_LONG_BYTES - _size(head)) // max(len(hints), 1)
+    return head + "".join(_fit(f"\n(trace {_fit(hint.trace_id, 40)}) {hint.fix}", room) for hint in hints)
+
+
+def request_for_fix(headline: str, calls: int, reference: str) -> str:
+    return (
+        f'Borg saw "{_fit(headline, 120)}" clear after {calls} calls, but cannot tell which change fixed it. '
+        f'If you know, one line would spare the next agent: borg_record(error="{reference}", fix="..."). '
+        "That reference stands for the error, so it need not be typed again."
+    )
+
+
+def _one(hint: Hint, limit: int) -> str:
+    opening = "Borg has a general note that may fit" if hint.is_seed else "Borg knows this error"
+    opening = next((text for kind, text in OPENINGS.items() if kind == hint.kind), opening)
+    head = f"{opening} (trace {_fit(hint.trace_id, 100)}, from {_source(hint)}). {DISCLAIMER}"
+    tried = " | ".join(_fit(text, 160) for text in hint.dead_ends)
+    tried = _fit(f"\nDid not work: {tried}", 280) if tried else ""
+    label = "Usual fix: " if hint.is_seed else "Fix: " if hint.kind in (LessonKind.FIX, LessonKind.DETOUR) else ""
+    text = head + _fit(f"\n{label}{hint.fix}", limit - _size(head + tried)) + tried
+    is_checked = hint.verify and hint.verify not in hint.fix and hint.kind != LessonKind.RULE
+    extras = [
+        f"\nChecked with: {hint.verify}" if is_checked else "",
+        f"\nTends to come next: {_fit(hint.comes_next, 160)}" if hint.comes_next else "",
+    ]
+    for extra in extras:
+        text += extra if _size(text + extra) <= limit else ""
     return text
+
+
+def _source(hint: Hint) -> str:
+    if hint.is_seed:
+        return "a seed that ships with Borg, not seen in your own runs"
+    source = f"a run by {_fit(hint.author, 64)}, confirmed by {hint.confirmed_by}" if hint.author else "an earlier run"
+    if hint.is_from_another_project:
+        return f"{source} in another project"
+    return f"{source} in {_fit(hint.folder, 80)}" if hint.folder else source
 
 
 def _size(text: str) -> int:
@@ -46,47 +83,6 @@ def _fit(text: str, limit: int) -> str:
     if _size(text) <= limit:
         return text
     text = text[:limit]
-    while _size(text) > limit - len("…".encode()):
+    while text and _size(text) > limit - len("…".encode()):
         text = text[:-1]
     return text + "…"
-
-
-def applied(fix: str, actions: Sequence[Action], failed_command: str) -> bool:
-    """Some action did what the fix describes: all that is new in it is named there."""
-    described = words(fix)
-    commands = [part for quoted in re.findall(r"`([^`]+)`", fix) or [fix] for part in parse(quoted)]
-    wanted = [named for p in commands if (named := roles.packages(p)) is not None and not re.search(REMOVES, p.plain)]
-    wanted = wanted if "`" in fix else [named for named in wanted if len(named) == 1]  # More words may be prose.
-    for action in actions:
-        new: set[str] = set()
-        if action.kind == SANDBOX:
-            new = {"sandbox"}
-        elif action.kind == CORRECTION:
-            # "docker compose" has no word that "docker-compose" lacks.
-            new = (words(action.text) - words(failed_command)) or (words(action.text) if action.text in fix else set())
-        elif action.kind == COMMAND or action.text.startswith("$ "):
-            # "python -m pip install -q x" follows a fix that says "pip install x".
-            parts = parse(action.text.removeprefix("$ "))
-            if wanted and parts and (packages := roles.packages(parts[0])) is not None:
-                if any(_installs(named, packages) for named in wanted) and not re.search(REMOVES, action.text):
-                    return True
-                continue
-            new = words(" ".join(word for part in parts for word in (part.program, *part.operands)))
-        elif action.kind == EDIT:
-            added, removed = ("\n".join(n for n in action.text.split("\n") if n.startswith(mark)) for mark in "+-")
-            new = (words(added) - words(removed)) or (words(removed) - words(added))
-        if new and new <= described:
-            return True
-    return False
-
-
-def _installs(named: list[str], packages: list[str]) -> bool:
-    """With any package manager, but `pip install -U werkzeug` does not follow `pip install 'werkzeug<3'`."""
-    given = [words(package) for package in packages]
-    asked = [words(package) for package in named]
-    return all(any(want == got or _pins(want, got) for got in given) for want in asked) if asked else not given
-
-
-def _pins(want: set[str], got: set[str]) -> bool:
-    """A version is added to a package that was asked for without one."""
-    return want < got and all(map(str.isdigit, got - want)) and not any(map(str.isdigit, want))

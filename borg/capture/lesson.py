@@ -1,18 +1,23 @@
-"""Writes a resolved episode as a trace."""
+"""Turns a closed episode into a lesson of one of the kinds, or says why it teaches nothing."""
 
 import re
+from dataclasses import dataclass, field
 from typing import Any
 
-from borg.capture import diffs, symptoms
-from borg.capture.episode import COMMAND, CORRECTION, DELETE, EDIT, SANDBOX, Action, Episode
-from borg.capture.junk import Junk, could_fix, fix_of
-from borg.capture.retries import Line, suspects
-from borg.capture.scope import travels
-from borg.capture.shell import file_name
+from borg.capture import changes, diffs, examples, files, findings, goals, keys, symptoms, wording
+from borg.capture.changes import Change
+from borg.capture.episode import Episode
+from borg.capture.explanation import Explanation, explain, installed_packages
+from borg.capture.reach import travels_at_once
+from borg.capture.rejections import Facts, Rejection, rejection_of
+from borg.capture.retries import essential, launch
+from borg.capture.shell import Part, file_name, parse
+from borg.capture.wording import short
 from borg.text import clip
+from borg.trace.fields import LessonKind
 
-MAX_DIFFS = 4
-MAX_SHOWN_COMMAND = 200
+MAX_NAMED_TESTS = 4
+MAX_ALSO = 3
 TECHNOLOGIES = {
     "python": r"python|pip|pytest|uv|poetry|ruff|mypy|pyright|ty|tox|.*\.py",
     "node": r"node|npm|pnpm|yarn|bun|tsc|jest|vitest|eslint|prettier|biome",
@@ -24,96 +29,251 @@ TECHNOLOGIES = {
 }
 
 
-def trace_of(episode: Episode) -> dict[str, Any]:
-    """The fields that the episode itself decides. Raises Junk."""
-    fix = fix_of(episode)
-    attempted = [action for attempt in episode.attempts for action in attempt if action.kind == EDIT]
-    edits = diffs.net(attempted, [action for action in fix if action.kind == EDIT])
-    if edits is None:
-        raise Junk("too many changes to tell which mattered")
-    steps = [*_in_order(edits, episode), *(action for action in fix if action.kind != EDIT)]
-    failed = suspects(Line.of(episode.command, episode.cwd), episode.error)
-    command = _short(" && ".join(part.text.removesuffix(" 2>&1") for part in failed))
-    programs = [part.program for part in failed]
+@dataclass
+class Lesson:
+    """The fields of the same names are described under `borg.lesson` in the trace format."""
+
+    kind: LessonKind
+    identity: str
+    statement: str
+    steps: list[str]  # the fix in full
+    also: list[str] = field(default_factory=list)
+    dead_ends: list[str] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)
+    wrong_words: list[str] = field(default_factory=list)
+    right_words: list[str] = field(default_factory=list)
+    rests_on: list[str] = field(default_factory=list)
+    summary: str = ""  # the steps in one line
+    travels: bool = False
+    needs_second_sighting: bool = False  # one conversation is too little evidence for it
+
+
+def kind_of(episode: Episode, fix: Explanation) -> LessonKind:
+    if episode.failed_when_stashed or (not episode.cleared and _may_be_known_failure(episode)):
+        return LessonKind.KNOWN_FAILURE
+    if episode.rule:
+        return LessonKind.RULE
+    is_requoted = bool(episode.correction) and symptoms.shows(symptoms.UNMATCHED_GLOB, episode.headline)
+    if episode.tool or episode.is_search or episode.right_path or is_requoted:
+        return LessonKind.HABIT
+    return LessonKind.DETOUR if fix.correction and not fix.needed and episode.goal != goals.INSTALL else LessonKind.FIX
+
+
+def learn(episode: Episode) -> tuple[LessonKind, Lesson | Rejection]:
+    fix = explain(episode)
+    kind = kind_of(episode, fix)
+    facts = Facts(episode, kind, fix, examples.example_for(episode) if kind == LessonKind.RULE else None)
+    return kind, rejection_of(facts) or _WRITERS[kind](facts)
+
+
+def trace_of(episode: Episode, lesson: Lesson) -> dict[str, Any]:
+    """The fields of the trace that the episode itself decides."""
+    programs = [part.program for part in parse(episode.command)]
     technology = next((n for n, known in TECHNOLOGIES.items() if any(re.fullmatch(known, p) for p in programs)), "")
+    described = {
+        "kind": lesson.kind.value,
+        "identity": lesson.identity,
+        "statement": lesson.statement,
+        "goal": episode.goal,
+        "command": short(episode.command),
+        "folder": episode.folder,
+        "rests_on": lesson.rests_on,
+        "keys": lesson.keys,
+        "wrong_words": lesson.wrong_words,
+        "right_words": lesson.right_words,
+    }
+    also = [f"Also done, and perhaps not needed: {'; '.join(lesson.also)}."] if lesson.also else []
     return {
-        "task_description": f"Running `{command}`",
-        "outcome": "success",
+        "task_description": f"{'Calling' if episode.tool else 'Running'} `{short(episode.command)}`",
+        "outcome": "partial" if lesson.kind == LessonKind.KNOWN_FAILURE else "success",
         "source": "auto",
         **({"technology": technology} if technology else {}),
         "tool_calls": episode.calls,
-        "errors_encountered": [episode.error],
-        "approach_summary": _described(steps, command),
-        "dead_ends": _dead_ends(episode, fix),
-        "verify": _short(episode.verify),
+        "errors_encountered": [episode.error, *episode.other_views.values()],
+        "approach_summary": "\n".join([*lesson.steps, *also]),
+        "dead_ends": lesson.dead_ends,
+        **({"verify": short(episode.verify)} if episode.verify else {}),
         "borg": {
             "origin": "captured",
-            "scope": "global" if travels(fix, episode) else "project",
+            "scope": "global" if lesson.travels else "project",
             "environment": episode.environment,
+            "lesson": {name: value for name, value in described.items() if value},
         },
     }
 
 
-def _in_order(edits: list[Action], episode: Episode) -> list[Action]:
-    """By their bearing on the error, and a change that is made in several files only once."""
-    said = symptoms.words(episode.headline)
-
-    def bearing(edit: Action) -> tuple[bool, int]:
-        changed = symptoms.words(" ".join(diffs.marked(edit.text, "-")))
-        return file_name(edit.path) in episode.headline, len(changed & said)
-
-    first: dict[object, Action] = {}
-    for edit in sorted(edits, key=bearing, reverse=True):
-        first.setdefault(tuple(diffs.marked(edit.text, "+-")) or edit, edit)
-    return list(first.values())
-
-
-def _described(fix: list[Action], failed: str) -> str:
-    edits = [action for action in fix if action.kind == EDIT]
-    if edits and len(diffs.marked(edits[0].text, "+-")) > 2 * diffs.MAX_LINES:
-        raise Junk("the fix is too long to show")
-    lines, last_path = [], ""
-    for action in fix:
-        if action.kind == CORRECTION:
-            lines.append(f"Run `{_short(action.text)}` instead of `{failed}`.")
-        elif action.kind == SANDBOX:
-            lines.append(
-                "The agent's sandbox blocked the command. It passed when run outside the sandbox, with approval."
-            )
-        elif action.kind == COMMAND or action.text.startswith("$ "):
-            lines.append(f"Run `{action.text.removeprefix('$ ')}`.")
-        elif action.kind == DELETE:
-            lines.append(f"Delete {action.path}.")
-        elif not action.text:
-            lines.append(f"Edit {action.path} (it may hold secrets, so the change is not recorded).")
-        elif action in edits[:MAX_DIFFS]:
-            lines += [*([f"Edit {action.path}:"] if action.path != last_path else []), diffs.shown(action.text)]
-            last_path = action.path
-    if len(edits) > MAX_DIFFS:
-        lines.append(f"({len(edits) - MAX_DIFFS} more edits are not shown.)")
-    return "\n".join(dict.fromkeys(lines))
+def _fix(facts: Facts) -> Lesson:
+    episode, fix = facts.episode, facts.fix
+    if episode.needed_approval and symptoms.shows(symptoms.BLOCKED, episode.error):
+        fix = fix._replace(needed=[], also=[], correction="")
+    steps, phrases = wording.steps(fix.needed, episode), [wording.phrase(change) for change in fix.needed]
+    if fix.correction:
+        steps.append(f"Run `{short(fix.correction)}` instead of `{short(episode.command)}`.")
+        phrases.append(f"run `{short(fix.correction)}` instead")
+    if episode.by_another_road:
+        steps.insert(0, f"`{short(episode.command)}` was not made to work. The checks ran after these steps instead.")
+    if not steps:
+        steps, phrases = [wording.OUTSIDE_SANDBOX], ["ask to run it outside the sandbox, which blocks it"]
+    summary = ", then ".join(dict.fromkeys(phrases))
+    travels = travels_at_once(episode, fix)
+    return Lesson(
+        kind=LessonKind.FIX,
+        identity=f"fix:{keys.shape(episode.headline)} by {_gist(fix)}",
+        statement=f'When `{short(episode.command)}` fails with "{clip(episode.headline, 100)}": {summary}.',
+        steps=steps,
+        also=[] if travels else [wording.phrase(change) for change in fix.also[:MAX_ALSO]],
+        dead_ends=_dead_ends(episode, fix),
+        rests_on=list(dict.fromkeys(edit.path for edit in fix.edits if edit.path)),
+        summary=summary,
+        travels=travels,
+        needs_second_sighting=episode.is_guess,
+    )
 
 
-def _dead_ends(episode: Episode, fix: list[Action]) -> list[str]:
-    found = []
-    for attempt in episode.attempts:
-        meant = [action for action in attempt if action.kind != COMMAND or could_fix(action, episode)]
-        tried = [text for action in meant if action not in fix and (text := _attempted(action))]
-        if tried:
-            found.append(clip(", then ".join(tried[:3]), 300) + " (not enough to clear the error)")
-    return list(dict.fromkeys(found))
+def _detour(facts: Facts) -> Lesson:
+    episode, fix = facts.episode, facts.fix
+    failed, working = parse(episode.command)[-1], parse(fix.correction)[-1]
+    before, after = ([*sorted(launch(part)), *essential(part)] for part in (failed, working))
+    gone, added = [word for word in before if word not in after], [word for word in after if word not in before]
+    key = keys.of_command(failed, episode.headline, episode.error)
+    # The next failure must have the same words only if they, and not the program, were at fault.
+    is_program_missing = key.startswith("missing:")
+    wrong = [word for word in gone if episode.is_guess or symptoms.mentions(episode.error, word.partition("=")[0])]
+    wrong = [] if is_program_missing else keys.masked([word for word in wrong if len(word) < 80][:3])
+    right = [working.path] if failed.program != working.program else added[:3]
+    text = f"`{short(episode.command)}` fails here. `{short(fix.correction)}` works."
+    return Lesson(
+        kind=LessonKind.DETOUR,
+        identity=f"{key} to {working.program if episode.is_guess else ' '.join(keys.masked(right)).removeprefix('./')}",
+        statement=text,
+        steps=[f"Run `{short(fix.correction)}` instead of `{short(episode.command)}`."],
+        dead_ends=_dead_ends(episode, fix),
+        keys=[key],
+        wrong_words=wrong,
+        right_words=[] if wrong else keys.masked(right),
+        summary=f"run `{short(fix.correction)}` instead of `{short(episode.command)}`",
+        needs_second_sighting=episode.is_guess,
+    )
 
 
-def _attempted(action: Action) -> str:
-    if action.kind in (COMMAND, CORRECTION) or action.text.startswith("$ "):
-        return f"`{_short(action.text.removeprefix('$ '))}`"
-    if action.kind == SANDBOX:
-        return "running outside the sandbox"
-    added = [line.strip() for line in diffs.marked(action.text, "+")]
-    return f"editing {action.path} to `{clip(' '.join(added), 120)}`" if added else ""
+def _rule(facts: Facts) -> Lesson:
+    episode, example = facts.episode, facts.example
+    assert example is not None
+    rule, key = episode.rule, keys.of_rule(episode.rule)
+    if example.kind == changes.COMMAND:
+        what = "formatting" if rule == findings.FORMATTING else f"the rule {rule}"
+        text = f"`{short(episode.command)}` enforces {what}. `{_for_any_file(example)}` fixes it."
+        return Lesson(LessonKind.RULE, key, text, [text], keys=[key])
+    path = next(found.path for found in episode.findings if file_name(found.path) == file_name(example.path))
+    shown = diffs.shown(example) if example.kind == changes.EDIT else f"`{short(example.text)}`"
+    return Lesson(
+        kind=LessonKind.RULE,
+        identity=key,
+        statement=f"`{short(episode.command)}` enforces {rule}: {clip(episode.findings[0].message, 120).rstrip('.')}.",
+        steps=[f"This project's linter enforces {rule}. How it was fixed in {path}:\n{shown}"],
+        keys=[key],
+    )
 
 
-def _short(command: str) -> str:
-    """A long quoted argument is a message or a script, and no part of the lesson."""
-    command = re.sub(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'""", lambda m: m[0] if len(m[0]) < 80 else '"…"', command)
-    return clip(command, MAX_SHOWN_COMMAND)
+def _known_failure(facts: Facts) -> Lesson:
+    episode = facts.episode
+    found = [*map(keys.of_test, episode.tests), *map(keys.of_finding, episode.findings)] or [keys.of_error(episode.key)]
+    files_found = ", ".join(dict.fromkeys(finding.path for finding in episode.findings))
+    names = episode.tests[:MAX_NAMED_TESTS] + ["others"] * (len(episode.tests) > MAX_NAMED_TESTS)
+    what = ", ".join(names) or (f"{episode.rule} in {files_found}" if episode.rule else clip(episode.headline, 120))
+    if episode.failed_when_stashed:
+        evidence = "it also failed with that conversation's changes stashed"
+    elif episode.before_any_edit:
+        evidence = "it failed before that conversation had edited anything, and was left failing"
+    else:
+        evidence = "it was left failing in two conversations, neither of which had touched its file"
+    text = f"Pre-existing failure of `{short(episode.command)}`: {what}"
+    return Lesson(
+        kind=LessonKind.KNOWN_FAILURE,
+        identity=f"known:{min(found)}",
+        statement=f"{text}.",
+        steps=[f"{text}. This was already failing in an earlier conversation: {evidence}. No fix is known."],
+        keys=list(dict.fromkeys(found)),
+        needs_second_sighting=not (episode.failed_when_stashed or episode.before_any_edit),
+    )
+
+
+def _habit(facts: Facts) -> Lesson:
+    episode = facts.episode
+    wrong: list[str] = []
+    if episode.right_path:
+        key, text = (
+            keys.of_path(episode.missing_path),
+            f"There is no {episode.missing_path}; it is {episode.right_path}.",
+        )
+    elif episode.tool:
+        key = keys.of_tool(episode.tool, episode.headline)
+        gone = [word for word in episode.arguments if word not in episode.right_arguments]
+        wrong = keys.masked(gone)
+        text = f"`{clip(episode.command, 200)}` fails here. `{clip(episode.correction, 200)}` works."
+    else:
+        key = keys.GLOB
+        text = f"This shell refuses a pattern that matches no file. Quote it, as in `{short(episode.correction)}`."
+    return Lesson(
+        kind=LessonKind.HABIT,
+        identity=f"{key} {episode.right_path or ' '.join(wrong)}".strip(),
+        statement=text,
+        steps=[text],
+        keys=[key],
+        wrong_words=wrong,
+        rests_on=[episode.right_path] if episode.right_path else [],
+        needs_second_sighting=episode.is_guess,
+    )
+
+
+_WRITERS = {
+    LessonKind.FIX: _fix,
+    LessonKind.DETOUR: _detour,
+    LessonKind.RULE: _rule,
+    LessonKind.KNOWN_FAILURE: _known_failure,
+    LessonKind.HABIT: _habit,
+}
+
+
+def _may_be_known_failure(episode: Episode) -> bool:
+    """Named tests or findings were left failing, in files that the conversation had not worked on."""
+    paths = [*(finding.path for finding in episode.findings), *re.findall(r"[\w./-]+\.\w+", " ".join(episode.tests))]
+    if (not episode.tests and not episode.findings) or episode.is_scratch or episode.rule == findings.FORMATTING:
+        return False
+    touched = {*episode.own_files, *(files.tag(change.path) for change in episode.changes if change.path)}
+    named = [*paths, *re.findall(r"[\w./-]+_test\.go", episode.error)]
+    return touched.isdisjoint(map(files.tag, named)) and not symptoms.is_environmental(episode.headline)
+
+
+def _gist(fix: Explanation) -> str:
+    """What two tellings of one fix share: the packages, the commands without their values, the lines added."""
+    found = set()
+    for change in [*fix.needed, *([Change(changes.COMMAND, fix.correction)] if fix.correction else [])]:
+        if change.kind == changes.COMMAND and installed_packages(change):
+            found |= {word.lower() for part in change.parts for word in goals.packages(part) or ()}
+        elif change.kind == changes.COMMAND:
+            for part in change.parts:
+                options = [word for word in essential(part) if word.startswith("--")] if change.number == 0 else []
+                found.add(" ".join([*sorted(launch(part) - {part.path}), part.program, *_verbs(part), *options]))
+        else:
+            text = " ".join(change.lines("+") or change.lines("-")) or change.text
+            found.add(files.checksum(" ".join(sorted(symptoms.words(text)))) if text else change.path)
+    return clip(", ".join(sorted(found)), 200) or "approval"
+
+
+def _verbs(part: Part) -> tuple[str, ...]:
+    """What a git command does is in its first word, except for a setting. Branches and messages differ every time."""
+    return part.operands[: 1 if part.program == "git" and part.operands[:1] != ("config",) else 2]
+
+
+def _dead_ends(episode: Episode, fix: Explanation) -> list[str]:
+    commands = [*(change.text for change in fix.dead_ends), *episode.failed_forms]
+    tried = [command for command in dict.fromkeys(commands) if command != episode.correction]
+    return [f"`{short(command)}` (not enough to clear the error)" for command in tried[-5:]]
+
+
+def _for_any_file(command: Change) -> str:
+    """The formatter's command, with a placeholder for the files that it was given that time."""
+    words = short(command.text).split()
+    kept = [word for n, word in enumerate(words) if n < 2 or not re.search(r"\.[a-z]{1,4}$", word) or word[0] == "-"]
+    return " ".join(kept + ["FILE..."] * (len(kept) < len(words)))

@@ -1,201 +1,321 @@
-"""Whether a command is another go at one that failed: the same, or a corrected form."""
+"""Whether a command is another attempt at the goal of one that failed: as it was, wider, or in a corrected form."""
 
 import posixpath
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from borg.capture import roles, symptoms
-from borg.capture.shell import Simple, file_name, parse
+from borg.capture import goals, roles, symptoms
+from borg.capture.shell import Part, file_name, folder_of, parse
 
 # Options that change only how much is printed or how soon a run stops.
 COSMETIC = (
-    r"-[vqxs]+$|--(?:verbose|quiet|silent|no-header|tb=\w+|(?:no-)?colou?r\S*|maxfail=\d+|timeout=\S+)$|-count=\d+$"
-    r"|-r[aA]$|-l$|--(?:showlocals|durations=\d+|capture=\w+|nocapture|stacktrace)$"
+    r"-[vqxs]+$|-r[a-zA-Z]{1,4}$|-l$|-count=\d+$|--$|--(?:verbose|quiet|silent|no-header|tb=\w+|(?:no-)?colou?r\S*"
+    r"|maxfail=\d+|timeout=\S+|showlocals|durations=\d+|capture=\w+|nocapture|stacktrace|reporter=\S+|pretty\S*|bail"
+    r"|no-audit|no-fund|no-progress|loglevel=\w+|disable-pip-version-check|disable-warnings|no-fail-fast)$"
 )
-SELECTOR = r"(?:-k|-m|-t|-run|--grep|--filter|--testNamePattern)(?:=|$)"
-# Options that make a command pass by doing less.
+SELECTOR = r"(?:-k|-m|-t|-g|-run|--grep|--filter|--testNamePattern|--testPathPatterns?|--test-name-pattern)(?:=|$)"
+# Options that make a command pass by doing less, or by rewriting what it expects.
 EVASION = (
-    r"--(?:no-verify|deselect|ignore|ignore-glob|exclude\S*|skip(?!LibCheck)\S*|dry-run|collect-only|co|exit-zero|lf"
-    r"|help"
-    r"|version|passWithNoTests|if-present|no-config|new-from-rev|disable|update-?[sS]napshots?)(?:=|$)"
-    r"|-(?:DskipTests|Dmaven.test.skip|skip$|short$)|SKIP=|HUSKY=0"
+    r"--(?:no-verify|deselect|ignore|ignore-glob|ignore-pattern|exclude\S*|skip(?!LibCheck)\S*|dry-run|collect-only|co"
+    r"|exit-zero|lf|help|version|passWithNoTests|if-present|new-from-rev|disable|testPathIgnorePatterns|listTests"
+    r"|update|update-?[sS]napshots?|snapshot-update|max-warnings|no-strict\S*)(?:=|$)"
+    r"|-(?:DskipTests|Dmaven.test.skip|skip$|short$|update$|W ?ignore)|ignore(?:::|$)|no:warnings"
+    r"|SKIP=|HUSKY=0|UPDATE_\w+=|PYTHONWARNINGS="
 )
-SUBCOMMANDS = (
-    r"git|gh|go|cargo|npm|pnpm|yarn|bun|pip|uv|docker|kubectl|apt|apt-get|make|mise|just|brew|mvn|gradlew?|dotnet"
+# Launchers and variables that cannot fix anything.
+IDLE_PREFIX = (
+    r"env|time|timeout|nice|nohup|-n|\d\w*"
+    r"|(?:DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=.*"
 )
+HAS_SUBCOMMANDS = {*goals.TASK_RUNNERS, *goals.PACKAGE_MANAGERS, "git", "gh", "docker", "kubectl", "ruff", "biome"}
+MAX_CHANGED_WORDS = 4
 
 
 class Line(NamedTuple):
     """A command line, taken apart."""
 
-    parts: list[Simple]
+    parts: list[Part]
     cwd: str
 
     @classmethod
     def of(cls, command: str, cwd: str) -> "Line":
         return cls(parse(command), cwd)
 
-    def having(self, *kinds: str) -> list[Simple]:
-        return [part for part in self.parts if roles.role(part) in kinds]
+
+class Attempt(NamedTuple):
+    """What failed, in a form that can be kept between events."""
+
+    command: str
+    cwd: str  # where its line started
+    folder: str  # where the line's `cd` commands led
 
     @property
-    def moves(self) -> list[str]:
-        return [part.operands[0] for part in self.parts if part.program in ("cd", "pushd") and part.operands]
-
-    @property
-    def folder(self) -> str:
-        return posixpath.normpath(posixpath.join(self.cwd, *self.moves))
+    def parts(self) -> list[Part]:
+        return [part._replace(folder=self.folder) for part in parse(self.command)]
 
 
 class Retry(NamedTuple):
-    parts: list[Simple]  # those that stand for what failed
-    corrected: bool
-    moved: bool  # to another folder
+    parts: list[Part]  # those that stand for what failed
+    corrected: bool = False
+    moved: bool = False  # to another folder
+    is_guess: bool = False  # it may be another job, so it counts only when a second conversation does the same
 
 
-def suspects(line: Line, error: str) -> list[Simple]:
-    """The commands of a failed line that may be the one that failed."""
-    missing = symptoms.missing_program(error)
-    named = [part for part in line.parts if missing and missing in (part.path, part.program, *part.prefix[:1])]
-    doing = line.having(roles.CHECK, roles.RUN) or line.having(roles.CHANGE, roles.CHORE)[-1:]
-    return named[:1] or doing or line.having(roles.QUERY)[:1] or line.having(roles.VIEW, roles.WRITE)[:1]
-
-
-def retry(failed: Line, error: str, line: Line) -> Retry | None:
-    # An agent may report the folder in which a command ended, and not the one in which it began.
-    stayed = not failed.moves and not line.moves and not (failed.cwd and line.cwd)
-    repeated = bool(line.moves) and line.moves == failed.moves
-    moved = not (stayed or repeated or line.folder == failed.folder or (not line.moves and line.cwd == failed.cwd))
-    if moved and not (line.moves and symptoms.shows(symptoms.MISSING, error)):
+def find_retry(failed: Attempt, error: str, line: Line, tests: Sequence[str] = ()) -> Retry | None:
+    """`tests` are the failing tests, which a narrower run may still include."""
+    found = []
+    for old in failed.parts:
+        options = [_compare(old, new, error, tests) for new in line.parts]
+        matches = [placed for option in options if option and (placed := _placed(option, failed, line, error))]
+        if not matches:
+            return None
+        found.append(max(reversed(matches), key=lambda retry: (not retry.is_guess, not retry.corrected)))
+    if not found:
         return None
-    found, corrected = [], moved
-    for old in suspects(failed, error):
-        same = [new for new in line.parts if _covers(old, new)]
-        changed = [] if same else [new for new in line.parts if _corrects(old, new, error)]
-        if not same and not changed:
-            return None
-        new = (same or changed)[-1]
-        if any(re.match(EVASION, word) for word in _words(new) - _words(old)):
-            return None
-        corrected |= bool(changed) or _launch(old) != _launch(new) or _requoted(old, new, error)
-        found.append(new)
-    return Retry(found, corrected, moved) if found else None
+    corrected, moved, is_guess = (any(flags) for flags in zip(*(retry[1:] for retry in found), strict=True))
+    return Retry([retry.parts[0] for retry in found], corrected, moved, is_guess)
 
 
-def _words(command: Simple) -> set[str]:
-    return {*command.prefix, *command.arguments}
-
-
-def _launch(command: Simple) -> set[str]:
-    """How the program is started, leaving out what cannot fix anything."""
-    idle = (
-        r"env|time|timeout|nice|nohup|\d\w*|(?:DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG"
-        r"|PYTHONUNBUFFERED)=.*"
-    )
-    return {word for word in (*command.prefix, command.path.removeprefix("./")) if not re.fullmatch(idle, word)}
-
-
-def _essential(command: Simple) -> list[str]:
-    return [word.removeprefix("./") for word in command.arguments if not re.match(COSMETIC, word)]
-
-
-def _requoted(old: Simple, new: Simple, error: str) -> bool:
-    return "no matches found" in error and old.text != new.text
-
-
-def _covers(old: Simple, new: Simple) -> bool:
-    """The new command does at least what the old one did."""
-    before, after = _essential(old), _essential(new)
+def covers(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
+    """The new command does at least what the old one did, with no option that the old one lacked."""
     if old.program != new.program:
         return False
+    before, after = essential(old), essential(new)
     if sorted(before) == sorted(after):
         return True
-    if roles.role(old) != roles.CHECK or roles.role(new) != roles.CHECK or _verb(old) != _verb(new):
-        return False
-    if _options(before, SELECTOR) != _options(after, SELECTOR) or any(re.match(SELECTOR, word) for word in after):
-        return False
-    # "pytest tests/test_a.py -k one" is covered by "pytest tests" and by "pytest".
-    wide, narrow = _targets(new), _targets(old)
-    return not wide or (bool(narrow) and all(any(_within(path, root) for root in wide) for path in narrow))
+    return _is_no_narrower(old, new, tests) and _options(after) <= _options(before)
 
 
-def _options(words: list[str], leaving: str) -> set[str]:
-    return {word for word in words if word.startswith("-") and not re.match(leaving, word)}
+def essential(part: Part) -> list[str]:
+    """The arguments that decide what the command does."""
+    words = [word.removeprefix("./") or word for word in part.arguments if not re.match(COSMETIC, word)]
+    is_script_runner = part.program in ("npm", "pnpm", "yarn", "bun") and words[:1] == ["run"]
+    return words[1:] if is_script_runner and part.program != "bun" else words
 
 
-def _verb(command: Simple) -> tuple[str, ...]:
-    if not re.fullmatch(f"{SUBCOMMANDS}|ruff|biome|golangci-lint", command.program):
-        return ()
-    nested = command.program == "gh" or (command.operands[:1] == ("run",) and command.program != "golangci-lint")
-    return command.operands[: 2 if nested else 1]
+def launch(part: Part) -> set[str]:
+    """How the program is started, leaving out what cannot fix anything."""
+    return {word for word in (*part.prefix, part.path.removeprefix("./")) if not re.fullmatch(IDLE_PREFIX, word)}
 
 
-def _targets(command: Simple) -> list[str]:
-    values = {
-        value for flag, value in zip(command.arguments, command.arguments[1:], strict=False) if re.match(SELECTOR, flag)
-    }
-    return [word for word in command.operands[len(_verb(command)) :] if word not in values]
+def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | None:
+    if _evades(old, new) or not new.program or "--help" in old.arguments:
+        return None
+    if _mends_typo(old, new):
+        return Retry([new])
+    if covers(old, new, tests):
+        dropped = set(essential(old)) - set(essential(new))
+        was_wrong = symptoms.shows(symptoms.WRONG_USAGE, error) and any(_names(error, word) for word in dropped)
+        return Retry([new], corrected=was_wrong or launch(old) != launch(new) or _is_requoted(old, new, error))
+    if _is_same_check_by_another_name(old, new, error):
+        return Retry([new])
+    corrects = _corrects_arguments if old.program == new.program else _replaces_program
+    if corrects(old, new, error) or _changes_wrapper(old, new, error):
+        return Retry([new], corrected=True)
+    return Retry([new], corrected=True, is_guess=True) if _has_same_subject(old, new, error) else None
 
 
-def _within(path: str, root: str) -> bool:
-    path, root = (posixpath.normpath(name.removesuffix("...") or ".") for name in (path, root))
-    return root in (".", path) or path.startswith((f"{root}/", f"{root}::"))
+def _placed(retry: Retry, failed: Attempt, line: Line, error: str) -> Retry | None:
+    """A command in another folder is another job, unless the error was that something is not in this one."""
+    new = retry.parts[0]
+    before = posixpath.normpath(posixpath.join(failed.cwd, failed.folder))
+    is_same_place = (
+        posixpath.normpath(folder_of(new, line.cwd)) == before
+        # An agent may report the folder in which a command ended, and not the one in which it began.
+        or (new.folder == failed.folder and (bool(new.folder) or not (failed.cwd and line.cwd)))
+        or (not new.folder and line.cwd == failed.cwd)
+    )
+    if is_same_place:
+        return retry
+    may_be_elsewhere = symptoms.shows(symptoms.MISSING, error) or symptoms.shows(symptoms.WRONG_FOLDER, error)
+    return retry._replace(corrected=True, moved=True) if new.folder and may_be_elsewhere else None
 
 
-def _same_package(old: Simple, new: Simple) -> bool:
-    """Another version or build of what failed to install: "pyyaml==6.0.1", "psycopg2-binary"."""
-    before, after = (set(roles.packages(command) or ()) for command in (old, new))
-    gone, added = before - after, after - before
-    if len(gone) != 1 or len(added) != 1:
-        return False
-    first, second = (re.split(r"(?<=.)[@=<>~\[]", word)[0].lower() for word in (*gone, *added))
-    return second == first or second.startswith(f"{first}-")
-
-
-def _corrects(old: Simple, new: Simple, error: str) -> bool:
-    before, after = _essential(old), _essential(new)
-    if old.program != new.program:
-        # "sh build.sh" or "./build.sh" as "bash build.sh".
-        if new.program == "bash" and roles.script(old) not in ("", "-"):
-            return posixpath.normpath(roles.script(old)) == posixpath.normpath(roles.script(new))
-        if file_name(symptoms.missing_program(error)) not in (file_name(old.path), old.program):
-            return False
-        # "docker-compose up" as "docker compose up", "pytest a.py" as "bin/test a.py", but not "ls a.py".
-        alike = roles.role(old) == roles.role(new) and bool(before) and before == after[-len(before) :]
-        if roles.role(old) == roles.RUN and symptoms.is_typo(old.program, new.program):
-            return False
-        return alike or old.plain.replace("-", " ") == new.plain.replace("-", " ")
-    if _verb(old) != _verb(new) or roles.script(old) == "-" or symptoms.shows(symptoms.ASSERTION, error):
-        return False
-    if _same_package(old, new):
+def _evades(old: Part, new: Part) -> bool:
+    added = set(new.words) - set(old.words)
+    if goals.goal_of(old) == goals.TEST and "-u" in added:
         return True
+    return any(re.match(EVASION, word) for word in added)
+
+
+def _mends_typo(old: Part, new: Part) -> bool:
+    """`--verbose` after `--verbos` is the command that was meant, and no lesson."""
+    gone, added = set(old.arguments) - set(new.arguments), set(new.arguments) - set(old.arguments)
+    if old.program != new.program or len(gone) != 1 or len(added) != 1:
+        return False
+    return min(gone).startswith("--") and symptoms.is_typo(min(gone), min(added))
+
+
+def _is_requoted(old: Part, new: Part, error: str) -> bool:
+    return symptoms.shows(symptoms.UNMATCHED_GLOB, error) and old.shown != new.shown
+
+
+def _is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
+    """`pytest tests/test_a.py -k one` is covered by `pytest tests` and by `pytest`."""
+    goal = goals.goal_of(old)
+    if goal not in (*goals.CHECKS, goals.BUILD, goals.FORMAT) or goals.goal_of(new) != goal or roles.reformats(new):
+        return False
+    if (old.program == new.program and subcommand(old) != subcommand(new)) or not _selectors(new) <= _selectors(old):
+        return False
+    wide, narrow = _targets(new), _targets(old)
+    return not wide or any(
+        names and all(any(_is_within(name, root) for root in wide) for name in names) for names in (narrow, tests)
+    )
+
+
+def _is_same_check_by_another_name(old: Part, new: Part, error: str) -> bool:
+    """`npm run lint` after `eslint src`, or `golangci-lint run` after a `make lint` that showed it at work."""
+    if old.program == new.program or symptoms.cannot_start(error) or not _is_no_narrower(old, new):
+        return False
+    if new.program in goals.TASK_RUNNERS and old.program not in goals.TASK_RUNNERS:
+        return ":" not in goals.task(new)
+    return old.program in goals.TASK_RUNNERS and symptoms.mentions(error, new.program)
+
+
+def _changes_wrapper(old: Part, new: Part, error: str) -> bool:
+    """`yarn test` after `slim yarn test`, or the other way round."""
+    before, after = ([part.program, *essential(part)] for part in (old, new))
+    shorter, longer = sorted((before, after), key=len)
+    is_wrapped = 0 < len(longer) - len(shorter) <= 3 and longer[-len(shorter) :] == shorter
+    are_commands = not roles.having([old if longer is before else new], roles.VIEW, roles.QUERY)
+    return is_wrapped and are_commands and not symptoms.shows(symptoms.ASSERTION, error)
+
+
+def _replaces_program(old: Part, new: Part, error: str) -> bool:
+    if new.program == "bash" and goals.script(old) not in ("", "-"):  # `bash build.sh` after `sh build.sh`
+        return posixpath.normpath(goals.script(old)) == posixpath.normpath(goals.script(new))
+    goal = goals.goal_of(old)
+    if goal == goals.INSTALL == goals.goal_of(new):  # `uv pip install` after `pip install`, `pnpm i` after `npm i`
+        return goals.packages(old) == goals.packages(new) and _are_rival_managers(old, new)
+    if not symptoms.cannot_start(error) or symptoms.is_typo(old.path, new.path):
+        return False
+    missing = file_name(symptoms.missing_program(error))
+    if missing and missing not in (file_name(old.path), old.program, *old.prefix[:1]):
+        return False  # What is missing is something that the program needs.
+    if goal != goals.RUN:
+        return goal == goals.goal_of(new) and not roles.reformats(new)
+    before, after = essential(old), essential(new)
+    has_same_arguments = roles.role(old) == roles.role(new) and bool(before) and before == after[-len(before) :]
+    return has_same_arguments or old.plain.replace("-", " ") == new.plain.replace("-", " ")
+
+
+def _are_rival_managers(old: Part, new: Part) -> bool:
+    families = ({"npm", "pnpm", "yarn", "bun"}, {"pip", "uv", "poetry", "pdm", "pipenv", "pipx", "conda"})
+    return any({old.program, new.program} <= family for family in families)
+
+
+def _corrects_arguments(old: Part, new: Part, error: str) -> bool:
+    if goals.goal_of(old) == goals.INSTALL == goals.goal_of(new) and _installs_the_same(old, new):
+        return True
+    if goals.script(old) == "-" or symptoms.shows(symptoms.ASSERTION, error) or roles.reformats(new):
+        return False
+    if subcommand(old) != subcommand(new):  # `npm run test:unit` after "Missing script: test"
+        is_unknown = symptoms.shows(symptoms.WRONG_USAGE, error) and any(
+            _names(error, word) for word in subcommand(old)
+        )
+        return is_unknown and goals.goal_of(old) == goals.goal_of(new) != goals.RUN
+    before, after = essential(old), essential(new)
     gone, added = [word for word in before if word not in after], [word for word in after if word not in before]
-    if len(gone) + len(added) > 4 or any(re.match(SELECTOR, word) for word in added):
+    if not _selectors(new) <= _selectors(old):
+        return False
+    refused = [word for word in gone if word.startswith("-") and _names(error, word)]
+    if refused and symptoms.shows(symptoms.WRONG_USAGE, error):
+        return set(old.operands[-1:]) <= set(new.operands) and len(gone) <= MAX_CHANGED_WORDS
+    if len(gone) + len(added) > MAX_CHANGED_WORDS:
         return False
     if not gone:
-        # An added option may bring its value. An added operand narrows a check, but completes "git push".
+        # An added option may bring its value. An added operand narrows a check, but completes `git push`.
         return bool(added) and (added[0].startswith("-") or (roles.role(old) != roles.CHECK and added[0] in error))
-    # Whatever was taken away must be what the error complained of, or this is simply another job.
-    name = gone[0].partition("=")[0]
-    quoted = re.escape(name.lstrip("-"))  # git says: unknown option `name'
-    named = re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])|[`']{quoted}'", error)
-    changes_value = any(word.startswith(f"{name}=") for word in added) and name.startswith("-")
-    if not named and not name.isdigit() and not changes_value:
-        return False
-    if gone[0].startswith("-"):
-        return not any(len(word) > 4 and symptoms.is_typo(gone[0], word) for word in new.arguments)
-    if (
-        len(gone) != 1
-        or len(added) != 1
-        or re.search(r"(?i)no such file|can't open|file or directory not found", error)
-    ):
-        return False
-    if gone[0].isdigit() and added[0].isdigit() and re.search("already in use|EADDRINUSE", error):
-        return True
-    if not gone[0].isdigit() and symptoms.is_typo(gone[0], added[0]):
-        return False
-    from difflib import SequenceMatcher
+    return _replaces_argument(before, gone, added, error)
 
+
+def _replaces_argument(before: list[str], gone: list[str], added: list[str], error: str) -> bool:
+    """What was taken away must be what the error complained of, or this is simply another job."""
+    name = gone[0].partition("=")[0]
+    if name.startswith("-"):
+        return _names(error, name) or any(word.startswith(f"{name}=") for word in added)
+    if len(gone) != 1 or len(added) != 1 or symptoms.is_typo(gone[0], added[0]):
+        return False
+    if gone[0].isdigit():
+        return added[0].isdigit() and bool(re.search("already in use|EADDRINUSE", error))
+    if not _names(error, name) or goals.is_file(name):  # Wrong paths are followed by `paths`.
+        return False
     is_value = before[max(before.index(gone[0]) - 1, 0)].startswith("--")
-    renamed = symptoms.shows(symptoms.MISSING, error) or "No matching distribution" in error
-    return is_value or (renamed and SequenceMatcher(None, gone[0][:100], added[0][:100]).ratio() >= 0.6)
+    return is_value or symptoms.shows(symptoms.WRONG_USAGE, error) or "couldn't find remote ref" in error
+
+
+def _installs_the_same(old: Part, new: Part) -> bool:
+    """All that failed to install is asked for again, perhaps in another version or build, or with more."""
+    before, after = ([goals.package_name(word) for word in goals.packages(part) or ()] for part in (old, new))
+    if goals.removes_packages(new) or (not before and after):
+        return False
+    return all(any(other == name or other.startswith(f"{name}-") for other in after) for name in before)
+
+
+def _has_same_subject(old: Part, new: Part, error: str) -> bool:
+    """`gh api .../pulls/1572` after `gh pr edit 1572`: one program, about one numbered thing, by another road."""
+    if old.program != new.program or goals.goal_of(old) != goals.RUN or goals.script(old):
+        return False
+    if symptoms.shows(symptoms.TRANSIENT, error) or _only_asks(old) != _only_asks(new):
+        return False
+    before, after = (_subject(part) for part in (old, new))
+    return before != after and bool(set(re.findall(r"\b\d{3,}\b", before)) & set(re.findall(r"\b\d{3,}\b", after)))
+
+
+def _subject(part: Part) -> str:
+    """The operands up to the first that holds a number."""
+    end = next((n for n, word in enumerate(part.operands[:4]) if re.search(r"\d{3}", word)), -1)
+    return " ".join(part.operands[: end + 1])
+
+
+def _only_asks(part: Part) -> bool:
+    sends_data = not {"-f", "-F", "-X", "--method", "--input", "--field", "--raw-field"}.isdisjoint(part.arguments)
+    return roles.role(part) in (roles.QUERY, roles.VIEW) and not sends_data
+
+
+def _names(error: str, word: str) -> bool:
+    name = word.partition("=")[0]
+    quoted = re.escape(name.lstrip("-"))  # git says: unknown option `name'
+    return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])|[`']{quoted}'", error))
+
+
+def _options(words: list[str]) -> set[str]:
+    return {word for word in words if word.startswith("-")}
+
+
+def _selectors(part: Part) -> set[str]:
+    """The options that pick some of the tests, each with its value."""
+    if goals.goal_of(part) not in goals.CHECKS:
+        return set()
+    pairs = zip(part.arguments, (*part.arguments[1:], ""), strict=False)
+    return {option if "=" in option else f"{option}={value}" for option, value in pairs if re.match(SELECTOR, option)}
+
+
+def subcommand(part: Part) -> tuple[str, ...]:
+    if part.program in goals.TASK_RUNNERS:
+        return (goals.task(part),)
+    if part.program not in HAS_SUBCOMMANDS and part.program != "golangci-lint":
+        return ()
+    found = tuple(goals.operands(part))
+    return found[: 2 if part.program == "gh" and found[:1] != ("api",) else 1]
+
+
+def _targets(part: Part) -> list[str]:
+    """The files, folders and names that a check is limited to."""
+    pairs = zip(("", *part.arguments), part.arguments, strict=False)
+    values = {word for option, word in pairs if _takes_as_value(option, word)}
+    skipped = {*subcommand(part), "run", goals.script(part), *values}
+    return [word for word in goals.operands(part) if word not in skipped]
+
+
+def _takes_as_value(option: str, word: str) -> bool:
+    """`-tags integration` and `-n 4` have values, while `-q tests` and `--coverage src/a.ts` name targets."""
+    if not option.startswith("-") or "=" in option or re.match(COSMETIC, option):
+        return False
+    return bool(re.match(SELECTOR, option)) or option in ("-c", "-p", "--config") or not re.search(r"[/.]|^test", word)
+
+
+def _is_within(path: str, root: str) -> bool:
+    path, root = (posixpath.normpath(name.removesuffix("...") or ".") for name in (path, root))
+    return root in (".", path) or path.startswith((f"{root}/", f"{root}::", f"{root} > ", f"{root}."))

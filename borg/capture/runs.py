@@ -8,13 +8,14 @@ from pathlib import Path
 
 from borg.capture import opt_out, readers
 from borg.capture.cleaning import cleaner, owners
-from borg.capture.engine import Engine
+from borg.capture.engine import Engine, Progress
 from borg.capture.episode import Episode
 from borg.capture.events import Command, Event, Prompt, Start, Step
 from borg.capture.lineage import Verdict, own_verdict
 from borg.capture.opt_out import Reason
 from borg.capture.privacy import asks_privacy
 from borg.capture.readers.source import Source
+from borg.capture.shell import Part
 from borg.config import find_home
 from borg.project.remotes import addresses
 from borg.scrub import Scrubber
@@ -29,6 +30,7 @@ class Run:
     start: Start
     opt_out: Reason = Reason.NONE
     episodes: list[Episode] = field(default_factory=list)
+    passed: dict[str, tuple[Part, str]] = field(default_factory=dict)  # each check that passed, and when it last did
 
     @property
     def private(self) -> bool:
@@ -156,12 +158,17 @@ class _Follower:
                 run.opt_out = self._survey.reason_for_folder(run.start, step.cwd)
         progress = self._engine.feed(step)
         run.episodes += progress.closed
-        if episode := progress.opened:
+        self._note_passes(step, progress)
+        for episode in progress.opened:
             if self._commands >= DISTINCTIVE_COMMANDS:
                 episode.marks.append(digest(self._history, episode.key))
             if not run.start.conversation:
                 # Benchmark runs have no id. This one is the same for a copy that was cut short.
                 run.start = run.start._replace(conversation=digest(run.start.remote, self._task, self._history))
+
+    def _note_passes(self, step: Step, progress: Progress) -> None:
+        if isinstance(step, Command):
+            self._run.passed |= {part.plain: (part, step.time) for part in progress.passed}
 
     def finish(self) -> Run:
         self._run.episodes = sorted(self._run.episodes + self._engine.finish(), key=lambda episode: episode.first_call)

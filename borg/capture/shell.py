@@ -1,92 +1,202 @@
-"""Splits a command line into its simple commands. It never runs anything, and takes any text.
+"""Splits a command line into its parts (simple commands). It never runs anything, and accepts any text.
 
 shlex would lose here-documents, redirections and the original spelling, and refuses an unclosed quote.
+tree-sitter-bash parses more exactly, but loading it takes about as long as starting Python, on every agent command.
 """
 
+import posixpath
 import re
 from typing import NamedTuple
 
-MAX_LINE = 20_000
+MAX_INPUT = 200_000
+MAX_LINE = 20_000  # once the bodies of here-documents are taken out
 MAX_NESTING = 3
-HEREDOC = r"(?ms)<<-?[ ]?(['\"]?)([A-Za-z_]\w{0,40})\1([^\n]*)\n.*?(?:^[ \t]*\2$|\Z)"
+HEREDOC = r"(?ms)(?<!<)<<-? ?(['\"]?)([A-Za-z_]\w{0,40})\1([^\n]*)\n(.*?)(?:^[ \t]*\2$|\Z)"
 TOKEN = (
-    r"(?s)(?P<comment>(?<!\S)#[^\n]*)|(?P<redirect>\d?>&[\d-]|&>>?|\d?>>?|<+)|(?P<joint>&&|\|\||\|&?|[;\n&])|[()]"
-    r"""|(?P<word>(?:'[^']*'|"(?:\\.|[^"\\])*"|\$\([^()]*\)|\\.|[^\s;&|<>()])+)"""
+    r"(?s)(?P<comment>(?<!\S)#[^\n]*)"
+    r"|(?P<redirect>\d?>&[\d-]|&>>?|\d?>>?|<+)"
+    r"|(?P<joint>&&|\|\||\|&?|[;\n&])"
+    r"|(?P<bracket>[()])"
+    r"""|(?P<word>(?:\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|\$\((?:[^()]|\([^()]*\))*\)|\\.|[^\s;&|<>()])+)"""
 )
 KEYWORDS = {"do", "then", "else", "if", "elif", "while", "until", "!", "{", "}", "done", "fi"}
 # What only starts the real program, with its own options: "sudo -E", "timeout 60", "uv run --with x", "python3 -m".
 LAUNCHER = (
-    r"(?:(?:sudo|env|time|nohup|exec|xargs|npx|bunx|uvx|(?:uv|poetry|pipenv|pdm|conda|pipx|borg) run"
-    r"|(?:pnpm|npm|yarn|bundle|mise) (?:exec|dlx))(?: (?:-[un]|--with|--python|--extra|--group) \S+| -\S+)*"
-    r"|timeout(?: -\S+)* \d\S*|nice(?: -n \d+)?|python(?: -[a-zA-Z]+)*? -m) "
+    r"(?:(?:sudo|env|time|nohup|exec|xargs|npx|bunx|uvx|bun x|corepack(?= (?:yarn|pnpm) )"
+    r"|(?:uv|poetry|pipenv|pdm|conda|micromamba|pipx|borg) run|(?:pnpm|npm|yarn|bundle|mise) (?:exec|dlx))"
+    r"(?: (?:-[unp]|--with|--python|--extra|--group|--package) \S+| -\S+)*"
+    r"|timeout(?: -\S+)* \d\S*|nice(?: -n ?\d+)?|python(?: -[WX] \S+| -[a-zA-Z]+)*? -m) "
 )
 
 
-class Simple(NamedTuple):
-    text: str  # as written
+class Part(NamedTuple):
+    """One simple command of a line."""
+
+    text: str  # as written, without the body of a here-document
     prefix: tuple[str, ...]  # assignments and launchers
     path: str  # the program as written
     program: str  # its plain name: "python" for ".venv/bin/python3.12"
     arguments: tuple[str, ...]
     writes: tuple[str, ...]  # files that output is redirected to
     joint: str  # what comes before it: "", "&&", "||", "|" or ";"
+    folder: str = ""  # where the line's earlier `cd` commands have led
+    heredoc: str = ""
+    background: bool = False
 
     @property
     def operands(self) -> tuple[str, ...]:
         return tuple(word for word in self.arguments if not word.startswith("-"))
 
     @property
+    def words(self) -> tuple[str, ...]:
+        return (*self.prefix, self.path, *self.arguments)
+
+    @property
     def plain(self) -> str:
+        """The program and its arguments, without launchers, quotes or redirections."""
         return " ".join((self.program, *self.arguments))
 
+    @property
+    def shown(self) -> str:
+        """The text without the redirections that only move its messages elsewhere."""
+        return re.sub(r" ?(?:\d?>&\d|[\d&]?>>? ?(?:/dev/\w+|\S+\.(?:log|out)\b|/tmp/\S+(?= 2>&1)))", "", self.text)
 
-def parse(line: str, depth: int = 0) -> list[Simple]:
-    line = re.sub(HEREDOC, r"<<\2\3", line[:MAX_LINE]).replace("\\\n", " ") + "\n"
-    line = re.sub(r"\$\(cat <<\w+\s*\)", "…", line)  # git commit -m "$(cat <<EOF ... EOF)"
-    found: list[Simple] = []
-    words: list[str] = []
-    writes: list[str] = []
-    joint, redirect, start, end = "", "", -1, 0
-    for token in re.finditer(TOKEN, line):
-        if token["joint"]:
-            if commands := _simple(line[start:end], words, writes, joint, depth):
-                found += commands
-                joint = ";" if token[0] in "\n&" else token[0].replace("|&", "|")
-            words, writes, redirect, start = [], [], "", -1
-        elif token["word"] or token["redirect"]:
-            start, end = token.start() if start < 0 else start, token.end()
-            if token["redirect"]:
-                redirect = "" if ">&" in token[0] else token[0]
-            elif redirect:
-                writes += [_unquoted(token[0])] if ">" in redirect and not token[0].startswith("/dev/") else []
-                redirect = ""
-            elif words or token[0] not in KEYWORDS:
-                words.append(_unquoted(token[0]))
-    return found
+
+def parse(line: str, depth: int = 0) -> list[Part]:
+    line, bodies = split_heredocs(line)
+    splitter = _Splitter(line[:MAX_LINE].replace("\\\n", " ") + "\n", bodies, depth)
+    return splitter.parts()
+
+
+def split_heredocs(line: str) -> tuple[str, list[str]]:
+    """The line without the bodies of its here-documents, and those bodies."""
+    if "<<" not in line:
+        return line, []
+    bodies = []
+
+    def take(found: re.Match[str]) -> str:
+        if found.string.endswith("$(cat ", 0, found.start()):  # git commit -m "$(cat <<EOF ... EOF)"
+            return "…"
+        bodies.append(found[4])
+        return f"<<{found[2]}{found[3]}"
+
+    line = re.sub(HEREDOC, take, line[:MAX_INPUT])
+    return re.sub(r"\$\(cat …\s*\)", "…", line), bodies
+
+
+def folder_of(part: Part, cwd: str) -> str:
+    """Where the part ran, if its line started in `cwd`."""
+    return posixpath.normpath(posixpath.join(cwd, part.folder)) if part.folder else cwd
+
+
+def final_folder(line: str, cwd: str) -> str:
+    """Where the last part of the line ran."""
+    parts = parse(line)
+    return folder_of(parts[-1], cwd) if parts else cwd
 
 
 def file_name(path: str) -> str:
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
-def _simple(text: str, words: list[str], writes: list[str], joint: str, depth: int) -> list[Simple]:
-    if not words:
-        return []
-    at = 0
-    while at < len(words):
-        ahead = [_program(words[at]), *(word.replace(" ", "_") for word in words[at + 1 : at + 12])]
-        if re.match(r"[A-Za-z_]\w*=", words[at]):
-            at += 1
+class _Splitter:
+    def __init__(self, line: str, bodies: list[str], depth: int) -> None:
+        self._line, self._bodies, self._depth = line, bodies, depth
+        self._found: list[Part] = []
+        self._folders = [""]  # one for each open subshell, whose `cd` ends with it
+        self._joint = ""
+        self._start_part()
+
+    def parts(self) -> list[Part]:
+        for token in re.finditer(TOKEN, self._line):
+            if token["joint"]:
+                self._end_part(token[0])
+            elif token[0] == "(":
+                self._folders.append(self._folders[-1])
+            elif token[0] == ")" and len(self._folders) > 1:
+                self._end_part(";")
+                self._folders.pop()
+            elif token["word"] or token["redirect"]:
+                self._add(token)
+        return self._found
+
+    def _start_part(self) -> None:
+        self._words: list[str] = []
+        self._writes: list[str] = []
+        self._redirect = self._heredoc = ""
+        self._start, self._end = -1, 0
+
+    def _add(self, token: re.Match[str]) -> None:
+        if token["word"] and not self._words and not self._redirect and token[0] in KEYWORDS:
+            return
+        if self._start < 0:
+            self._start = token.start()
+        self._end = token.end()
+        if token["redirect"]:
+            self._redirect = "" if ">&" in token[0] else token[0]
+        elif self._redirect:
+            if self._redirect == "<<" and self._bodies:
+                self._heredoc = self._bodies.pop(0)
+            elif ">" in self._redirect and not token[0].startswith("/dev/"):
+                self._writes.append(_unquoted(token[0]))
+            self._redirect = ""
+        else:
+            self._words.append(_unquoted(token[0]))
+
+    def _end_part(self, joint: str) -> None:
+        if self._words:
+            part = self._part(background=joint == "&")
+            self._found += _unwrapped(part, self._depth)
+            if part.program in ("cd", "pushd") and part.operands:
+                self._folders[-1] = posixpath.normpath(posixpath.join(self._folders[-1], part.operands[0]))
+        if self._found and (self._words or joint != "\n"):  # A line may end in "&&" and go on below.
+            self._joint = ";" if joint in "\n&" else joint.replace("|&", "|")
+        self._start_part()
+
+    def _part(self, background: bool) -> Part:
+        length = _prefix_length(self._words)
+        path, *arguments = self._words[length:] or [""]
+        return Part(
+            text=self._line[self._start : self._end],
+            prefix=tuple(self._words[:length]),
+            path=path,
+            program=_program(path),
+            arguments=tuple(arguments),
+            writes=tuple(self._writes),
+            joint=self._joint,
+            folder=self._folders[-1],
+            heredoc=self._heredoc,
+            background=background,
+        )
+
+
+def _prefix_length(words: list[str]) -> int:
+    """How many of the words are assignments and launchers."""
+    length = 0
+    while length < len(words):
+        ahead = [_program(words[length]), *(word.replace(" ", "_") for word in words[length + 1 : length + 12])]
+        if re.match(r"[A-Za-z_]\w*=", words[length]):
+            length += 1
         elif launcher := re.match(LAUNCHER, " ".join(ahead)):
-            at += launcher[0].count(" ")
+            length += launcher[0].count(" ")
         else:
             break
-    path, *arguments = words[at:] or [""]
-    program = _program(path)
-    if program in ("bash", "sh", "zsh") and len(arguments) == 2 and arguments[0].endswith("c") and depth < MAX_NESTING:
-        inner = parse(arguments[1], depth + 1)
-        return [part._replace(prefix=(*words[:at], *part.prefix), joint=part.joint or joint) for part in inner]
-    return [Simple(text, tuple(words[:at]), path, program, tuple(arguments), tuple(writes), joint)]
+    return length
+
+
+def _unwrapped(part: Part, depth: int) -> list[Part]:
+    """The parts inside `bash -c '...'`, or else the part itself."""
+    is_shell = part.program in ("bash", "sh", "zsh") and len(part.arguments) == 2 and part.arguments[0].endswith("c")
+    if not is_shell or depth >= MAX_NESTING:
+        return [part]
+    return [
+        inner._replace(
+            prefix=(*part.prefix, *inner.prefix),
+            joint=inner.joint or part.joint,
+            folder=folder_of(inner, part.folder),
+        )
+        for inner in parse(part.arguments[1], depth + 1)
+    ]
 
 
 def _program(path: str) -> str:
@@ -97,4 +207,6 @@ def _program(path: str) -> str:
 
 
 def _unquoted(word: str) -> str:
+    if "'" not in word and '"' not in word:
+        return word
     return re.sub(r"""(?s)'([^']*)'|"((?:\\.|[^"\\])*)\"""", lambda quoted: quoted[1] or quoted[2] or "", word)

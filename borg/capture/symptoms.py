@@ -1,18 +1,25 @@
-"""Kinds of error, as far as they decide which changes can explain a later pass."""
+"""Kinds of error, as far as they decide which changes can explain a later pass. None names a library or a server."""
 
 import re
 
 # Something is absent from the machine or from this folder.
 MISSING = (
-    r"(?i)not found|no such file|no module named|cannot find (?:module|package)|could ?n[o']t (?:find|load|open"
-    r"|resolve)"
-    r"|can't (?:find|load|open|resolve)|not installed|unable to locate|is not recognized|not a git repo|ENOENT"
-    r"|no required module|missing (?:go\.sum|script)|does not exist|cannot open shared|no rule to make"
-    r"|no configuration file"
+    r"(?i)not found|no such file|no module named|cannot find (?:module|package)"
+    r"|(?:could ?n[o']t|can't|failed to) (?:find|load|open|resolve)|not installed|unable to locate"
+    r"|is not recognized|not a git repo|ENOENT|no required module|missing (?:go\.sum|script)|does ?n[o']t exist"
+    r"|cannot open shared|no rule to make|no configuration file"
 )
 WRONG_FOLDER = (
     r"(?i)no such file|ENOENT|not a git repo|go\.mod file not found|could not find `Cargo|no configuration file"
-    r"|no rule to make|no makefile|no POM in"
+    r"|no rule to make|no makefile|no POM in|missing script|script not found|no test files found"
+)
+# The command line itself is at fault, so the program never started on its work.
+WRONG_USAGE = (
+    r"(?i)(?:unknown|unrecognized|unexpected|invalid|illegal|unsupported|no such|bad) "
+    r"(?:shorthand |JSON )?(?:flag|option|argument|switch|(?:sub)?command|field|task)"
+    r"|flag provided but not defined|missing script|(?:script|command|task) (?:\S+ )?not found|no rule to make target"
+    r"|couldn't find a script|no task \S+ found|cannot be directly executed|did not match any file|^usage: "
+    r"|is not a \S+ command|required (?:flag|option|argument)|arguments are required"
 )
 BLOCKED = (
     r"(?i)permission denied|not permitted|read-only file system|EACCES|EPERM|no such host|could not resolve host"
@@ -21,39 +28,46 @@ BLOCKED = (
 SURROUNDINGS = (
     r"(?i)already in use|EADDRINUSE|connection refused|ECONNREFUSED|certificate|out of memory|no space left"
     r"|environment variable|externally.managed|ERESOLVE|no such table|\.lock\b|ERR_OSSL|binary incompat"
-    r"|bad interpreter|\\r': command"
+    r"|bad interpreter|\\r': command|codec can't"
 )
 NO_SERVER = r"(?i)connection refused|ECONNREFUSED|(?:failed to|could ?n[o']t|cannot|can't) connect"
-# Changed in a library: "module 'numpy' has no attribute", "cannot import name 'x' from 'y' (.../site-packages/".
-LIBRARY = (
-    r"cannot import name .*(?:-packages|/lib/python)|module '[\w.]+' has no attribute|(?:was|has been) (?:removed"
-    r"|moved|renamed)"
-    r"|(?:is|was) deprecated|no longer supported|ERR_REQUIRE_ESM|not defined in ES module|outside a module"
-    r"|'(?:DataFrame|Series)' object has no attribute '(?:append|iteritems|ix|applymap|as_matrix)'"
-    r"|'(?:Styler|Engine|Flask|WebDriver|ImageDraw|FreeTypeFont)' object has no attribute"
-    r"|no attribute 'assert\w+'|cannot find \w+ `\w+` in crate|package javax\.\S+ does not exist"
-    r"|load\(\) missing 1 required positional argument: 'Loader'"
+# The error says that an interface has changed, or misses a name in a module that is not the project's own.
+CHANGED_INTERFACE = (
+    r"cannot import name .*(?:-packages|/lib/python)|module '[\w.]+' has no attribute"
+    r"|(?:was|has been) (?:removed|moved|renamed)|(?i:deprecat)|no longer (?:supported|available|accepts)"
+    r"|ERR_REQUIRE_ESM|ERR_PACKAGE_PATH_NOT_EXPORTED|not defined in ES module|outside a module"
+    r"|cannot find \w+ `\w+` in crate"
+)
+INSTALL_FAILED = (
+    r"(?m)Failed (?:building|to build) |Could not build wheels|No matching distribution|ResolutionImpossible"
+    r"|metadata-generation-failed|subprocess-exited-with-error|externally-managed|No solution found"
+    r"|Could not (?:install packages|open requirements)|requires a different Python|gyp ERR!|ERR_PNPM_(?!RECURSIVE)"
+    r"|^npm (?:ERR!|error) code (?!ELIFECYCLE|\d)|^E: Unable to|lockfile (?:is frozen|needs to be updated)"
 )
 # A slip of the hand, which the message itself explains.
 SLIP = (
     r"SyntaxError|IndentationError|TabError|NameError|UnboundLocalError|ReferenceError|syntax error|parse error"
     r"|undefined: \w+(?![\w.])|(?:imported|declared) and not used|no new variables|expected '.', found|Cannot find name"
-    r"|cannot find (?:value|function|symbol)|undeclared|F821|F401"
+    r"|cannot find (?:value|function|symbol)|undeclared|F821|F401|is declared but|no-unused-vars|\(unused\)"
 )
 ASSERTION = (
     r"(?m)AssertionError|^E +assert |--- FAIL|expect\(|assertion.*failed|AssertionFailed|^FAIL: |Expected:"
     r"|DID NOT RAISE"
 )
-TEST_RUN = rf"{ASSERTION}|^FAILED |^FAIL\b|\d+ (?:failed|failing)|error during collection"
-# A linter's finding names its rule: "(errcheck)", "a.py:3:1: SIM115", "error[call-non-callable]", "no-unused-vars".
-LINT = (
-    r"(?m)\.go:\d+:\d+: .* \((?!typecheck)[a-z]\w+\)$|(?:^|:\d+: )[A-Z]{1,4}\d{3,4}\b|^error\[[a-z-]+\]"
-    r"|\(report[A-Z]\w+\)"
-    r"|^ +\d+:\d+ +error .* [\w@/-]+$|\blint/\w+/\w+|clippy::|\bSC\d{4}\b"
-)
+TEST_RUN = rf"{ASSERTION}|^FAILED |^ ?FAIL\b|\d+ (?:failed|failing|fail$)|errors? during collection|^Ran \d+ tests? "
+TYPE_CHECK = r"error TS\d+|\.pyi?:\d+: error: "
+STUB = r"(?m)NotImplementedError\s*$|(?i:not (?:yet )?implemented|unimplemented)['\"]?\s*$|(?:Error|panic): TODO"
 TRANSIENT = (
     r"(?i)timed? ?out|deadline exceeded|ECONNRESET|connection reset|temporar(?:y|ily)|rate limit|socket hang up"
     r"|\b50[234]\b|try again"
+)
+UNMATCHED_GLOB = r"no matches found: (\S+)"
+# Words that an error and a change can share by chance.
+COMMON_WORDS = frozenset(
+    str.split(
+        "error no not found such file or directory the a an to in of is for and with from at on as be by it py js ts "
+        "go run install src github com https out tmp import name module has cannot failed e s self return const if"
+    )
 )
 
 
@@ -62,14 +76,19 @@ def shows(kind: str, error: str) -> bool:
 
 
 def is_environmental(error: str) -> bool:
-    return any(shows(kind, error) for kind in (MISSING, BLOCKED, SURROUNDINGS, LIBRARY))
+    return any(shows(kind, error) for kind in (MISSING, BLOCKED, SURROUNDINGS, CHANGED_INTERFACE, INSTALL_FAILED))
+
+
+def cannot_start(error: str) -> bool:
+    return bool(missing_program(error)) or shows(WRONG_USAGE, error)
 
 
 def missing_program(error: str) -> str:
     """The program in "bash: pytest: command not found" and its like."""
     found = re.search(
         r"(?m)command not found: (\S+)|([^\s:]+): (?:command )?not found$|'([^\s']+)' is not recognized"
-        r"|^\S*python[\d.]*: No module named (\S+)",
+        r"|^\S*python[\d.]*: No module named ([\w.]+)$|^\S*sh: (?:line \d+: )?(\S+): No such file"
+        r"|:\d+: no such file or directory: (\S+)",
         error,
     )
     return next(filter(None, found.groups())) if found else ""
@@ -79,8 +98,18 @@ def is_typo(old: str, new: str) -> bool:
     """Letters swapped, or one dropped or doubled: "pyhton", "requets"."""
     shorter, longer = sorted((old, new), key=len)
     dropped = any(longer[n].isalpha() and longer[:n] + longer[n + 1 :] == shorter for n in range(len(longer[:100])))
-    return dropped or sorted(old) == sorted(new)
+    return dropped or (old != new and sorted(old) == sorted(new) and not any(map(str.isdigit, old)))
 
 
 def words(text: str) -> set[str]:
     return set(re.findall(r"[a-z0-9]+", text.lower()))
+
+
+def telling_words(text: str) -> set[str]:
+    return {word for word in words(text) if len(word) > 1 and not word.isdigit()} - COMMON_WORDS
+
+
+def mentions(text: str, name: str) -> bool:
+    """The name stands in the text as a whole word, in any letter case and with "-" or "_"."""
+    pattern = re.escape(name.lower().replace("_", "-"))
+    return bool(name) and bool(re.search(rf"(?<![\w.-]){pattern}(?![a-z0-9]|-[a-z])", text.lower().replace("_", "-")))

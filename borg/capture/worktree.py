@@ -1,56 +1,109 @@
-"""Finds edits through git, for `borg run`, which is told of none."""
+"""Asks git what has changed in a work tree, however it was changed.
 
+A snapshot holds checksums and no text. It is enough to tell which hunks of a later `git diff` are new.
+"""
+
+import os
+import re
 import subprocess
-from pathlib import Path
+from typing import TypedDict
 
+from borg.capture import files
 from borg.capture.events import Edit
-from borg.text import digest
 
-MAX_FILES = 200
-GIT_SECONDS = 5
+MAX_FILES = 100
+MAX_NEW_FILE_BYTES = 20_000
+MAX_SOURCE_BYTES = 2_000_000
+GIT_SECONDS = 2
+_DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--no-prefix", "-U0")
 
 
-def changed(root: Path) -> dict[str, str]:
-    """Each file that differs from the last commit, with a stamp that changes when it does."""
-    entries = _git(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal").split("\0")
-    stamps = {}
-    for name in [entry[3:] for entry in entries if entry and not entry.endswith("/")][:MAX_FILES]:
+class Snapshot(TypedDict):
+    root: str  # a checksum of the work tree's path
+    commit: str
+    hunks: list[str]  # checksums of what differs from the commit: hunks, and the lines of untracked files
+
+
+class WorkTree:
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+    def compare(self, earlier: Snapshot | None) -> tuple[list[Edit], Snapshot | None]:
+        """The edits since the earlier snapshot, and a new one. There is none if git cannot tell."""
+        if earlier and earlier["root"] != files.checksum(self.root):
+            earlier = None
+        commit = earlier["commit"] if earlier else (self._git("rev-parse", "--verify", "-q", "HEAD") or "").strip()
+        patch = self._git(*_DIFF, commit, "--") if commit else None
+        if patch is None:
+            return [], None
+        pieces = [*_hunks(patch), *self._untracked_lines()]
+        checksums = [files.checksum(piece.path + piece.diff) for piece in pieces]
+        known = set(earlier["hunks"] if earlier else checksums)
+        new = [piece for piece, checksum in zip(pieces, checksums, strict=True) if checksum not in known]
+        return self._joined(new), Snapshot(root=files.checksum(self.root), commit=commit, hunks=checksums)
+
+    def source_line(self, path: str, number: int) -> str:
+        """A line of a file inside the work tree; "" if it cannot be read or may be secret."""
+        lines = self._read(path, MAX_SOURCE_BYTES).split("\n")
+        return lines[number - 1].strip() if 0 < number <= len(lines) else ""
+
+    def _untracked_lines(self) -> list[Edit]:
+        listed = self._git("ls-files", "-z", "--others", "--exclude-standard", "--directory") or ""
+        names = [name for name in listed.split("\0") if name and not name.endswith("/")]
+        found = []
+        for name in [name for name in names if not files.is_generated(name) and not files.is_prose(name)][:MAX_FILES]:
+            lines = self._read(name, MAX_NEW_FILE_BYTES).splitlines()
+            found += [Edit(name, f"+{line}", "create") for line in lines] or [Edit(name, "", "create")]
+        return found
+
+    def _joined(self, pieces: list[Edit]) -> list[Edit]:
+        """One edit for each hunk of a tracked file, and one for all the new lines of an untracked file."""
+        edits: list[Edit] = []
+        for piece in pieces:
+            piece = piece._replace(path=os.path.join(self.root, piece.path))
+            if edits and piece.action == "create" and edits[-1].path == piece.path:
+                edits[-1] = piece._replace(diff=f"{edits[-1].diff}\n{piece.diff}")
+            else:
+                edits.append(piece)
+        return edits[:MAX_FILES]
+
+    def _read(self, name: str, limit: int) -> str:
+        path = os.path.realpath(os.path.join(self.root, name))
+        if files.is_secret(name) or not path.startswith(os.path.realpath(self.root) + os.sep):
+            return ""
         try:
-            status = (root / name).lstat()
-            stamps[name] = f"{status.st_mtime_ns} {status.st_size}"
-        except OSError:
-            stamps[name] = ""
-    return stamps
+            if not os.path.isfile(path) or os.path.getsize(path) > limit:
+                return ""
+            with open(path, encoding="utf-8") as file:
+                return file.read()
+        except (OSError, UnicodeDecodeError):
+            return ""
 
-
-def snapshot(stamps: dict[str, str]) -> dict[str, str]:
-    """The stamps without the files' names."""
-    return {digest(name): stamp for name, stamp in stamps.items()}
-
-
-def edits_since(root: Path, earlier: dict[str, str], stamps: dict[str, str]) -> list[Edit]:
-    """Git can show an edit only to a tracked file that was clean before; any other comes without its diff."""
-    found = []
-    for name, stamp in stamps.items():
-        before = earlier.get(digest(name))
-        if before != stamp:
-            shown = before is None and stamp
-            patch = (
-                _git(root, "diff", "--no-ext-diff", "--no-textconv", "--no-color", "-U1", "HEAD", "--", name)
-                if shown
-                else ""
+    def _git(self, *arguments: str) -> str | None:
+        if not os.path.exists(os.path.join(self.root, ".git")):
+            return None
+        # A repository's own settings could name a program for git to start as its file monitor.
+        command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false", *arguments]
+        try:
+            done = subprocess.run(
+                command, cwd=self.root, stdin=subprocess.DEVNULL, capture_output=True, timeout=GIT_SECONDS, check=True
             )
-            lines = [line for line in patch.partition("\n@@")[2].split("\n")[1:] if line.startswith(("+", "-", " "))]
-            found.append(Edit(str(root / name), "\n".join(lines), "update" if stamp else "delete"))
+        except (OSError, subprocess.SubprocessError):
+            return None
+        return done.stdout.decode(errors="replace")
+
+
+def _hunks(patch: str) -> list[Edit]:
+    found = []
+    for section in re.split(r"(?m)^diff --git ", patch)[1:]:
+        header, *hunks = re.split(r"(?m)^@@ .*\n", section)
+        names = [name for name in re.findall(r"(?m)^(?:---|\+\+\+) ([^\t\n]+)", header) if name != "/dev/null"]
+        if not names or files.is_generated(names[0]):
+            continue
+        if "\ndeleted file mode" in header:
+            found.append(Edit(names[0], "", "delete"))
+            continue
+        for hunk in hunks:
+            lines = [line.rstrip("\r") for line in hunk.split("\n") if line.startswith(("+", "-"))]
+            found.append(Edit(names[0], "\n".join(lines)))
     return found
-
-
-def _git(root: Path, *arguments: str) -> str:
-    if not (root / ".git").exists():
-        return ""
-    command = ["git", "--no-optional-locks", "--literal-pathspecs", *arguments]
-    try:
-        done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=GIT_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace")

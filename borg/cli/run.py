@@ -21,14 +21,14 @@ def run(
 ) -> None:
     """Run a command. Its output and exit status pass through, and a known error gets a hint on standard error."""
     from borg.integrations.process import run_through
-    from borg.service.capture.run import Wrapped
+    from borg.service.capture.run import CapturedRun
 
-    wrapped = None
+    captured = None
     with _faults_logged():
-        wrapped = Wrapped(find_home(), os.getcwd())
+        captured = CapturedRun(find_home(), os.getcwd())
     status, output = run_through(command)
     with _faults_logged():
-        if wrapped and (hint := wrapped.finish(shlex.join(command), output.decode(errors="replace"), status)):
+        if captured and (hint := captured.finish(shlex.join(command), output.decode(errors="replace"), status)):
             print(f"\n{hint}", file=sys.stderr)
     raise typer.Exit(status)
 

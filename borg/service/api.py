@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from borg.service.admin.importing import ImportReport, import_files
+from borg.service.capture.conversation import Conversation
 from borg.service.core.caller import Caller, EntryPoint
 from borg.service.core.limits import MAX_RESULTS
 from borg.service.core.results import Lookup, Rated, Saved
@@ -77,6 +78,16 @@ class Borg:
         """Say whether a trace helped. With no id, the first result of this instance's last lookup is rated."""
         with self._lock:
             return self._session.rate(helpful, trace_id=trace_id, lookup_id=lookup_id, comment=comment)
+
+    def conversation(
+        self,
+        conversation_id: str | None = None,
+        *,
+        project_path: str | os.PathLike[str] | None = None,
+        agent: str = "python",
+    ) -> Conversation:
+        """Capture for one run of an agent, as hooks would do it. The default project is the current folder's."""
+        return Conversation(self._session.home.path, conversation_id or new_id(), project_path or os.getcwd(), agent)
 
     def get(self, trace_id: str, *, page: int | None = None) -> dict[str, Any]:
         """The whole trace, or one page of its attached log."""

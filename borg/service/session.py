@@ -1,7 +1,7 @@
 """What every entry point calls. This is the one place that picks the team and applies privacy and the holdout."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -115,27 +115,28 @@ class Session:
     def hint(
         self,
         log: str,
-        choose: Callable[[Workspace, Found], Result | None],
+        choose: Callable[[Workspace, Found], list[Result]],
         *,
         folder: Folder = None,
         error_key: str = "",
-        already_given: Collection[str] = (),
+        was_given: Callable[[str], bool] = lambda _: False,
     ) -> Lookup | None:
-        """Look up a failure that nobody asked about. Returns a lookup whose one result the caller must show, or None.
+        """Look up a failure that nobody asked about. Returns a lookup whose results the caller must show, or None.
 
-        `choose` picks the result that is worth interrupting for. A trace in `already_given` is not delivered or logged
+        `choose` picks the results that are worth interrupting for. A trace that `was_given` is not delivered or logged
         again. `error_key` names the error in an experiment's rows; the default is its signature's key.
         """
         query = self.read_query(log)
         workspace = self.open(folder, text=query.text)
         found = lookups.find(workspace, query)
-        chosen = choose(workspace, found)
-        if chosen and chosen.id in already_given:
+        fitting = choose(workspace, found)
+        chosen = [result for result in fitting if not was_given(result.id)]
+        if fitting and not chosen:
             return None
         if chosen and not workspace.opt_out:
-            holdout.enrol(workspace, error_key or query.signature.key, chosen)
+            holdout.enrol(workspace, error_key or query.signature.key, chosen[0])
         if chosen and not workspace.withheld:
-            return self._deliver(workspace, found._replace(results=[chosen]))
+            return self._deliver(workspace, found._replace(results=chosen))
         # A conversation is given a hint once, so an unanswered error also counts once. `borg run` repeats both.
         is_repeat = self.caller.entry_point == EntryPoint.HOOK and has_asked(
             workspace.database, workspace.rater, query.signature.key

@@ -21,19 +21,24 @@ State = dict[str, Any]
 FOLDER = "conversations"
 DAY = 86_400
 # Idle seconds after which a file goes. A privacy mark holds no text, and must outlast a conversation that is resumed.
-LIFETIMES = {".json": 2 * DAY, ".private": 90 * DAY}
+LIFETIMES = {".json": 2 * DAY, ".private": 90 * DAY, ".continued": 90 * DAY, ".marker": 90 * DAY}
+LOCK_TIMEOUT = 3.0  # Seconds that a hook waits for a busy store.
 LOCK_WAIT_SECONDS = 5
 # Not every agent says when a conversation ends, so a private one counts as open for this long after its last event.
 LIVE_SECONDS = DAY // 2
+MAX_REMEMBERED = 300
+# Exists while some project may have a known failure. Without it a passing check need not open the store.
+_KNOWN_FAILURES = "known-failures.marker"
 _ANYWHERE = "anywhere"
 # The files that each thread has locked, with the changes that `drop_episodes` asked for meanwhile.
 _held: dict[tuple[int, Path], list[Callable[[str], str]]] = {}
 
 
 class Conversation:
-    def __init__(self, home: Path, name: str, thread: str = "") -> None:
+    def __init__(self, home: Path, name: str) -> None:
+        """A conversation and its subagents share one file."""
         self._home = home
-        self._path = home / FOLDER / f"{digest(name, thread)}.json"
+        self._path = home / FOLDER / f"{digest(name)}.json"
         self._mark = home / FOLDER / f"{digest(name)}.private"
 
     @property
@@ -55,13 +60,26 @@ class Conversation:
             os.truncate(self._mark, 0)
 
     @property
+    def exists(self) -> bool:
+        return self._path.exists()
+
+    @property
+    def idle_seconds(self) -> float:
+        return time.time() - self._path.stat().st_mtime
+
+    @property
     def has_open_episode(self) -> bool:
-        try:
-            text = self._path.read_bytes()
-        except (FileNotFoundError, NotADirectoryError):
-            return False
-        # An empty or cut file is being written, so only the lock can tell.
-        return b'"open": [{' in text or not text.endswith(b"}")
+        return self._may_hold(b'"open": [{')
+
+    @property
+    def reads_matter(self) -> bool:
+        """An open episode could be settled by a call that only reads."""
+        return self._may_hold(b'"reads_matter": true')
+
+    def clear(self) -> None:
+        if self.exists:
+            with self.state() as state:
+                state.clear()
 
     @contextmanager
     def state(self) -> Iterator[State]:
@@ -70,10 +88,35 @@ class Conversation:
         with _locked(self._path) as state:
             yield state
 
+    def _may_hold(self, text: bytes) -> bool:
+        """Answers without taking the lock or parsing."""
+        try:
+            saved = self._path.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        # An empty or cut file is being written, so only the lock can tell.
+        return text in saved or not saved.endswith(b"}")
+
     def _prepare(self) -> None:
         prepare_home(self._home)
         self._path.parent.mkdir(mode=0o700, exist_ok=True)
         expire(self._home)
+
+
+def remember(state: State, name: str, value: str) -> None:
+    """Add the value to one of the state's lists, which keeps only its newest entries."""
+    if value not in state.get(name, []):
+        state[name] = [*state.get(name, []), value][-MAX_REMEMBERED:]
+
+
+def has_known_failures(home: Path) -> bool:
+    return (home / FOLDER / _KNOWN_FAILURES).exists()
+
+
+def note_known_failures(home: Path) -> None:
+    prepare_home(home)
+    (home / FOLDER).mkdir(mode=0o700, exist_ok=True)
+    (home / FOLDER / _KNOWN_FAILURES).touch(mode=0o600)
 
 
 def private_is_live(home: Path, project: Path) -> bool:
@@ -109,7 +152,15 @@ def drop_episodes(home: Path, change: Callable[[str], str]) -> None:
 
 
 def _drop_altered(state: State, change: Callable[[str], str]) -> None:
-    state["open"] = [e for e in state.get("open", []) if all(change(text) == text for text in _texts(e))]
+    def is_intact(value: object) -> bool:
+        return all(change(text) == text for text in _texts(value))
+
+    state["open"] = list(filter(is_intact, state.get("open", [])))
+    # With one of its changes or links missing, an episode or a recipe would tell only part of a fix.
+    if not is_intact(state.get("changes")):
+        state.update(open=[], changes=[])
+    if not is_intact(state.get("recipe")):
+        state["recipe"] = []
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from borg.project import all_ids
 from borg.scrub import Scrubbed
 from borg.store import traces
 from borg.store.database import Database, Tier, placeholders
@@ -53,7 +54,8 @@ def save(database: Database, record: EpisodeRecord) -> None:
 
 def in_project(database: Database, project_id: str, since: str = "") -> list[EpisodeRecord]:
     """Oldest first. `since` is a timestamp."""
-    return _select(database, "project_id = ? AND created_at >= ?", (project_id, since))
+    ids = all_ids(project_id)
+    return _select(database, f"project_id IN ({placeholders(ids)}) AND created_at >= ?", (*ids, since))
 
 
 def with_identity(database: Database, identity: str) -> list[EpisodeRecord]:
@@ -75,8 +77,7 @@ def delete_before(database: Database, moment: str) -> int:
 
 def lessons(database: Database, project_id: str, kind: str = "") -> list[Stored]:
     """The active traces of this project that carry a lesson, of one kind or of all."""
-    clause = "WHERE project_id = ? AND status = 'active' AND document LIKE ? ORDER BY number"
-    found = traces.select(database, Tier.REAL, clause, (project_id, f'%"lesson":{{%"kind":"{kind}%'))
+    found = _matching(database, project_id, [f'%"lesson":{{%"kind":"{kind}%'])
     return [stored for stored in found if kind in ("", extras(stored.trace).get("lesson", {}).get("kind"))]
 
 
@@ -85,10 +86,15 @@ def lessons_with_keys(database: Database, project_id: str, keys: Sequence[str]) 
     keys = keys[:_MAX_KEYS]
     if not keys:
         return []
-    quoted = " OR ".join("document LIKE ?" for _ in keys)
-    clause = f"WHERE project_id = ? AND status = 'active' AND ({quoted}) ORDER BY number DESC"
-    found = traces.select(database, Tier.REAL, clause, (project_id, *(f'%"{key}"%' for key in keys)))
+    found = reversed(_matching(database, project_id, [f'%"{key}"%' for key in keys]))
     return [stored for stored in found if set(keys) & set(extras(stored.trace).get("lesson", {}).get("keys", ()))]
+
+
+def _matching(database: Database, project_id: str, patterns: Sequence[str]) -> list[Stored]:
+    """The project's active traces whose document fits one of the LIKE patterns, oldest first."""
+    ids, fits = all_ids(project_id), " OR ".join("document LIKE ?" for _ in patterns)
+    clause = f"WHERE project_id IN ({placeholders(ids)}) AND status = 'active' AND ({fits}) ORDER BY number"
+    return traces.select(database, Tier.REAL, clause, (*ids, *patterns))
 
 
 def _select(database: Database, condition: str, parameters: Sequence[object]) -> list[EpisodeRecord]:

@@ -47,6 +47,7 @@ def _handle(agent: str, data: bytes) -> str:
     home, start, event = find_home(), payloads.start_of(agent, payload), payloads.event_of(payload)
     text = ""
     if event.lower() == "sessionstart":
+        capture.on_start(home, start, string(payload, "source"))
         text = _briefing(start.conversation, start.cwd)
     elif event in payloads.PROMPT_EVENTS:
         capture.on_prompt(home, start, Prompt(content(payload.get("prompt"))))
@@ -63,7 +64,7 @@ def _briefing(conversation: str, folder: str) -> str:
     if read_config(find_home()).get("hooks", {}).get("briefing") is not True:
         return ""
     from borg.service.capture.briefing import briefing
-    from borg.service.capture.events import LOCK_TIMEOUT
+    from borg.service.capture.live import LOCK_TIMEOUT
     from borg.service.core.caller import Caller, EntryPoint
     from borg.service.session import Session
     from borg.text import derived_id

@@ -4,53 +4,69 @@ from datetime import datetime
 from typing import NamedTuple
 
 from borg import project
+from borg.capture import hints, recipes
 from borg.capture.episode import Episode
 from borg.capture.events import Start
-from borg.capture.junk import Junk
-from borg.capture.lesson import trace_of
-from borg.service.core.record import save
+from borg.capture.lesson import Lesson, learn, trace_of
+from borg.capture.reach import MAY_BE_CONFIRMED_ELSEWHERE
+from borg.capture.rejections import Rejection
+from borg.capture.wording import short
+from borg.service.core.prepare import prepare
+from borg.service.core.record import EPISODE_REFERENCE, save
 from borg.service.core.workspace import Workspace
-from borg.store import captures, history, traces, votes
+from borg.store import captures, conversations, history, traces, votes
+from borg.store import episodes as records
+from borg.store.episodes import EpisodeRecord
+from borg.store.traces import Stored
 from borg.text import derived_id, digest, timestamp
-from borg.trace.fields import Document, Origin
+from borg.trace.fields import Document, LessonKind, Origin, Scope, Status, extras
+from borg.trace.normalise import normalise
+
+SEEN_ONCE = "waiting for a second sighting"
+COSTLY_CALLS = 6  # An episode that took fewer is not worth a question to the agent.
 
 
 class Closed(NamedTuple):
-    """`status` is that of `Saved`, or "junk" with its `reason`."""
+    """`status` is that of `Saved`, or "rejected" with its `reason`."""
 
     status: str
     trace: Document | None = None
     reason: str = ""
+    request: str = ""  # to the agent, to record what the rules could not tell
+    recipe: "Closed | None" = None
 
 
-def close(workspace: Workspace, start: Start, episode: Episode) -> Closed:
-    """Resolved or not: its `calls`, `cleared` and `next_key` say how it went. None is from a private conversation."""
-    try:
-        trace = trace_of(episode)
-    except Junk as junk:
-        return Closed("junk", reason=str(junk))
-    marks = marks_of(start, episode)
-    trace |= {
-        "id": derived_id("captured", marks[0]),
-        "created_at": _moment(episode.time),
-        "agent_id": start.agent,
-        "borg": trace["borg"] | {"project": project_of_run(workspace, start)},
-    }
+def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool = False) -> Closed:
+    """Save the episode's lesson, if it has one, and its record. Do not pass episodes of a private conversation."""
+    kind, learned = learn(episode)
+    if episode.ignored:
+        return Closed("rejected", reason="opted out")
+    place = project_of_run(workspace, start, episode.location)
+    record = _record_of(workspace, start, episode, place["id"])._replace(kind=kind.value)
     with workspace.database.transaction():
-        if captures.is_captured(workspace.database, marks):
-            return _known(workspace, trace)
-        saved = save(workspace, trace, Origin.CAPTURED)
-        captures.note_captured(workspace.database, marks)
-        captures.note_source(workspace.database, rater_of(start), trace["id"])
-        if episode.next_key and saved.status != "forgotten":
-            history.note_succession(workspace.database, saved.id, episode.next_key, trace["id"])
-    return Closed(saved.status, None if saved.status == "forgotten" else trace | {"id": saved.id})
-
-
-def _known(workspace: Workspace, trace: Document) -> Closed:
-    """An episode that was captured before, under the id that its trace has now, if it has not been forgotten."""
-    kept = votes.merged_into(workspace.database, trace["id"]) or trace["id"]
-    return Closed("unchanged", trace | {"id": kept} if traces.by_ids(workspace.database, [kept]) else None)
+        if isinstance(learned, Rejection):
+            closed = Closed("rejected", reason=learned.reason)
+            record = record._replace(identity=digest(episode.key) if episode.rule else "")
+            if may_ask and learned.agent_may_know and episode.calls >= COSTLY_CALLS:
+                reference = f"{EPISODE_REFERENCE}{record.id}"
+                closed = closed._replace(request=hints.request_for_fix(episode.headline, episode.calls, reference))
+                record = record._replace(excerpt=workspace.scrubber.text(episode.error))
+        else:
+            record = record._replace(identity=digest(learned.identity))
+            is_unproven = learned.needs_second_sighting and not _was_seen_before(workspace, record)
+            closed = (
+                Closed("rejected", reason=SEEN_ONCE)
+                if is_unproven
+                else _save(workspace, start, episode, learned, place)
+            )
+        trace_id = closed.trace["id"] if closed.trace else ""
+        if closed.trace or closed.reason:  # Otherwise its trace was forgotten, and so should its error be.
+            records.save(workspace.database, record._replace(trace_id=trace_id, rejection=closed.reason))
+        if episode.recipe:
+            closed = closed._replace(recipe=_save(workspace, start, *recipes.recipe_of(episode), place))
+    if closed.trace and kind == LessonKind.KNOWN_FAILURE:
+        conversations.note_known_failures(workspace.home)
+    return closed
 
 
 def rater_of(start: Start) -> str:
@@ -62,15 +78,115 @@ def marks_of(start: Start, episode: Episode) -> list[str]:
     return [digest(start.conversation, episode.key), *episode.marks]
 
 
-def project_of_run(workspace: Workspace, start: Start) -> dict[str, str]:
-    """The folder's project. If the folder is gone or on another machine, the repository that the run names."""
+def project_of_run(workspace: Workspace, start: Start, folder: str = "") -> dict[str, str]:
+    """The project of the folder in which a command ran, or else of the conversation."""
+    is_in_repository = bool(folder) and (project.project_root(folder) / ".git").exists()
     return project.project_of_run(
-        start.cwd, workspace.scrubber, workspace.home, remote=start.remote, branch=start.branch
+        folder if is_in_repository else start.cwd,
+        workspace.scrubber,
+        workspace.home,
+        remote=start.remote,
+        branch=start.branch,
     )
 
 
-def _moment(time: str) -> str:
+def moment_of(time: str) -> str:
     try:
         return timestamp(datetime.fromisoformat(time))
     except (ValueError, OverflowError):
         return timestamp()
+
+
+def _record_of(workspace: Workspace, start: Start, episode: Episode, project_id: str) -> EpisodeRecord:
+    scrub = workspace.scrubber.text
+    own_mark = digest(start.conversation, episode.key, str(episode.occurrence))
+    return EpisodeRecord(
+        id=(episode.marks[0] if episode.has_unique_call else own_mark)[:16],
+        created_at=moment_of(episode.time),
+        project_id=str(project_id),
+        conversation=rater_of(start),
+        agent=start.agent,
+        folder=scrub(episode.folder),
+        goal=episode.goal,
+        command=scrub(short(episode.command)),
+        error=scrub(episode.headline),
+        error_key=episode.key if episode.rule or not episode.key.startswith("path:") else digest(episode.key),
+        times=episode.times,
+        calls=episode.calls,
+        cleared=episode.cleared,
+        hint_id=episode.hint_id,
+        hint_outcome=episode.hint_outcome,
+    )
+
+
+def _was_seen_before(workspace: Workspace, record: EpisodeRecord) -> bool:
+    earlier = records.with_identity(workspace.database, record.identity)
+    return any(
+        other.project_id == record.project_id and other.conversation != record.conversation and other.id != record.id
+        for other in earlier
+    )
+
+
+def _save(workspace: Workspace, start: Start, episode: Episode, lesson: Lesson, place: dict[str, str]) -> Closed:
+    database, marks = workspace.database, marks_of(start, episode)
+    if lesson.kind in (LessonKind.RECIPE, LessonKind.KNOWN_FAILURE):  # The same error may also give a fix.
+        marks = [digest(mark, lesson.kind) for mark in marks]
+    trace = trace_of(episode, lesson)
+    trace |= {
+        "id": derived_id("captured", marks[0]),
+        "created_at": moment_of(episode.time),
+        "agent_id": start.agent,
+        "borg": trace["borg"] | {"project": place},
+    }
+    if lesson.kind == LessonKind.RECIPE and (shorter := traces.by_id(database, trace["id"])):
+        return _lengthen(workspace, shorter, trace)
+    if captures.is_captured(database, marks):
+        kept = votes.merged_into(database, trace["id"]) or _saved_by_a_copy(workspace, lesson) or trace["id"]
+        return Closed("unchanged", trace | {"id": kept} if traces.by_id(database, kept) else None)
+    twin = _twin(workspace, lesson, place["id"])
+    saved = save(workspace, trace, Origin.CAPTURED, same_as=twin)
+    captures.note_captured(database, marks)
+    captures.note_source(database, rater_of(start), trace["id"])
+    if saved.status == "forgotten":
+        return Closed(saved.status)
+    if twin and saved.status == "merged" and not _is_served_in(twin, place["id"]):
+        _serve_everywhere(workspace, saved.id)
+    if episode.next_key and lesson.kind != LessonKind.RECIPE:
+        history.note_succession(database, saved.id, episode.next_key, trace["id"])
+    return Closed(saved.status, trace | {"id": saved.id})
+
+
+def _lengthen(workspace: Workspace, recipe: Stored, trace: Document) -> Closed:
+    """The conversation's chain has grown since its recipe was saved."""
+    if len(trace["approach_summary"]) > len(recipe.trace.get("approach_summary", "")):
+        traces.update(workspace.database, recipe, prepare(normalise(trace), workspace.scrubber))
+    return Closed("unchanged", trace)
+
+
+def _saved_by_a_copy(workspace: Workspace, lesson: Lesson) -> str:
+    earlier = records.with_identity(workspace.database, digest(lesson.identity))
+    return next((record.trace_id for record in reversed(earlier) if record.trace_id), "")
+
+
+def _twin(workspace: Workspace, lesson: Lesson, project_id: str) -> Stored | None:
+    """The trace of the same lesson: in this project or, for a kind that may hold elsewhere, in any."""
+    database = workspace.database
+    found = records.lessons(database, project_id, lesson.kind)
+    if lesson.kind in MAY_BE_CONFIRMED_ELSEWHERE:
+        ids = {record.trace_id for record in records.with_identity(database, digest(lesson.identity))} - {""}
+        found += traces.by_ids(database, sorted(ids)).values() if ids else ()
+    identity = workspace.scrubber.text(lesson.identity)
+    same = [stored for stored in found if extras(stored.trace).get("lesson", {}).get("identity") == identity]
+    return next((stored for stored in same if stored.status == Status.ACTIVE), None)
+
+
+def _is_served_in(stored: Stored, project_id: str) -> bool:
+    own = extras(stored.trace)
+    return own.get("scope") != Scope.PROJECT or own.get("project", {}).get("id") in project.all_ids(project_id)
+
+
+def _serve_everywhere(workspace: Workspace, trace_id: str) -> None:
+    """A second project has confirmed the lesson."""
+    if stored := traces.by_id(workspace.database, trace_id):
+        trace = stored.trace | {"borg": extras(stored.trace) | {"scope": Scope.GLOBAL.value}}
+        traces.update(workspace.database, stored, prepare(trace, workspace.scrubber))

@@ -1,61 +1,102 @@
-"""Follows a live conversation, one event a process. Most events are passes, so the rest is imported when needed."""
+"""The entry points for a live conversation, one event at a time.
+
+A hook is a new process for every event, and most events are passes, so the engine is imported only when it has work.
+"""
 
 from pathlib import Path
 
-from borg.capture import activity, failure
-from borg.capture.events import Command, Prompt, Start, Step
-from borg.capture.privacy import asks_privacy
+from borg.capture import outcomes, paths, roles
+from borg.capture.activity import Activity, is_worth_noting
+from borg.capture.events import Command, Edit, Prompt, Start, Step, ToolCall
 from borg.capture.shell import parse
-from borg.store.conversations import Conversation, expire
+from borg.service.capture import privacy
+from borg.service.core.caller import EntryPoint
+from borg.store import conversations, tallies
+from borg.store.conversations import Conversation
 
-LOCK_TIMEOUT = 3.0  # Seconds that a hook waits for a busy store.
+
+def on_start(home: Path, start: Start, source: str = "") -> None:
+    """`source` says why the session starts: "startup", "resume", "compact" and so on."""
+    privacy.on_start(home, start, source)
+    conversation = Conversation(home, start.conversation)
+    if conversation.exists:  # The model may have lost the hints that it was given.
+        with conversation.state() as state:
+            state.update(hinted=[], given=[])
+    _note_activity(home, start, privacy.is_private(home, start))
 
 
 def on_prompt(home: Path, start: Start, prompt: Prompt) -> None:
-    conversation = Conversation(home, start.conversation, start.thread)
-    if asks_privacy(prompt.text) or conversation.is_private:
-        mark_private(conversation, start)
-        with conversation.state() as state:
-            state["open"] = []
-    if asks_privacy(prompt.text):
-        from borg.service.capture.withdrawal import withdraw
-        from borg.service.core.caller import Caller, EntryPoint
-        from borg.service.session import Session
-
-        with Session(Caller(EntryPoint.HOOK, lock_timeout=LOCK_TIMEOUT), home) as session:
-            withdraw(session, start)
-    expire(home)
+    _note_activity(home, start, privacy.on_prompt(home, start, prompt.text))
+    conversations.expire(home)
 
 
-def on_steps(home: Path, start: Start, steps: list[Step], *, door: str = "hook", transcript: str = "") -> str:
-    """Take in the steps of one tool call. Returns a hint, or ""."""
-    conversation = Conversation(home, start.conversation, start.thread)
-    if is_private := conversation.is_private:
-        mark_private(conversation, start)
-    failed = any(isinstance(s, Command) and failure.outcome(s, parse(s.command)) == failure.FAILED for s in steps)
-    if failed or conversation.has_open_episode:
-        from borg.service.capture.live import Following
+def on_steps(
+    home: Path, start: Start, steps: list[Step], *, entry_point: EntryPoint = EntryPoint.HOOK, transcript: str = ""
+) -> str:
+    """Take in the steps of one tool call. Returns what the agent should be told, or ""."""
+    conversation = Conversation(home, start.conversation)
+    is_private = privacy.is_private(home, start)
+    text, is_failing = "", False
+    if _needs_engine(home, conversation, steps):
+        from borg.service.capture.live import LiveCapture
 
-        return Following(home, start, door, transcript).take(steps)
-    if any(map(activity.changed_files, steps)) and not is_private:
-        with conversation.state() as state:
-            for step in steps:
-                activity.note(state, step)
-    return ""
+        capture = LiveCapture(home, start, entry_point, transcript)
+        text = capture.handle(steps)
+        is_private, is_failing = capture.is_private, capture.is_failing
+    elif not is_private and (conversation.has_open_episode or any(map(is_worth_noting, steps))):
+        is_failing = _note_quietly(conversation, start, steps)
+    if is_private:
+        tallies.discard(home, start.conversation)
+    elif entry_point == EntryPoint.HOOK:
+        tallies.note_call(home, start.conversation, steps[0].call, error_open=is_failing)
+    return text
 
 
 def on_end(home: Path, start: Start) -> None:
-    conversation = Conversation(home, start.conversation, start.thread)
-    if conversation.has_open_episode:
-        from borg.service.capture.live import Following
+    is_private = privacy.is_private(home, start)
+    if not start.thread and Conversation(home, start.conversation).has_open_episode:
+        from borg.service.capture.live import LiveCapture
 
-        Following(home, start, "hook", "").end()
-    if not start.thread:
-        conversation.mark_ended()
+        LiveCapture(home, start, EntryPoint.HOOK).pause()
+    if not start.thread and not is_private:
+        tallies.note_end(home, start.conversation)
+    privacy.on_end(home, start)
 
 
-def mark_private(conversation: Conversation, start: Start) -> None:
-    """At every event, so that other doors know that it is still open, and where."""
-    from borg.project import project_root
+def _needs_engine(home: Path, conversation: Conversation, steps: list[Step]) -> bool:
+    only_looks = True
+    for step in steps:
+        if isinstance(step, ToolCall) and step.error:
+            return True
+        if isinstance(step, Command):
+            parts = parse(step.command)
+            outcome = outcomes.outcome(step, parts)
+            if outcome == outcomes.FAILED or (paths.COMPLAINT in step.output and paths.in_command(parts)):
+                return True
+            if (
+                outcome == outcomes.PASSED
+                and roles.having(parts, roles.CHECK)
+                and conversations.has_known_failures(home)
+            ):
+                return True
+            only_looks &= len(roles.having(parts, roles.VIEW, roles.QUERY)) == len(parts)
+        only_looks &= not isinstance(step, Edit)
+    return conversation.has_open_episode and (not only_looks or conversation.reads_matter)
 
-    conversation.mark_private(project_root(start.cwd) if start.cwd else None)
+
+def _note_quietly(conversation: Conversation, start: Start, steps: list[Step]) -> bool:
+    """Count the call and note which files it touched. Returns whether an error is waiting to be cleared."""
+    with conversation.state() as state:
+        activity = Activity(state, start.cwd)
+        for step in steps if activity.is_new(steps) else ():
+            activity.count(step)
+            activity.note_edits(step)
+            activity.note_results(step)
+        return bool(state.get("is_failing"))
+
+
+def _note_activity(home: Path, start: Start, is_private: bool) -> None:
+    if is_private:
+        tallies.discard(home, start.conversation)
+    else:
+        tallies.note_activity(home, start.conversation)

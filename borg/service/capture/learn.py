@@ -12,7 +12,7 @@ from borg.capture.episode import Episode
 from borg.capture.events import Start
 from borg.capture.runs import Run, read_runs
 from borg.errors import InvalidInput
-from borg.service.capture import episodes
+from borg.service.capture import episodes, known_failures
 from borg.service.capture.withdrawal import withdraw
 from borg.service.core.home import Home
 from borg.service.core.workspace import Workspace
@@ -87,8 +87,13 @@ def learn(
 
 
 def _learn_run(target: Workspace, run: Run, report: LearnReport, tally: "_Tally") -> None:
+    recipes: dict[str, Document] = {}  # A recipe is saved again each time that its chain grows.
+    new_recipes: set[str] = set()
     for episode in run.episodes:
         closed = episodes.close(target, run.start, episode)
+        if closed.recipe and closed.recipe.trace:
+            recipes[closed.recipe.trace["id"]] = closed.recipe.trace
+            new_recipes |= {closed.recipe.trace["id"]} if closed.recipe.status == "created" else set()
         is_new = tally.add(run.start, episode, closed.trace["id"] if closed.trace else "")
         report.failures += is_new
         if closed.status == "created" and closed.trace:
@@ -101,6 +106,17 @@ def _learn_run(target: Workspace, run: Run, report: LearnReport, tally: "_Tally"
         elif is_new:
             reason = closed.reason or "forgotten earlier"
             report.not_stored[reason] = report.not_stored.get(reason, 0) + 1
+    report.created += len(new_recipes)
+    report.traces += [target.scrubber.value(recipes[trace_id]) for trace_id in sorted(new_recipes)]
+    _expire_known_failures(target, run)
+
+
+def _expire_known_failures(target: Workspace, run: Run) -> None:
+    """A pass with no time cannot be placed after a failure, so it counts for nothing."""
+    project_id = episodes.project_of_run(target, run.start)["id"]
+    for part, time in run.passed.values():
+        if time:
+            known_failures.expire(target.database, project_id, [part], episodes.moment_of(time))
 
 
 class _Tally:

@@ -1,175 +1,172 @@
 """A live conversation in which something is failing: advances its episodes, and hints, rates and saves."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from borg.capture.activity import Activity
 from borg.capture.cleaning import cleaner, owners
-from borg.capture.engine import Engine, Failure, Progress
+from borg.capture.engine import Engine, Progress
+from borg.capture.episode import Episode
 from borg.capture.events import Start, Step
-from borg.capture.hints import hint_text
-from borg.capture.privacy import Ignored
 from borg.config import read_config, scrub_patterns
 from borg.errors import BorgError, NotFound, StorageError
 from borg.scrub import Scrubber
-from borg.service.capture.events import LOCK_TIMEOUT, mark_private
-from borg.sharing import has_team
-from borg.store.conversations import Conversation, State
-from borg.text import derived_id, digest
+from borg.service.capture import privacy
+from borg.service.core.caller import Caller, EntryPoint
+from borg.store import conversations
+from borg.store.conversations import Conversation, State, remember
+from borg.text import derived_id
 
 if TYPE_CHECKING:
     from borg.service.session import Session
 
+LOCK_TIMEOUT = conversations.LOCK_TIMEOUT
 OUTCOME_WEIGHT = 0.3  # An explicit rating weighs 1.
-MAX_REMEMBERED = 300
 MAX_KEPT_FIX = 2000
 
 
-class Following:
-    def __init__(self, home: Path, start: Start, door: str, transcript: str) -> None:
-        self._home, self._start, self._door, self._transcript = home, start, door, transcript
-        self._conversation = Conversation(home, start.conversation, start.thread)
-        self._private = self._conversation.is_private or Ignored(start.cwd).everything
+class LiveCapture:
+    def __init__(self, home: Path, start: Start, entry_point: EntryPoint, transcript: str = "") -> None:
+        self._home, self._start, self._entry_point, self._transcript = home, start, entry_point, transcript
+        self._conversation = Conversation(home, start.conversation)
         self._scrubber = Scrubber(scrub_patterns(read_config(home)))
-        self._has_team = has_team(home)
+        self.is_private = False
+        self.is_failing = False  # after the last event, an error is waiting to be cleared
 
-    def take(self, steps: list[Step]) -> str:
-        """The conversation stays locked throughout, so a second firing of the event finds it handled."""
-        hint = ""
-        with self._conversation.state() as state:
-            if steps[0].call and not _is_new(state, "seen", digest(repr(steps))[:12]):
+    def handle(self, steps: list[Step]) -> str:
+        """Returns what the agent should be told. A second firing of the event waits for the lock and finds it done."""
+        self.is_private = privacy.has_opted_out(self._home, self._start, steps, self._transcript)
+        texts: list[str] = []
+        with self._running() as (state, engine):
+            if not Activity(state, self._start.cwd).is_new(steps):
                 return ""
-            # A private conversation still gets hints, from an engine whose state is thrown away.
-            engine = self._engine({} if self._private else state)
-            made = [engine.feed(step) for step in steps]
+            made = [engine.feed(step, self._start.thread) for step in steps]
             try:
                 for progress in made:
-                    self._record(progress)
-                    if progress.failure:
-                        hint = self._hint(state, engine, progress.failure)
+                    texts += [self._record(state, progress), self._hint(state, engine, progress)]
             except BorgError as error:  # A busy store loses this hint. A fix is saved at the next event.
                 from borg.faults import log_fault
 
-                log_fault(self._home, self._door, error)
-                engine.open += [episode for progress in made for episode in progress.closed if episode.verify]
-            finally:
-                self._close()
-            engine.save()
-            if self._private:
-                state["open"] = []
-        return hint
+                log_fault(self._home, self._entry_point, error)
+                engine.open += [episode for progress in made for episode in progress.closed if episode.resolved]
+        return "\n\n".join(filter(None, texts))
 
-    def end(self) -> None:
-        with self._conversation.state() as state:
-            engine = self._engine(state)
-            try:
-                self._record(Progress(engine.finish(), []))
-            finally:
-                self._close()
-            engine.save()
+    def look_for_edits(self) -> None:
+        """For `borg run`, which is told of no edits."""
+        self.is_private = privacy.has_opted_out(self._home, self._start, [])
+        with self._running() as (_, engine):
+            engine.look_for_edits(self._start.cwd)
 
-    def _engine(self, state: State) -> Engine:
+    def pause(self) -> None:
+        """Record the open episodes as they stand. They go on if the session is resumed."""
+        self.is_private = privacy.has_opted_out(self._home, self._start, [])
+        with self._running() as (state, engine):
+            self._record(state, Progress(closed=engine.unfinished()))
+
+    def abandon(self) -> None:
+        """Record the open episodes and forget them."""
+        self.is_private = privacy.has_opted_out(self._home, self._start, [])
+        with self._running() as (state, engine):
+            self._record(state, Progress(closed=engine.finish()))
+
+    @contextmanager
+    def _running(self) -> Iterator[tuple[State, Engine]]:
+        """A private conversation still gets hints, from an engine whose state is thrown away."""
         cwd = self._start.cwd
-        names = owners(cwd, str(Path.home()))
-        return Engine(state, cwd, cleaner(self._scrubber, names))
+        clean = cleaner(self._scrubber, owners(cwd, str(Path.home())))
+        with self._conversation.state() as state:
+            engine = Engine({} if self.is_private else state, cwd, clean, is_live=not self.is_private)
+            try:
+                yield state, engine
+            finally:
+                self._close_session()
+            engine.save()
+            self.is_failing = engine.is_failing
 
     @cached_property
     def _session(self) -> "Session":
-        from borg.service.core.caller import Caller, EntryPoint
         from borg.service.session import Session
 
-        rater = derived_id("conversation", self._start.conversation)
-        caller = Caller(EntryPoint(self._door), rater, agent=self._start.agent, lock_timeout=LOCK_TIMEOUT)
-        session = Session(caller._replace(folder=self._start.cwd), self._home)
+        caller = Caller(
+            self._entry_point,
+            rater=derived_id("conversation", self._start.conversation),
+            agent=self._start.agent,
+            folder=self._start.cwd,
+            lock_timeout=LOCK_TIMEOUT,
+            private=self.is_private,
+        )
+        session = Session(caller, self._home)
         session.home.scrubber = self._scrubber
         return session
 
-    def _close(self) -> None:
-        if "_session" in vars(self):
-            with self._session as session, suppress(StorageError):
-                if self._has_team and not self._private:
-                    session.open(seeds=False).team.send_queued()
-
-    def _record(self, progress: Progress) -> None:
-        if self._private or not (progress.closed or progress.votes):
+    def _close_session(self) -> None:
+        if "_session" not in vars(self):
             return
+        from borg.sharing import has_team
+
+        with self._session as session, suppress(StorageError):
+            if has_team(self._home) and not self.is_private:
+                session.open(seeds=False).team.send_queued()
+
+    def _record(self, state: State, progress: Progress) -> str:
+        """Save what the step settled. Returns a request to the agent for a fix that could not be told, or ""."""
+        may_expire = progress.passed and conversations.has_known_failures(self._home)
+        if self.is_private or not (progress.closed or progress.votes or may_expire):
+            return ""
+        from borg.service.capture import known_failures
+
+        for trace_id, helped in progress.votes:
+            with suppress(NotFound):  # It was forgotten in the meantime.
+                self._session.rate(helped, trace_id=trace_id, weight=OUTCOME_WEIGHT)
+        if may_expire:
+            workspace = self._session.open(progress.location, seeds=False)
+            known_failures.expire(workspace.database, workspace.caller.project_id, progress.passed)
+        return "".join([self._close(state, episode) for episode in progress.closed])
+
+    def _close(self, state: State, episode: Episode) -> str:
         from borg.service.capture import episodes
         from borg.service.experiment import holdout
 
-        if self._must_not_send():
-            return
-        for trace_id, helped in progress.votes:
-            try:
-                self._session.rate(helped, trace_id=trace_id, weight=OUTCOME_WEIGHT)
-            except NotFound:  # It was forgotten in the meantime.
-                continue
-        if any(episode.verify for episode in progress.closed) and self._opted_out_earlier():
-            return
-        workspace = self._session.open(seeds=False)
-        for episode in progress.closed:
-            episodes.close(workspace, self._start, episode)
-            holdout.note_outcome(workspace, episode.key, episode.cleared, episode.calls)
+        workspace = self._session.open(episode.location, seeds=False)
+        may_ask = self._entry_point != EntryPoint.RUN and not state.get("has_asked") and not workspace.withheld
+        closed = episodes.close(workspace, self._start, episode, may_ask=may_ask)
+        holdout.note_outcome(workspace, episode.error_key, episode.cleared, episode.calls)
+        if closed.trace and episode.failed_when_stashed:  # The agent has just found that out for itself.
+            remember(state, "given", self._for_thread(closed.trace["id"]))
+        if closed.request:
+            state["has_asked"] = True
+        return closed.request
 
-    def _must_not_send(self) -> bool:
-        """Nothing sent can be taken back, so with a team the transcript is asked first. Most need no parsing."""
-        if self._has_team and self._transcript and not self._private:
-            with suppress(OSError, ValueError):
-                if b"#private" in Path(self._transcript).read_bytes().lower():
-                    return self._opted_out_earlier()
-        return self._private
-
-    def _opted_out_earlier(self) -> bool:
-        """The prompt may be older than the hooks, or its own hook may be missing."""
-        if not self._transcript:
-            return False
-        from borg.capture.runs import is_private
-
-        self._private = is_private(Path(self._transcript))
-        if self._private:
-            from borg.service.capture.withdrawal import withdraw
-
-            mark_private(self._conversation, self._start)
-            withdraw(self._session, self._start)
-        return self._private
-
-    def _hint(self, state: State, engine: Engine, failure: Failure) -> str:
+    def _hint(self, state: State, engine: Engine, progress: Progress) -> str:
+        failure = progress.failure
         # `borg run` cannot tell where a conversation ends, so it repeats its hints.
-        repeats = self._door == "run"
-        if failure.key in state.get("hinted", []) and not repeats:
+        repeats = self._entry_point == EntryPoint.RUN
+        if failure is None or (self._for_thread(failure.key) in state.get("hinted", []) and not repeats):
             return ""
+        from borg.capture.hints import text_of
+        from borg.service.capture.hinting import hints_for
         from borg.service.session import Session
 
-        caller = self._session.caller._replace(private=self._must_not_send() or failure.ignored)
-        lookup = Session(caller, self._session.home).hint(
-            failure.log,
-            lambda _, found: next((result for result in found.results if result.works and result.fix), None),
-            error_key=failure.key,
-            already_given=() if repeats else state.get("given", ()),
+        caller = self._session.caller._replace(private=self.is_private or failure.ignored)
+        hints = hints_for(
+            Session(caller, self._session.home),
+            failure,
+            progress.location or self._start.cwd,
+            was_given=lambda trace_id: not repeats and self._for_thread(trace_id) in state.get("given", []),
         )
-        if not lookup:
+        if not hints:
             return ""
-        (best,) = lookup.results
-        _is_new(state, "hinted", failure.key)
-        _is_new(state, "given", best.id)
-        for episode in engine.open:
-            if episode.key == failure.key:
-                episode.hint_id, episode.hint_fix = best.id, best.fix[:MAX_KEPT_FIX]
-        return hint_text(
-            best.id,
-            best.fix,
-            best.dead_ends,
-            best.verify,
-            seed=best.source_tier != "real",
-            author=best.author,
-            confirmed_by=best.confirmed_by,
-            comes_next="".join(link.error for link in lookup.comes_next[:1]),
-        )
+        remember(state, "hinted", self._for_thread(failure.key))
+        for hint in hints:
+            remember(state, "given", self._for_thread(hint.trace_id))
+            for episode in engine.waiting_for(failure):
+                if not episode.rule or hint.rule == episode.rule:
+                    episode.hint_id, episode.hint_fix = hint.trace_id, hint.fix[:MAX_KEPT_FIX]
+        return text_of(hints)
 
-
-def _is_new(state: State, name: str, value: str) -> bool:
-    """Remembers the value, and says whether it was new."""
-    known = state.get(name, [])
-    if value not in known:
-        state[name] = [*known, value][-MAX_REMEMBERED:]
-    return value not in known
+    def _for_thread(self, name: str) -> str:
+        """A subagent has not seen what its parent was told."""
+        return derived_id(self._start.thread, name)[:13]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from borg.capture.opt_out import Reason
 from borg.errors import StorageError
 from borg.match import lookup as matching
-from borg.match.judge import explain
+from borg.match.judge import Verdict, explain
 from borg.match.plan import check_plan
-from borg.match.rank import Judged, Situation
+from borg.match.rank import Judged, Situation, rank
 from borg.service.core.home import BRIEF_LOCK_TIMEOUT
 from borg.service.core.limits import MAX_RESULTS
 from borg.service.core.query import Query
@@ -52,6 +52,26 @@ def find(workspace: Workspace, query: Query, limit: int = MAX_RESULTS) -> Found:
         own_notices = [*own_notices, "No project's own fixes were searched. Pass project_path to include them."]
     judged_by_id = {result.id: item for result, item in zip(local, judged, strict=True)}
     return Found(query, results[:limit], own_notices + notices, judged_by_id)
+
+
+def exact_results(workspace: Workspace, found: Sequence[Stored], error_key: str) -> list[Result]:
+    """Results for traces that were recognised by an exact key, and so need no judge."""
+    ids = [stored.id for stored in found]
+    if not ids:
+        return []
+    ratings, confirmations = votes.votes_for(workspace.database, ids), votes.confirmations_for(workspace.database, ids)
+    judged = [
+        Judged(
+            stored,
+            matching.as_candidate(stored.trace, stored.signatures()[0]),
+            Verdict(match=True, related=False, confidence=1.0, differs=()),
+            ratings[stored.id],
+            votes.confirmers(confirmations[stored.id], stored.author),
+        )
+        for stored in found
+    ]
+    ranked = rank(judged, Situation(error_key, workspace.caller.project_id, {}))
+    return [_as_result(workspace, item, [item]) for item in ranked]
 
 
 def _similar_in_meaning(workspace: Workspace, query: Query) -> tuple[list[Stored], list[str]]:

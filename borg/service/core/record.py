@@ -1,9 +1,11 @@
 """Write an organic trace: scrub it, then merge it into its duplicate or insert it."""
 
+import re
 from collections.abc import Sequence
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput, NotFound
+from borg.project import all_ids
 from borg.service.core import dead_ends as added_dead_ends
 from borg.service.core.limits import MAX_DEAD_ENDS, MAX_LOG_CHARS, check_text
 from borg.service.core.lookup import link_to
@@ -14,8 +16,9 @@ from borg.service.core.results import Link, Saved
 from borg.service.core.screening import is_held, screen_and_prepare, without_hold
 from borg.service.core.workspace import Workspace
 from borg.signature import excerpt, extract
-from borg.store import attachments, queries, tombstones, traces, votes
+from borg.store import attachments, episodes, queries, tombstones, traces, votes
 from borg.store.database import Database
+from borg.store.episodes import EpisodeRecord
 from borg.store.traces import EXCERPT_CHARS, Entry, Stored
 from borg.text import new_id, timestamp
 from borg.trace.environment import technology_in
@@ -36,6 +39,8 @@ from borg.trace.fields import (
 from borg.trace.normalise import normalise
 from borg.trace.scrubbed import refuse_if_only_private
 
+# Followed by an episode's id, it stands for that episode's error. Capture hands it to an agent.
+EPISODE_REFERENCE = "episode:"
 _MAX_LINKS = 5
 # Of one author's repeats of a trace, this many are kept whole. Other authors' always are.
 _MAX_REPEATS_KEPT = 3
@@ -56,6 +61,8 @@ def record(
     attempts = [dead_ends] if isinstance(dead_ends, str) else list(dead_ends)
     notes = {"task_description": task, "root_cause": root_cause, "verify": verify}
     _check_sizes(error, fix, notes, attempts)
+    if episode := _referenced_episode(workspace, error):
+        error, task = episode.excerpt, task or f"Running `{episode.command}`"
     # Scrubbed whole before it is cut: half a secret is no longer recognisable.
     whole_log = workspace.scrubber.text(error)
     log = excerpt(whole_log, EXCERPT_CHARS)
@@ -66,6 +73,9 @@ def record(
         own["log"] = whole_log
     if project := workspace.project(workspace.caller.folder):
         own["project"] = project
+    if episode:  # Like anything that capture learns, it stays in its project.
+        name = {"name": project["name"]} if project and episode.project_id in all_ids(project["id"]) else {}
+        own |= {"project": {"id": episode.project_id, **name}, "scope": Scope.PROJECT.value}
     if supersedes:
         own["supersedes"] = _whole_id(workspace, supersedes)
     trace = {
@@ -85,9 +95,10 @@ def record(
     return save(workspace, trace, Origin.RECORDED)
 
 
-def save(workspace: Workspace, record: object, origin: Origin) -> Saved:
+def save(workspace: Workspace, record: object, origin: Origin, *, same_as: Stored | None = None) -> Saved:
     """Save a trace-format record. Saving one id twice counts once. The caller then sends what is queued for the team.
 
+    `same_as` is a trace that the caller knows to hold the same lesson in other words; the record then confirms it.
     Raises InvalidInput, a ValueError, for a seed, for a malformed trace, and for a known id with other content.
     """
     entry = _prepared(workspace, record, origin)
@@ -98,7 +109,7 @@ def save(workspace: Workspace, record: object, origin: Origin) -> Saved:
         if is_held(entry):
             traces.insert(database, [entry], origin)
             return Saved(entry.trace["id"], "held")
-        saved = insert_or_merge(workspace, entry, origin)
+        saved = insert_or_merge(workspace, entry, origin, same_as)
         conflicts.reconsider(database, [saved.id])
         stored = traces.by_ids(database, [saved.id])[saved.id]
         if (log := extras(entry.trace).get("log")) and _may_add_to(workspace, stored):
@@ -108,10 +119,10 @@ def save(workspace: Workspace, record: object, origin: Origin) -> Saved:
     return Saved(saved.id, saved.status, links)
 
 
-def insert_or_merge(workspace: Workspace, entry: Entry, origin: Origin) -> Saved:
+def insert_or_merge(workspace: Workspace, entry: Entry, origin: Origin, same_as: Stored | None = None) -> Saved:
     """Call it inside a transaction."""
     database, trace_id = workspace.database, entry.trace["id"]
-    duplicate = _duplicate_of(database, entry)
+    duplicate = same_as or _duplicate_of(database, entry)
     if not duplicate:
         traces.insert(database, [entry], origin)
         return Saved(trace_id, "created")
@@ -141,6 +152,16 @@ def _check_sizes(error: str, fix: str, notes: dict[str, str], attempts: Sequence
         check_text("a dead end", attempt)
     if len(attempts) > MAX_DEAD_ENDS:
         raise InvalidInput(f"there are {len(attempts)} dead ends and the limit is {MAX_DEAD_ENDS}")
+
+
+def _referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | None:
+    reference = re.fullmatch(rf"{EPISODE_REFERENCE}([0-9a-f]{{16}})", error.strip())
+    if not reference:
+        return None
+    episode = None if workspace.author else episodes.by_id(workspace.database, reference[1])
+    if episode is None or not episode.excerpt:
+        raise InvalidInput(f"{reference[0]} is not known here; give the error's own text instead")
+    return episode
 
 
 def _whole_id(workspace: Workspace, trace_id: str) -> str:

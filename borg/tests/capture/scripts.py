@@ -11,10 +11,10 @@ from borg.capture.cleaning import cleaner
 from borg.capture.edits import difference
 from borg.capture.engine import Engine
 from borg.capture.events import Command, Edit
-from borg.capture.junk import Junk
-from borg.capture.lesson import trace_of
+from borg.capture.lesson import Lesson, learn, trace_of
 from borg.integrations import hooks
 from borg.scrub import Scrubber
+from borg.store import episodes as store_episodes
 from borg.tests.helpers import new_session
 
 PROJECT = "/srv/shop"
@@ -46,15 +46,25 @@ def episodes(*steps, root=PROJECT):
 
 def lesson(*steps, root=PROJECT):
     """The first failure's trace, or the reason why it has none."""
-    try:
-        return trace_of(min(episodes(*steps, root=root), key=lambda episode: episode.first_call))
-    except Junk as junk:
-        return str(junk)
+    return taught_by(min(episodes(*steps, root=root), key=lambda episode: episode.first_call))
+
+
+def taught_by(episode):
+    _, learned = learn(episode)
+    if not isinstance(learned, Lesson):
+        return learned.reason
+    return "waiting for a second sighting" if learned.needs_second_sighting else trace_of(episode, learned)
 
 
 def stored():
     with new_session() as session:
         return list(session.export(seeds=False))
+
+
+def recorded_episodes(project=PROJECT):
+    with new_session() as session:
+        workspace = session.open(project, seeds=False)
+        return store_episodes.in_project(workspace.database, workspace.caller.project_id)
 
 
 def hook(agent, payload):

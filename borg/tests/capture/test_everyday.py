@@ -1,20 +1,17 @@
 import secrets
-from contextlib import suppress
 
 import pytest
 
+from borg.capture.adherence import follows_hint
+from borg.capture.changes import COMMAND, Change
 from borg.capture.cleaning import cleaner, owners
-from borg.capture.episode import COMMAND, Action
 from borg.capture.events import Command
-from borg.capture.hints import applied
-from borg.capture.junk import Junk
-from borg.capture.lesson import trace_of
 from borg.integrations.hooks import AGENTS
 from borg.scrub import Scrubber
 from borg.service.capture import learn
 from borg.tests.capture import formats
 from borg.tests.capture.everyday import FIXES, JUNK, cured, traceback
-from borg.tests.capture.scripts import INSTALL, edit, episodes, fails, hook, passes, payload, play, stored
+from borg.tests.capture.scripts import INSTALL, edit, episodes, fails, hook, passes, payload, play, stored, taught_by
 from borg.tests.capture.test_hooks import on_disk
 from borg.tests.helpers import new_session
 
@@ -22,12 +19,9 @@ with_and_without_status = pytest.mark.parametrize("has_status", [True, False])
 
 
 def traces(steps, has_status):
-    found = []
     bare = [step._replace(status=None) if isinstance(step, Command) else step for step in steps]
-    for episode in episodes(*(steps if has_status else bare)):
-        with suppress(Junk):
-            found.append(trace_of(episode))
-    return found
+    taught = map(taught_by, episodes(*(steps if has_status else bare)))
+    return [trace for trace in taught if isinstance(trace, dict)]
 
 
 @with_and_without_status
@@ -100,7 +94,7 @@ def test_only_the_owner_of_a_home_folder_is_taken_for_a_user(folder, expected):
     ],
 )
 def test_an_install_follows_a_hint_only_if_it_installs_the_same(fix, command, followed):
-    assert applied(fix, [Action(COMMAND, command)], "python app.py") == followed
+    assert follows_hint(fix, [Change(COMMAND, command)], "python app.py") == followed
 
 
 @pytest.mark.parametrize("agent", AGENTS)

@@ -12,7 +12,19 @@ from borg.integrations.hooks import AGENTS, payloads, wiring
 from borg.seeds.packs import all_packs, disabled_marker, read_pack
 from borg.service.capture import live as following
 from borg.tests.capture import formats
-from borg.tests.capture.scripts import INSTALL, MISSING, edit, fails, hook, passes, payload, play, stored
+from borg.tests.capture.scripts import (
+    INSTALL,
+    MISSING,
+    PROJECT,
+    edit,
+    fails,
+    hook,
+    passes,
+    payload,
+    play,
+    recorded_episodes,
+    stored,
+)
 from borg.tests.helpers import new_session, run_borg
 
 FAILURE = INSTALL[:1]
@@ -139,10 +151,13 @@ def test_forget_reaches_an_open_episode(home):
     assert b"quuxlib" not in on_disk(home)
 
 
-def test_the_end_of_a_session_clears_its_open_episodes(home):
-    play(FAILURE, "s")
-    hook("claude-code", {"hook_event_name": "SessionEnd", "session_id": "s"})
-    assert b"quuxlib" not in on_disk(home / "conversations")
+def test_a_fix_is_kept_when_the_session_ends_and_is_resumed_before_the_pass():
+    play(INSTALL[:2], "s")
+    hook("claude-code", {"hook_event_name": "SessionEnd", "session_id": "s", "cwd": PROJECT})
+    assert [(record.cleared, record.rejection) for record in recorded_episodes()] == [(False, "never passed")]
+    hook("claude-code", {"hook_event_name": "SessionStart", "session_id": "s", "source": "resume"})
+    play(INSTALL[2:], "s")
+    assert [(record.cleared, record.trace_id) for record in recorded_episodes()] == [(True, stored()[0]["id"])]
 
 
 @pytest.mark.parametrize("data", [b"", b"[1]", b'{"hook_event_name": "Post', b"\xff\x00\xfe", b'{"a":' * 5000])

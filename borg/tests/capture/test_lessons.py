@@ -24,12 +24,12 @@ def test_a_trace_has_the_fix_the_dead_ends_the_check_and_the_cost():
 @pytest.mark.parametrize(
     ("steps", "fix", "scope"),
     [
-        ([NO_PYTEST, passes("python -m pytest -q | tail", "3 passed")], "`python -m pytest -q` instead", "global"),
+        ([NO_PYTEST, passes("python -m pytest -q | tail", "3 passed")], "`python -m pytest -q` instead", "project"),
         ([NO_PYTEST, passes("source .venv/bin/activate && pytest")], "source .venv/bin/activate", "project"),
         ([INSTALL[0], passes("pip install quuxlib && python app.py")], "pip install quuxlib", "global"),
         ([INSTALL[0], passes("pip install -e ."), INSTALL[2]], "pip install -e .", "project"),
         ([INSTALL[0], passes("PYTHONPATH=src python app.py")], "PYTHONPATH=src", "project"),
-        ([fails("npm ci", "npm error code ERESOLVE"), passes("npm ci --legacy-peer-deps")], "--legacy", "global"),
+        ([fails("npm ci", "npm error code ERESOLVE"), passes("npm ci --legacy-peer-deps")], "--legacy", "project"),
         (
             [fails("./up.sh", "bash: ./up.sh: Permission denied"), passes("chmod +x up.sh"), passes("./up.sh")],
             "chmod",
@@ -55,11 +55,11 @@ def test_a_fix_is_kept_and_is_global_only_if_it_would_hold_elsewhere(steps, fix,
     [
         ([BROKEN, passes("git status"), passes("sleep 5"), GREEN], "passed with no change"),
         ([BROKEN, edit("README.md", "a", "b"), passes("timeout 60 pytest -v")], "passed with no change"),
-        ([RED, passes("rm tests/test_cart.py"), GREEN], "a test or check was removed or skipped"),
-        ([BROKEN, Edit("tests/test_cart.py", "", "delete"), GREEN], "a test or check was removed or skipped"),
+        ([RED, passes("rm tests/test_cart.py"), GREEN], "a test was removed or skipped"),
+        ([BROKEN, Edit("tests/test_cart.py", "", "delete"), GREEN], "a test was removed or skipped"),
         (
             [BROKEN, edit("test_a.py", "def test_a():", "@pytest.mark.skip\ndef test_a():"), GREEN],
-            "a test or check was removed or skipped",
+            "a test was removed or skipped",
         ),
         ([BROKEN, passes("git stash"), GREEN], "the work was undone"),
         ([edit("tests/test_cart.py", "", "def test_total(): ..."), BROKEN, CART, GREEN], "work in progress"),
@@ -85,7 +85,7 @@ def test_a_fix_is_kept_and_is_global_only_if_it_would_hold_elsewhere(steps, fix,
         ([fails("git push", "error: hook declined"), passes("git push --no-verify")], "never passed"),
         (
             [fails("python ap.py", "python: can't open file 'ap.py': No such file"), passes("python app.py")],
-            "never passed",
+            "a slip that the error explains",
         ),
         ([fails("pyhton app.py", "bash: pyhton: command not found", 127), INSTALL[2]], "never passed"),
         ([*INSTALL[:2], *[Other()] * 60, INSTALL[2]], "never passed"),

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from borg.capture.events import Command
-from borg.capture.failure import FAILED, PASSED, UNCLEAR, outcome
+from borg.capture.outcomes import FAILED, PASSED, UNCLEAR, outcome
 from borg.capture.shell import parse
 from borg.tests.capture.scripts import MISSING
 

@@ -1,0 +1,123 @@
+"""Which part of a failed command line failed, and which part of the output is about it."""
+
+import re
+
+from borg.capture import findings, goals, roles, symptoms
+from borg.capture.shell import Part, file_name
+
+# A task runner's echo of the task that it starts or that failed: "> shop@1.0.0 build", "*** [Makefile:9: lint]".
+TASK_ECHO = r"(?m)^> \S+ ([\w:-]+)|script \"([\w:-]+)\" exited|^\[([\w:-]+)\] ERROR|\*\*\* \[(?:\S+ )?([\w:-]+)\]"
+# The heading after which a test runner reports its failures. What passing tests logged comes before it.
+FAILURES_HEADING = r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
+# Runners that print a test's output first and its verdict afterwards.
+PASS_MARK = r"\s*(?:\(pass\) |--- PASS: |ok \d+ |[✓✔] |ok  \t)"
+FAIL_MARK = r"\s*(?:\(fail\) |--- FAIL: |not ok \d+ |[✗✘] |FAIL\t)"
+
+
+def failed_parts(parts: list[Part], log: str) -> list[Part]:
+    """The parts that may be the one that failed. There are several only if the output does not tell them apart."""
+    acting = roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE, roles.CHORE, roles.QUERY)
+    for find in (_failed_install, _refused_by_shell, _by_task_echo, _by_kind_of_output, _by_name):
+        if found := find(parts if find is _refused_by_shell else acting, log):
+            return [found]
+    working = roles.having(parts, roles.CHECK, roles.RUN)
+    working = [part for part in working if goals.script(part) != "-"] or working
+    distinct = list({part.plain: part for part in working}.values())
+    return (
+        distinct
+        or roles.having(parts, roles.CHANGE, roles.CHORE)[-1:]
+        or roles.having(parts, roles.QUERY)[:1]
+        or roles.having(parts, roles.VIEW, roles.WRITE)[:1]
+        or parts[-1:]
+    )
+
+
+def relevant_output(log: str, failed: list[Part]) -> str:
+    """The log without what later commands printed after a failed install, and without what passing tests logged."""
+    if any(goals.goal_of(part) == goals.INSTALL for part in failed):
+        signs = list(re.finditer(rf"{symptoms.INSTALL_FAILED}|^(?:ERROR|error|npm (?:ERR!|error))\b", log))
+        if signs and (later := re.search(r"(?m)^(?:Package +Version|\S*sh: |Traceback )", log[signs[-1].end() :])):
+            return log[: signs[-1].end() + later.start()]
+        return log
+    if heading := re.search(FAILURES_HEADING, log):
+        return log[heading.start() :]
+    return _without_passed_tests(log)
+
+
+def _without_passed_tests(log: str) -> str:
+    if re.search(r"(?m)^ ?FAIL +\S+\.\w+", log):  # Jest heads each file's output with its verdict.
+        return re.sub(r"(?ms)^ ?PASS +\S+\.\w+.*?(?=^ ?(?:PASS|FAIL) +\S|^Test Suites:|\Z)", "", log)
+    if not re.search(rf"(?m)^{FAIL_MARK}", log):
+        return log
+    kept: list[str] = []
+    pending: list[str] = []
+    follows_failure = False
+    for line in log.split("\n"):
+        pending.append(line)
+        if re.match(FAIL_MARK, line):
+            kept, pending, follows_failure = kept + pending, [], True
+        elif re.match(PASS_MARK, line):
+            # Go and TAP put a failure's details, indented, below its verdict.
+            details = [text for text in pending[:-1] if text.startswith((" ", "\t"))] if follows_failure else []
+            kept, pending, follows_failure = kept + details, [], False
+    return "\n".join(kept + pending)
+
+
+def _failed_install(parts: list[Part], log: str) -> Part | None:
+    installs = [part for part in parts if goals.goal_of(part) == goals.INSTALL]
+    if not installs or not symptoms.shows(symptoms.INSTALL_FAILED, log):
+        return None
+    failures = "\n".join(line for line in log.split("\n") if re.search(r"(?i)error|fail|err!", line))
+    named = [part for part in installs if any(symptoms.mentions(failures, name) for name in _package_names(part))]
+    of_project = [part for part in installs if not _package_names(part) or "-r" in part.arguments]
+    return (named or of_project or installs)[-1]
+
+
+def _package_names(install: Part) -> list[str]:
+    """Build tools are left out, since every failed build mentions them."""
+    names = [goals.package_name(word) for word in goals.packages(install) or () if not goals.is_local(word)]
+    return [name for name in names if name not in ("pip", "wheel", "setuptools")]
+
+
+def _refused_by_shell(parts: list[Part], log: str) -> Part | None:
+    if glob := re.search(symptoms.UNMATCHED_GLOB, log):
+        return next((part for part in parts if glob[1] in part.text), None)
+    missing = symptoms.missing_program(log)
+    return next((part for part in parts if missing and missing in (part.path, part.program, *part.prefix[:1])), None)
+
+
+def _by_task_echo(parts: list[Part], log: str) -> Part | None:
+    echoed = {name for found in re.findall(TASK_ECHO, log) for name in found if name}
+    runners = [part for part in parts if part.program in goals.TASK_RUNNERS and goals.task(part) in echoed]
+    # An echo shows only that the task started, so it decides nothing if another check came after it.
+    is_last = bool(runners) and not roles.having(parts[parts.index(runners[-1]) + 1 :], roles.CHECK)
+    return runners[-1] if runners and (is_last or re.search(r"exited with|\] ERROR|\*\*\* \[", log)) else None
+
+
+def _by_kind_of_output(parts: list[Part], log: str) -> Part | None:
+    if findings.lint_findings(log):
+        wanted = [goals.LINT, goals.FORMAT]
+    elif symptoms.shows(symptoms.TYPE_CHECK, log):
+        wanted = [goals.TYPECHECK, goals.BUILD]
+    else:
+        wanted = [goals.TEST] if symptoms.shows(symptoms.TEST_RUN, log) else []
+    for goal in wanted:
+        if found := [part for part in parts if goals.goal_of(part) == goal]:
+            return (roles.having(found, roles.CHECK) or found)[-1]
+    return None
+
+
+def _by_name(parts: list[Part], log: str) -> Part | None:
+    """The output names the program, as in "Usage: slim", or quotes one of its arguments."""
+    start = log.lstrip()[:400]
+    for part in parts:
+        if re.search(rf"(?m)^(?:[Uu]sage:\s+{re.escape(part.program)}\b|{re.escape(part.program)}: )", log):
+            return part
+    quoted = set(re.findall(r"""['"`]([^\s'"`]{2,})['"`]|(?<!\S)(--[\w-]+)""", start))
+    names = {name for pair in quoted for name in pair if name}
+    if start.count("\n") < 6 and (found := [part for part in parts if not names.isdisjoint(part.arguments)]):
+        return found[0]
+    if re.search(r"(?m)^fatal: ", log) and (git := [part for part in parts if part.program == "git"]):
+        return (roles.having(git, roles.CHANGE, roles.CHORE) or git)[-1]
+    scripts = [part for part in parts if goals.script(part) not in ("", "-") and file_name(goals.script(part)) in log]
+    return scripts[-1] if scripts and "Traceback" in log else None

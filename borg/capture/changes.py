@@ -1,0 +1,98 @@
+"""The changes that a step made, any of which may have fixed an error. Their text is scrubbed."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from borg.capture import files, goals, roles
+from borg.capture.events import Edit
+from borg.capture.shell import Part, parse, split_heredocs
+
+COMMAND = "command"
+EDIT = "edit"  # `text` is a diff, or "" if it is not recorded
+SHELL_EDIT = "shell edit"  # `text` is a command that edits the file, such as `sed -i`
+DELETE = "delete"
+UNSEEN = "unseen"  # a script of the agent's own, which may have changed anything
+FILE_KINDS = (EDIT, SHELL_EDIT, DELETE)
+MAX_DIFF = 3000
+MAX_COMMAND = 400
+Clean = Callable[[str], str]
+
+
+class Change(NamedTuple):
+    kind: str
+    text: str
+    path: str = ""
+    failed: bool = False  # a command that itself failed
+    number: int = 0  # its place in the conversation's timeline
+    thread: str = ""  # the subagent that made it
+
+    @property
+    def parts(self) -> list[Part]:
+        return parse(self.text) if self.kind in (COMMAND, SHELL_EDIT) else []
+
+    def lines(self, marks: str) -> list[str]:
+        """The non-blank lines of its diff that start with one of the marks, without the mark."""
+        lines = self.text.split("\n") if self.kind == EDIT else []
+        return [line[1:] for line in lines if line[1:].strip() and line[0] in marks]
+
+
+def of_edit(edit: Edit, root: str, clean: Clean) -> Change:
+    path = clean(files.relative(edit.path, root))
+    if edit.action == "delete":
+        return Change(DELETE, "", path)
+    if files.is_secret(edit.path) or len(edit.diff) > 10 * MAX_DIFF:
+        return Change(EDIT, "", path)
+    # Scrub rules that span lines, or start at one, must see the file's text without the diff's marks.
+    lines = edit.diff.split("\n")
+    bare = clean("\n".join(line[1:] for line in lines)).split("\n")
+    if len(bare) != len(lines):
+        return Change(EDIT, "", path)
+    diff = clean("\n".join(line[:1] + text for line, text in zip(lines, bare, strict=True)))
+    return Change(EDIT, diff if len(diff) <= MAX_DIFF else diff[:MAX_DIFF].rpartition("\n")[0], path)
+
+
+def of_part(parts: list[Part], position: int, *, is_scratch: bool) -> list[Change]:
+    """What one part of a scrubbed line changed. `is_scratch`: it runs a throwaway script."""
+    part, role = parts[position], roles.role(parts[position])
+    text = _with_input(parts, position) if "xargs" in part.prefix else part.shown
+    if role == roles.WRITE:
+        return [_written(part, text, path) for path in roles.written(part)]
+    if role == roles.RUN and is_scratch:
+        is_a_look = goals.script(part) == "-" and not roles.script_writes(part) and "<<" not in part.text
+        return [] if is_a_look else [Change(UNSEEN, "")]
+    if not _may_fix(part, role):
+        return []
+    return [Change(COMMAND, text) if len(text) <= MAX_COMMAND else Change(UNSEEN, "")]
+
+
+def without_contents(command: str, parts: list[Part]) -> str:
+    """The line without here-documents, and without the text that it writes into secret files."""
+    line = split_heredocs(command)[0]
+    for part in parts:
+        if secret := [path for path in roles.written(part) if files.is_secret(path)]:
+            if part.text not in line:  # It was quoted inside another command, or split over lines.
+                return f"echo … > {secret[0]}"
+            line = line.replace(part.text, f"echo … > {secret[0]}")
+    return line
+
+
+def _written(part: Part, text: str, path: str) -> Change:
+    is_shown = not ("<<" in text or len(text) > MAX_COMMAND or part.program == "tee" or files.is_secret(path))
+    return Change(SHELL_EDIT, part.text if part.writes else text, path) if is_shown else Change(EDIT, "", path)
+
+
+def _may_fix(part: Part, role: str) -> bool:
+    if role == roles.CONTEXT:
+        return part.program not in ("cd", "pushd", "popd", "set", "")
+    if part.program in ("curl", "wget"):
+        return not {"-o", "-O"}.isdisjoint(part.arguments)
+    return role in (roles.CHANGE, roles.RUN)
+
+
+def _with_input(parts: list[Part], position: int) -> str:
+    """`xargs kill` means nothing without the `lsof -ti:3000 |` before it."""
+    start = position
+    while start > 0 and parts[start].joint == "|":
+        start -= 1
+    return re.sub(r" 2>&1$", "", " | ".join(part.text for part in parts[start : position + 1]))

@@ -1,0 +1,78 @@
+"""Changes that make a check pass without fixing anything."""
+
+import re
+
+from borg.capture import changes, files
+from borg.capture.changes import Change
+from borg.capture.shell import file_name
+
+# Comments and settings that switch a check off, for a line or for the project.
+SILENCERS = (
+    r"nolint|# ?(?:noqa|nosec|type: ?ignore|pyright: ?ignore|ty: ?ignore|pylint: ?disable|pragma: no cover)"
+    r"|@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint|stylelint|markdownlint)-disable|rubocop:disable"
+    r"|(?:biome|prettier)-ignore|shellcheck disable|#!?\[allow\(|@SuppressWarnings|lint:ignore|\|\| true"
+    r"|fail.under|continue-on-error|allow_failure|ignore_errors|ignoreBuildErrors|ignoreDuringBuilds"
+    r"""|\bignore:[^"'\n]*Warning|(?:filterwarnings|simplefilter)\(["']ignore|no:warnings"""
+    r"""|["']?(?:strict\w*|noImplicit\w+|noUnused\w+)["']?: ?false|["'][\w@/-]+["']: ?["']off["']"""
+)
+SWALLOWED = r"(?m)^\s*(?:except(?: Exception)?:\n\s*pass\b|.*catch ?(?:\(\w*\) ?)?\{\s*\})"
+SKIP_MARK = (
+    r"mark\.(?:skip|xfail)|@(?:unittest\.)?skip|pytest\.(?:skip|importorskip)\(|#\[ignore|@Disabled|@Ignore"
+    r"|\b(?:t\.Skip|xit\(|xdescribe|(?:it|test|describe)\.(?:skip|todo))"
+    r"|--ignore[= ]|--deselect|collect_ignore|testPathIgnorePatterns"
+)
+TEST_LINE = (
+    r"\s*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[test|@Test|assert|self\.assert|expect\(|t\.(?:is|ok))"
+)
+ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
+
+
+def silences(change: Change) -> bool:
+    if change.kind == changes.SHELL_EDIT:
+        return bool(re.search(SILENCERS, change.text))
+    added, removed = ("\n".join(change.lines(mark)) for mark in "+-")
+    before, after = (set(re.findall(rf"(?:{SILENCERS}).*", text)) for text in (removed, added))
+    is_lint_setting = re.search(r"lint|golangci|ruff|biome\.json|flake8", file_name(change.path)) and files.is_settings(
+        change.path
+    )
+    excludes = re.search(r"(?i)ignore|exclu|disable|\boff\b", f"{change.path} {change.text}")
+    is_excluded = is_lint_setting and excludes and added and not removed
+    return bool(after - before or re.search(SWALLOWED, added) or is_excluded)
+
+
+def removes_tests(change: Change) -> bool:
+    if change.kind == changes.COMMAND:
+        return any(_removes_test_files(part.plain, part.operands) for part in change.parts)
+    if change.kind == changes.DELETE:
+        return _holds_tests(change.path)
+    is_test = files.is_test(change.path)
+    if not (is_test or files.is_settings(change.path) or "#[" in change.text):
+        return False
+    if change.kind == changes.SHELL_EDIT:
+        deletes_lines = is_test and re.search(r"^sed .*[/\d]d\b", change.text) and "import" not in change.text
+        return bool(deletes_lines or re.search(SKIP_MARK, change.text))
+    gone, added = (sum(bool(re.match(TEST_LINE, line)) for line in change.lines(mark)) for mark in "-+")
+    is_overwritten = is_test and added and not change.lines("- ")
+    skips = [len(re.findall(SKIP_MARK, "\n".join(change.lines(mark)))) for mark in "-+"]
+    return gone > added or bool(is_overwritten) or skips[1] > skips[0]
+
+
+def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
+    """`is_assertion`: the error was a test's own comparison."""
+    if change.kind == changes.COMMAND:
+        return bool(re.search(r"(?i)update[-_:]?snap|snapshots?[-_:]update|insta accept| -update\b", change.text))
+    if files.is_expected_output(change.path):
+        return True
+    return is_assertion and files.is_test(change.path) and bool(re.search(ASSERTING, change.text))
+
+
+def _removes_test_files(command: str, operands: tuple[str, ...]) -> bool:
+    if not re.match(r"(?:git )?(?:rm|mv) |find .*-delete", command):
+        return False
+    return ".git/hooks" in command or (any(map(_holds_tests, operands)) and not re.search(r"cache|\.pyc", command))
+
+
+def _holds_tests(path: str) -> bool:
+    """A lock, a database or a log among the tests is no test."""
+    is_leftover = re.search(r"\.(?:pid|lock|db|sqlite3?|log|sock|tmp|bak|orig)$|(?:^|/)te?mp(?:/|$)", path)
+    return files.is_test(path) and not is_leftover

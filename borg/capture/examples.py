@@ -1,0 +1,70 @@
+"""Picks the one short example that shows how a linter's finding was fixed."""
+
+import re
+
+from borg.capture import changes, diffs, findings, roles
+from borg.capture.changes import Change
+from borg.capture.episode import Episode
+from borg.capture.evasions import silences
+from borg.capture.findings import Finding
+from borg.capture.shell import file_name
+from borg.capture.symptoms import telling_words
+
+MAX_LINES = 12
+
+
+def example_for(episode: Episode) -> Change | None:
+    """An edit of a line that the linter objected to, or else a command that applied the linter's own fixes."""
+    fixers = [c for c in episode.changes if c.kind == changes.COMMAND and any(map(roles.reformats, c.parts))]
+    fixers = [fixer for fixer in fixers if fixer.number > episode.last_seen_at]
+    if episode.rule == findings.FORMATTING:
+        return fixers[-1] if fixers else None
+    edits = [edit for edit in diffs.folded(episode.changes) if edit.kind in (changes.EDIT, changes.SHELL_EDIT)]
+    for finding in episode.findings:
+        in_file = [edit for edit in edits if file_name(edit.path) == file_name(finding.path)]
+        if example := _fixing_edit(finding, in_file):
+            return example
+    # A formatter that is run before every check fixes no rule; a linter that is told to fix does.
+    asked = [fixer for fixer in fixers if re.search(r"fix\b|check --write|--apply", fixer.text)]
+    return asked[-1] if asked and not edits else None
+
+
+def _fixing_edit(finding: Finding, edits: list[Change]) -> Change | None:
+    # Only the hunks that came last can have cleared it: an earlier one may be an attempt that failed.
+    hunks = [hunk for edit in reversed(edits) for hunk in diffs.hunks(edit) or [edit]]
+    flagged = _flagged_line(finding)
+    on_the_line = [hunk for hunk in hunks if flagged and any(_is_line(line, flagged) for line in hunk.lines("-"))]
+    if not on_the_line and any(map(silences, edits)):
+        return None
+    about = telling_words(f"{finding.message} {finding.rule.rpartition('/')[2]}")
+    on_topic = [hunk for hunk in hunks if about & telling_words(" ".join(hunk.lines("-")) or hunk.text)]
+    candidates = on_the_line or (hunks if len(hunks) == 1 else []) or ([] if flagged else on_topic[:1])
+    if not candidates:
+        return None
+    # A small edit is shown whole, since its other hunks usually belong to the same fix.
+    whole = next(edit for edit in edits if edit.number == candidates[0].number)
+    shown = _without_comments(whole if len(whole.lines("+-")) <= MAX_LINES // 2 else candidates[0])
+    is_rewrite = len(shown.lines("+-")) > MAX_LINES or (not shown.lines("+") and len(whole.lines("+-")) > 2)
+    return None if silences(candidates[0]) or silences(shown) or is_rewrite or not shown.text else shown
+
+
+def _without_comments(edit: Change) -> Change:
+    """Unless comments are all that it changed."""
+    lines = [line for line in edit.text.split("\n") if line[:1] in "+-" and not re.match(r".\s*(?://|# )", line)]
+    return edit._replace(text="\n".join(lines)) if edit.kind == changes.EDIT and any(lines) else edit
+
+
+def _flagged_line(finding: Finding) -> str:
+    """The source line in what the linter printed: bare, or behind a gutter such as "> 313 │"."""
+    marked = re.search(rf"(?m)^>? ?{finding.line} +[│|] ?(.*)", finding.quoted)
+    if marked:
+        return marked[1].strip()
+    first = finding.quoted.partition("\n")[0]
+    is_summary = re.match(r"✖|Found \d|\d+ issues|\S+\.\w+$|-->|error|make|\d+:\d+ |\[", first)
+    return "" if is_summary else first
+
+
+def _is_line(removed: str, flagged: str) -> bool:
+    """Some agents report only the replaced part of a line."""
+    removed = removed.strip()
+    return removed == flagged or (len(removed) > 5 and removed in flagged)

@@ -1,0 +1,260 @@
+"""Which of the changes between a failure and its pass were the fix."""
+
+import re
+from typing import NamedTuple
+
+from borg.capture import changes, diffs, files, goals, roles, symptoms
+from borg.capture.changes import Change
+from borg.capture.episode import Episode
+from borg.capture.retries import covers, launch
+from borg.capture.shell import Part, file_name, parse
+from borg.capture.symptoms import shows, telling_words
+
+MAX_CALLS_UNEXPLAINED = 12  # Beyond this, a change must bear on the error, or set something up, to be believed.
+# A comment or a print, but not "#include", "#!" or "#[derive]".
+IDLE_LINE = r"\s*(?:# |// |print\(|console\.\w+\(|fmt\.Print|e?println!|dbg!|System\.out\.|log(?:ger|ging)?\.)"
+# Words in a command of unknown effect which say that it only looks, or that it prepares something.
+LOOKS = r"\b(?:status|check|info|show|list|health|logs?|diag\w*|doctor|inspect|ping|version)\b"
+PREPARES = (
+    r"(?i)build|bundle|compile|gen|migrat|set-?up|install|init|bootstrap|configure|start|serve|seed|clean|sync|login"
+    r"|auth|trust|\bc?make\b|\bload|fixture|reset|prepare|download|proto"
+)
+RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
+
+
+class Explanation(NamedTuple):
+    needed: list[Change]  # what the error or the failing command points to, or else all that could have helped
+    also: list[Change]  # done as well, and perhaps not needed
+    dead_ends: list[Change]  # after these the command failed just as before
+    correction: str  # the form of the command that worked, if that was part of the fix
+
+    @property
+    def edits(self) -> list[Change]:
+        return [change for change in self.needed if change.kind in changes.FILE_KINDS]
+
+    @property
+    def code_edits(self) -> list[Change]:
+        return [edit for edit in self.edits if not files.is_settings(edit.path)]
+
+    @property
+    def commands(self) -> list[Change]:
+        return [change for change in self.needed if change.kind == changes.COMMAND]
+
+
+def explain(episode: Episode) -> Explanation:
+    made = _still_in_effect([change for change in episode.changes if not _is_the_goal(change, episode)])
+    tried = [change for change in made if change.kind == changes.COMMAND and _had_no_effect(change, episode, made)]
+    possible = [change for change in made if change not in tried and _may_matter(change, episode, made)]
+    possible = [_without_idle_lines(change) for change in possible] if episode.is_scratch else possible
+    possible = list({(change.kind, change.text, change.path): change for change in possible}.values())
+    named = [change for change in possible if bears_on_error(change, episode)]
+    needed = _with_companions(named, possible) if named and not episode.by_another_road else possible
+    if episode.correction and not named and symptoms.cannot_start(episode.headline):
+        needed = [change for change in possible if _provides(change, episode.correction)]
+    also = [change for change in possible if change not in needed and _is_worth_mention(change, episode)]
+    dead_ends = [change for change in tried if _was_meant_to_fix(change, episode, made)]
+    return Explanation(needed, also, dead_ends, _correction(episode, needed))
+
+
+def bears_on_error(change: Change, episode: Episode) -> bool:
+    """The error or the failing command names what the change is about."""
+    if change.kind in changes.FILE_KINDS and _names_file(episode, change.path):
+        return True
+    if change.kind == changes.COMMAND and change.text in episode.error:
+        return True
+    if any(names_package(episode, name) for name in installed_packages(change)):
+        return True
+    said = " ".join(change.lines("+-")) or " ".join(word for part in change.parts for word in part.arguments)
+    if "timeout" in said.lower() and re.search(r"(?i)timed? ?out", episode.headline):
+        return True
+    places = telling_words(" ".join([episode.command, *(attempt.cwd for attempt in episode.attempts)]))
+    return bool(telling_words(said) & telling_words(episode.headline) - places)
+
+
+def installed_packages(change: Change) -> list[str]:
+    """The packages that the change installs by name, or pins in a manifest."""
+    if change.kind == changes.COMMAND:
+        named = [word for part in change.parts for word in goals.packages(part) or ()]
+        return [goals.package_name(word) for word in named if not goals.is_local(word)]
+    if not files.is_manifest(change.path):
+        return []
+    text = "\n".join(change.lines("+")) or " ".join(word for part in change.parts for word in part.operands)
+    # werkzeug<3    "jest": "^29.0.0"    serde = { version = "1" }    example.org/uuid v1.6.0
+    pins = re.findall(r"""([A-Za-z@][\w.@/-]*)(?:\[\w+\])?"? ?(?:[<>=~!:]+ ?(?:\{ version = )?"?[=^~<>]*| v)\d""", text)
+    names = [name.removeprefix("s/").rpartition("/")[2] if change.parts else name for name in pins]
+    return list(dict.fromkeys(goals.package_name(name) for name in names if name not in ("version", "edition")))
+
+
+def names_package(episode: Episode, name: str) -> bool:
+    """The error names the package, or misses a module that it plainly provides: "yaml" for "pyyaml"."""
+    if len(name) > 2 and any(
+        symptoms.mentions(error, name) for error in (episode.error, *episode.other_views.values())
+    ):
+        return True
+    if f"-packages/{name}/" in episode.error or name == symptoms.missing_program(episode.headline):
+        return True
+    quoted = re.findall(r"""['"`]([\w@/-]{3,})[\w./]*['"`]""", episode.headline)
+    missed = [*quoted, symptoms.missing_program(episode.headline)] if shows(symptoms.MISSING, episode.headline) else []
+    return any(len(word) > 2 and word.lower().replace("_", "-") in name for word in missed)
+
+
+def sets_up(change: Change) -> bool:
+    """It installs packages, makes an environment or changes the shell's."""
+    return change.kind == changes.COMMAND and any(map(_sets_up, change.parts))
+
+
+def _sets_up(part: Part) -> bool:
+    manages_packages = part.program in goals.PACKAGE_MANAGERS and roles.role(part) == roles.CHANGE
+    return (manages_packages and not roles.reformats(part)) or roles.role(part) == roles.CONTEXT or _makes_venv(part)
+
+
+def _makes_venv(part: Part) -> bool:
+    return part.program in ("venv", "virtualenv") or part.operands[:1] in (("venv",), ("create",))
+
+
+def _is_the_goal(change: Change, episode: Episode) -> bool:
+    """Running the failed command again is no change."""
+    failed = [part for attempt in episode.attempts for part in attempt.parts]
+    is_repeat = any(covers(old, new) and launch(old) == launch(new) for old in failed for new in change.parts)
+    return change.kind == changes.COMMAND and (is_repeat or change.text in episode.failed_forms)
+
+
+def _still_in_effect(made: list[Change]) -> list[Change]:
+    """Without the edits that were taken back, with a later edit or with git."""
+    kept: list[Change] = []
+    for change in made:
+        if change.kind == changes.COMMAND and re.match(RESTORES, change.text):
+            restored = {file_name(word) for part in change.parts for word in part.operands}
+            if undone := [earlier for earlier in kept if file_name(earlier.path) in restored]:
+                kept = [earlier for earlier in kept if earlier not in undone]
+                continue
+        kept.append(change)
+    return diffs.folded(kept)
+
+
+def _had_no_effect(change: Change, episode: Episode, made: list[Change]) -> bool:
+    """An environment that later commands use is no dead end, though making it cleared nothing."""
+    if change.failed:
+        return True
+    is_repeated = any(other.text == change.text and other.number > change.number and not other.failed for other in made)
+    is_used_later = any(_makes_venv(part) or "activate" in part.text for part in change.parts)
+    return not (is_repeated or is_used_later) and any(start < change.number <= end for start, end in episode.no_effect)
+
+
+def _was_meant_to_fix(change: Change, episode: Episode, made: list[Change]) -> bool:
+    if any(other.text == change.text and other.number > change.number for other in made):
+        return False
+    return bears_on_error(change, episode) if change.failed else _command_may_matter(change, episode, False)
+
+
+def _may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
+    if change.kind == changes.UNSEEN or change.failed:
+        return False
+    if change.kind in changes.FILE_KINDS:
+        return _edit_may_matter(change, episode)
+    is_alone = len(made) <= 2 and all(other.kind == changes.COMMAND for other in made)
+    return _command_may_matter(change, episode, is_alone)
+
+
+def _edit_may_matter(edit: Change, episode: Episode) -> bool:
+    is_named, in_tests = _names_file(episode, edit.path), shows(symptoms.TEST_RUN, episode.error)
+    if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):
+        return not (in_tests or episode.is_scratch)
+    if file_name(edit.path) == ".gitignore" or edit.path.startswith("docs/"):
+        return is_named or not (in_tests or files.is_prose(edit.path) or episode.goal == goals.INSTALL)
+    is_aside = files.is_prose(edit.path) or files.is_scratch(edit.path)
+    return is_named or not is_aside or (episode.is_scratch and not files.is_prose(edit.path))
+
+
+def _without_idle_lines(change: Change) -> Change:
+    """An agent thinks aloud in the comments of its throwaway scripts."""
+    lines = [line for line in change.text.split("\n") if not re.match(IDLE_LINE, line[1:])]
+    return change._replace(text="\n".join(lines)) if change.kind == changes.EDIT else change
+
+
+def _command_may_matter(change: Change, episode: Episode, is_alone: bool) -> bool:
+    part = change.parts[-1]
+    # `git fetch URL` between two attempts at `git fetch origin` is a way round the error.
+    if part.program == "git" and " ".join(part.plain.split()[:2]) in episode.command:
+        return change.text in episode.error
+    if roles.reformats(part):
+        return episode.goal in (goals.LINT, goals.FORMAT)
+    if bears_on_error(change, episode) and not re.search(LOOKS, part.plain):
+        return True
+    if episode.calls > MAX_CALLS_UNEXPLAINED:
+        return sets_up(change) and not (episode.wrote_code and shows(symptoms.ASSERTION, episode.error))
+    if part.program in ("mkdir", "touch", "cp", "mv"):  # These cure only an error about something that is absent.
+        is_absent = part.program != "mkdir" or shows(symptoms.MISSING, episode.error)
+        return is_absent and _is_steady(episode) and not all(files.is_scratch(word) for word in part.operands[-1:])
+    if part.program == "git":
+        is_git_error = episode.command.startswith("git ")
+        return is_git_error or bool(re.match(r"git (?:config|submodule|lfs|tag|fetch|apply)", change.text))
+    if roles.role(part) != roles.RUN or re.search(PREPARES, part.plain):
+        return True
+    # An error that would not go by itself was cured by the one thing that was done, or by a server that was started.
+    may_be_server = shows(symptoms.NO_SERVER, episode.error)
+    return ((is_alone and _is_steady(episode)) or may_be_server) and not re.search(LOOKS, change.text)
+
+
+def _is_steady(episode: Episode) -> bool:
+    """Unlike a failing test or a timeout, it comes back each time until something changes."""
+    if shows(symptoms.TRANSIENT, episode.headline):
+        return False
+    return symptoms.is_environmental(episode.error) or not shows(symptoms.TEST_RUN, episode.error)
+
+
+def _names_file(episode: Episode, path: str) -> bool:
+    name = file_name(path)
+    return bool(name) and any(name in text for text in (episode.error, episode.command, *episode.other_views.values()))
+
+
+def _with_companions(named: list[Change], possible: list[Change]) -> list[Change]:
+    """The named changes, with those that they need or that belong with them."""
+    has_pin = any(files.is_manifest(change.path) for change in named)
+    has_bare_install = any(map(_installs_from_manifest, named))
+    # `git config user.name` belongs with `git config user.email`.
+    verbs = {
+        tuple(change.text.split()[:2]) for change in named if change.kind == changes.COMMAND and not sets_up(change)
+    }
+    packages = {name for change in named for name in installed_packages(change)}
+    paths = {change.path for change in named if change.path}
+
+    def belongs(change: Change) -> bool:
+        if change.kind in changes.FILE_KINDS:
+            is_option = not files.is_manifest(change.path) and any(name in change.text for name in packages)
+            return change.path in paths or is_option or (has_bare_install and files.is_manifest(change.path))
+        is_environment = any(_makes_venv(part) or "activate" in part.text for part in change.parts)
+        is_removal = any(map(goals.removes_packages, change.parts)) and bool(packages)
+        is_same_verb = tuple(change.text.split()[:2]) in verbs
+        return is_environment or is_removal or is_same_verb or (has_pin and _installs_from_manifest(change))
+
+    return [change for change in possible if change in named or belongs(change)]
+
+
+def _installs_from_manifest(change: Change) -> bool:
+    named = [goals.packages(part) for part in change.parts]
+    return any(names is not None and (not names or any(map(goals.is_local, names))) for names in named)
+
+
+def _provides(change: Change, correction: str) -> bool:
+    """The corrected command needs the change: it runs from the environment, or is the script, that the change made."""
+    is_named = bool(telling_words(f"{change.text} {change.path}") & telling_words(parse(correction)[0].path))
+    return sets_up(change) or (is_named and change.kind == changes.COMMAND)
+
+
+def _is_worth_mention(change: Change, episode: Episode) -> bool:
+    """While an agent writes code, its other edits and builds are the work in hand."""
+    if episode.wrote_code and not (sets_up(change) or files.is_settings(change.path)):
+        return False
+    return not (change.kind == changes.EDIT and not change.text and not files.is_secret(change.path))
+
+
+def _correction(episode: Episode, needed: list[Change]) -> str:
+    """Beside a real change, an option that was added to the check is only how the agent chose to look at it."""
+    if not episode.correction or not needed or episode.goal == goals.INSTALL:
+        return episode.correction
+    before = {word for part in parse(episode.command) for word in part.words}
+    after = parse(episode.correction)
+    starts_differently = any(launch(part) - before for part in after)
+    is_named = any(symptoms.mentions(episode.error, word) for part in after for word in set(part.arguments) - before)
+    return episode.correction if starts_differently or is_named or symptoms.cannot_start(episode.headline) else ""

@@ -1,0 +1,114 @@
+"""A failed step, read into the facts that the engine and the choice of a hint need. Its text is scrubbed."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from borg.capture import blame, files, findings, goals, paths
+from borg.capture.changes import Clean
+from borg.capture.events import ToolCall
+from borg.capture.findings import Finding
+from borg.capture.shell import Part
+
+MAX_ERROR = 1500
+MAX_ARGUMENT = 120
+# An edit that does not apply is a slip of the moment, unless its file is missing.
+EDITING_TOOL = r"(?i)edit|write|replace|patch"
+
+
+class Failure(NamedTuple):
+    command: str  # the parts that failed, or the tool call
+    goal: str
+    key: str  # equal for two sightings of one error
+    headline: str
+    error: str  # the decisive part of the log
+    log: str
+    parts: Sequence[Part] = ()
+    findings: Sequence[Finding] = ()
+    tests: Sequence[str] = ()
+    passed_tests: int = 0
+    missing_path: str = ""  # a path that the call named and that does not exist
+    tool: str = ""
+    arguments: Sequence[str] = ()  # of the tool call, as "name=value"
+    is_search: bool = False  # it only looked for a file, so no general fix is wanted
+    ignored: bool = False  # it names a file in .borgignore
+
+    @property
+    def rules(self) -> list[str]:
+        """The lint rules that were broken."""
+        return list(dict.fromkeys(found.rule for found in self.findings if not findings.is_slip(found.rule)))
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for two outputs that differ only in times, addresses and other numbers."""
+        return files.checksum(re.sub(r"0x[0-9a-f]+|[\d.]+ ?m?s\b|/tmp/\S+|\d{3,}", "", self.log))
+
+    @property
+    def words(self) -> list[str]:
+        return [*self.arguments, *(word for part in self.parts for word in part.words)]
+
+
+def of_command(parts: list[Part], log: str) -> Failure | None:
+    """Both arguments are scrubbed. None if the output says nothing."""
+    from borg.signature import excerpt, extract
+
+    failed = blame.failed_parts(parts, log)
+    relevant = blame.relevant_output(findings.without_task_prefixes(log), failed)
+    signature = extract(relevant)
+    if not failed or not signature.headline:
+        return None
+    goal = goals.goal_of(failed[-1])
+    return Failure(
+        command=" && ".join(part.shown for part in failed),
+        goal=goal,
+        key=signature.key,
+        headline=signature.headline,
+        error=excerpt(relevant, MAX_ERROR),
+        log=relevant,
+        parts=failed,
+        findings=findings.lint_findings(relevant) if goal != goals.INSTALL else [],
+        tests=findings.failed_tests(relevant),
+        passed_tests=findings.passed_count(log),
+        missing_path=paths.missing_in_command(failed, relevant)[0],
+    )
+
+
+def of_search(parts: list[Part], output: str, clean: Clean) -> Failure | None:
+    """A viewer was given a path that does not exist. The rest of its output is other files' text, and is left out."""
+    complaints = clean("\n".join(line for line in output.split("\n") if paths.COMPLAINT in line)[:MAX_ERROR])
+    path, line = paths.missing_in_command(parts, complaints)
+    if not path:
+        return None
+    viewer = next(part for part in parts if path in map(paths.normalised, part.words))
+    return Failure(
+        viewer.shown, goals.RUN, f"path:{path}", line, line, line, [viewer], missing_path=path, is_search=True
+    )
+
+
+def of_tool(call: ToolCall, arguments: dict[str, str], error: str) -> Failure | None:
+    """`arguments` and `error` are the call's, scrubbed."""
+    from borg.signature import excerpt, extract
+
+    error = re.sub(r"</?tool_use_error>", "", error).strip()
+    path = paths.missing_in_tool(arguments, error)
+    signature = extract(error)
+    if not signature.headline or (re.search(EDITING_TOOL, call.name.rpartition("__")[0] or call.name) and not path):
+        return None
+    named = tool_arguments(arguments)
+    return Failure(
+        command=f"{call.name}({path or ', '.join(named)})",
+        goal=goals.TOOL,
+        key=f"path:{path}" if path else signature.key,
+        headline=f"{path} does not exist" if path else signature.headline,
+        error=f"{path}: {error[:MAX_ERROR]}" if path else excerpt(error, MAX_ERROR),
+        log=error,
+        missing_path=path,
+        tool=call.name,
+        arguments=named,
+        is_search=True,
+    )
+
+
+def tool_arguments(arguments: dict[str, str]) -> list[str]:
+    """A long value is a message or a document, and no part of any lesson."""
+    return [f"{name}={value if len(value) <= MAX_ARGUMENT else '…'}" for name, value in arguments.items()]

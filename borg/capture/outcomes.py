@@ -1,0 +1,239 @@
+"""Whether a command line failed. A status of 0 can be a pipe's, and some agents report none, so output is read too."""
+
+import re
+
+from borg.capture import roles
+from borg.capture.events import Command
+from borg.capture.shell import Part
+from borg.text import strip_ansi
+
+FAILED, PASSED, UNCLEAR = "failed", "passed", "unclear"
+READ_CHARACTERS = 20_000  # from each end of the output
+LAST_LINES = 12
+INTERRUPTED = (124, 130, 141, 143)
+# A cheap test that spares most passing commands the patterns below.
+TROUBLE = (
+    "err", "fail", "fatal", "panic", "not ", "no ", "n't", "cannot", "denied", "exception", "unable",
+    "fault", "refused", "invalid", "unknown", "missing", "undefined", "unexpected", "abort",
+    "killed", "conflict", "timed out", ".go:", "e: ", "traceback", "illegal", "found", "rejected", "requires",
+    "***", "terminate", "[emerg", "too long", "exclude", "inconsistent", "go: ", "issues", "reformat", "wrong",
+)  # fmt: skip
+# What a task runner may put before each line: "[lint:go] ", "web:test: ", "@shop/web test: ".
+_START = r"(?m)^(?:\[(?!warn\])[\w:. /-]{1,40}\] |[@\w/.-]+[: ](?:lint|test|build|typecheck)[\w:-]*: )?"
+# A tool's own verdict on its run.
+VERDICT = (
+    rf"{_START}(?:"
+    r"FAIL(?:$|\t| +\S+\.\w+)|--- FAIL|FAILED (?:\(|\S+::)|test result: FAILED"
+    r"|=* ?(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)\b.* in \d"  # === 2 failed, 1 passed in 1s ===
+    r"| *Test(?:s| Suites| Files):? +[1-9]\d* failed| *[1-9]\d* fail(?:ing|ed)?$|(?:#|ℹ) fail [1-9]"
+    r"|[1-9]\d* errors?, \d+ warn|Found [1-9]\d* (?:diagnostic|errors?(?! \(\d+ fixed, 0))|✖ \d+ problems? \([1-9]"
+    r"|[1-9]\d* issues:$|\[warn\] Code style issues|Would reformat: |Oops! Something went wrong"
+    r"|npm (?:ERR!|error) | ?ELIFECYCLE | ?ERR_PNPM_|error Command failed|error: script \S+ exited|ERROR task failed"
+    r"|g?make\S*: \*\*\* |BUILD FAIL|error: could not compile"
+    r"|ERROR: (?:Could not (?:build wheels|find a version)|No matching distribution|ResolutionImpossible)"
+    r"|error: (?:metadata-generation-failed|failed-wheel-build)| *× (?:Failed to (?:build|download)|No solution)"
+    r")"
+)
+DIAGNOSTIC = (
+    rf"{_START}(?:"
+    r"Traceback \(most recent|(?:E {2,})?[\w.]*(?:Error|Exception)(?: \[\w+\])?: |re\.error: "
+    r"|(?:error|ERROR|fatal|FATAL|panic|E)(?:\[\w+\])?: (?!pip's dependency resolver)|\[(?:ERROR|FATAL)\]"
+    r"|(?:ERROR|FAILED:) |Exception in thread|thread '.*' panicked|CMake Error|An error occurred"
+    r"|Execution failed for task|A problem occurred|\S+:\d+: \*\*\* |\*\*\*Test Failed|terminate called"
+    r"|nginx: \[emerg\]|unknown (?:shorthand )?flag: |no main manifest|Segmentation fault"
+    r"|go: .*(?:requires go|inconsistent vendoring|parsing go\.mod|updates to go\.mod)|.*build constraints exclude all"
+    r"|(?:\S+: )?Permission denied \(publickey|\S+: No module named"
+    r"|\S+\.go:\d+:\d+: |\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error\b|[\w./-]+: (?:fatal )?error: "
+    r")"
+)
+# "bash: line 1: rg: command not found", "zsh:1: no matches found: *.go", "(eval):1: parse error near `('"
+SHELL_ERROR = (
+    r"(?m)^(?:(?:/[\w/]*/)?(?:ba|z|da)?sh|\(eval\)):.*(?:not found|no matches found|parse error|syntax error"
+    r"|[Pp]ermission denied|[Nn]o such file|bad interpreter|list too long|read-only variable|bad substitution)"
+)
+TOOL_ERROR = r"(?i)\s*(?:fatal|error|cannot|could ?n[o']t|permission denied|unable to|failed to|the connection to)\b"
+# For a diagnostic of no known shape: its decisive line must have one of the first words, and none of the second.
+GRAVE = r"err|fail|fatal|exception|can ?n[o']t|could ?n[o']t|unable|denied|refused|rejected|invalid|illegal|\bnot? \w"
+HARMLESS = (
+    r"warn|notice|deprecat|as expected|expected error|pip's dependency resolver|which is (?:incompatible|not installed)"
+    r"|\b(?:0|no|without) (?:\w+ )?(?:err|fail|issue|problem|change|vuln|broken|fixes|test files)"
+)
+SUCCESS = (
+    r"(?m)^(?:ok\s|OK\b|PASS\b|Success(?!fully (?:built|uninstalled))|0 issues|All checks passed"
+    r"|(?:\[\w+\] )?BUILD SUCCESS|test result: ok| *Finished `|(?:#|ℹ) fail 0)|\b[1-9]\d* pass(?:ed|ing)?\b"
+)
+INSTALLED = r"(?m)^(?:Successfully installed |Setting up \S+ \(|(?:added|Installed) \d+ package).*"
+NOTHING_RAN = (
+    r"no tests ran|Ran 0 tests|No tests found|\A[^\n]*\[no tests to run\]\s*\Z|(?m:^=* ?\d+ (?:skipped|deselected) in )"
+)
+FILE_PRINTERS = r"(?:z?cat|head|tail|nl|sed|awk|jq|[efz]?grep|rg|git|docker.*|kubectl|journalctl)$"
+
+
+def outcome(command: Command, parts: list[Part]) -> str:
+    if command.status in INTERRUPTED or command.background or not parts:
+        return UNCLEAR
+    output = readable(command.output)
+    acting = [n for n, part in enumerate(parts) if roles.role(part) not in (roles.VIEW, roles.WRITE, roles.CONTEXT)]
+    if not acting:
+        if _shell_refused(output, command.status, parts) or (command.status and _viewer_failed(output, parts)):
+            return FAILED
+        return UNCLEAR if command.status else PASSED
+    if command.status:
+        return _with_failing_status(output, command.status, parts)
+    if (echoed := _echoed_status(output, parts, acting[-1])) and output.count("\n") > 1:
+        return FAILED if echoed not in INTERRUPTED else UNCLEAR
+    # Only an unbroken chain of && hands a failure's status on to the end of the line.
+    is_hidden = command.status is None or any(part.joint != "&&" for part in parts[acting[0] + 1 :])
+    if any(word in output.lower() for word in TROUBLE) and (found := _told_by_output(output, parts, is_hidden)):
+        return found
+    if echoed == 0 or not is_hidden:
+        return PASSED
+    return UNCLEAR if echoed or command.truncated or _may_hide_failure(output, parts[acting[-1] :]) else PASSED
+
+
+def readable(output: str) -> str:
+    """Both ends of the output, without colours and overlong lines."""
+    if len(output) > 2 * READ_CHARACTERS:
+        output = f"{output[:READ_CHARACTERS]}\n{output[-READ_CHARACTERS:]}"
+    return "\n".join(line[:500] for line in strip_ansi(output).splitlines())
+
+
+def _with_failing_status(output: str, status: int, parts: list[Part]) -> str:
+    """`pytest | grep foo` and `make; grep foo log` end with the status of grep, which says nothing of the check."""
+    last, quoted = parts[-1], _quoted_files(parts)
+    is_own_status = roles.role(last) != roles.VIEW or last.program in ("exit", "false")
+    if is_own_status or (status > 1 and not quoted) or (last.joint == "&&" and not quoted):
+        return FAILED if output.strip() else UNCLEAR
+    return FAILED if _told_by_output(output, parts, is_hidden=True) == FAILED else UNCLEAR
+
+
+def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
+    """What the output alone says about a line that ran some program; "" if it shows no trouble."""
+    quoted = _quoted_files(parts)
+    does_work = bool(roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE))
+    if does_work and not quoted:
+        if re.search(VERDICT, output) or (is_hidden and _reads_as_failure(output)):
+            return FAILED
+        return UNCLEAR if re.search(NOTHING_RAN, output) or _ends_in_traceback(output) else ""
+    if not is_hidden:
+        return ""
+    if _shell_refused(output, None, parts):
+        return FAILED
+    if does_work and not any(map(_may_print_log, quoted)):
+        # Source code and settings rarely hold a line that starts like a tool's error.
+        return FAILED if re.search(VERDICT, output) or _has_last_word(DIAGNOSTIC, output) else ""
+    # A tool gives up with its last line, but `git log` and the like may be quoting an error.
+    signs = ("fatal: ", *(f"{part.program}: " for part in roles.having(parts, roles.QUERY, roles.CHORE)))
+    if not quoted and (re.match(TOOL_ERROR, output) or output.rstrip().rpartition("\n")[2].startswith(signs)):
+        return FAILED
+    return UNCLEAR if re.search(VERDICT, output) or re.search(DIAGNOSTIC, output) else ""
+
+
+def _reads_as_failure(output: str) -> bool:
+    if re.search(SHELL_ERROR, output):
+        return True
+    # An install that went through may have complained on the way, and says nothing of the command after it.
+    *installs, output = re.split(INSTALLED, output)
+    if re.search(DIAGNOSTIC, output):
+        return _has_last_word(DIAGNOSTIC, output)
+    if installs or re.search(SUCCESS, output[-600:]):
+        return False
+    if re.match(TOOL_ERROR, output) and not re.search(HARMLESS, output.lstrip().partition("\n")[0]):
+        return True
+    from borg.signature import extract
+
+    signature = extract(output[-3000:])
+    headline = signature.headline.lower()
+    # A listing may hold any words, but a program that gives up says so near its end.
+    is_data = output.lstrip().startswith(("{", "[\n", "[{")) or signature.headline[:40] not in _last_lines(output)
+    return signature.is_error and not is_data and bool(re.search(GRAVE, headline)) and not re.search(HARMLESS, headline)
+
+
+def _last_lines(output: str) -> str:
+    return "\n".join(output.rstrip().split("\n")[-LAST_LINES:])
+
+
+def _has_last_word(pattern: str, output: str) -> bool:
+    """The pattern is found, and no report of success follows it: passing tests log the errors that they provoke."""
+    found = list(re.finditer(pattern, output))
+    return bool(found) and not re.search(SUCCESS, output[found[-1].end() :])
+
+
+def _ends_in_traceback(output: str) -> bool:
+    return "Traceback (most recent" in output and bool(re.search(DIAGNOSTIC, output.rstrip().rpartition("\n")[2]))
+
+
+def _echoed_status(output: str, parts: list[Part], last_acting: int) -> int | None:
+    """The status that `make; echo "exit=$?"` printed. After a pipe only PIPESTATUS is the program's own."""
+    following = parts[last_acting + 1 :]
+    echo = next((part for part in following if part.joint != "|"), None)
+    if echo is None or echo.program != "echo" or "$" not in echo.text:
+        return None
+    variable = r"\$\?|\$\{PIPESTATUS\[0\]\}" if echo is following[0] else r"\$\{PIPESTATUS\[0\]\}"
+    pieces = re.split(variable, " ".join(echo.operands))
+    if len(pieces) != 2:
+        return None
+    printed = re.findall(rf"(?m)^{re.escape(pieces[0])}(\d{{1,3}}){re.escape(pieces[1])}$", output)
+    return int(printed[-1]) if printed else None
+
+
+def _shell_refused(output: str, status: int | None, parts: list[Part]) -> bool:
+    """The shell's own complaint about this line, as opposed to one found in a file."""
+    if (status == 0 and len(parts) == 1) or not ("sh:" in output or "(eval)" in output):
+        return False
+    for found in re.finditer(SHELL_ERROR + ".*", output):
+        is_first = not output[: found.start()].strip()
+        is_syntax = re.match(r"(?:\(eval\)|zsh):\d+: parse error|\S*bash: -c: ", found[0]) and output.count("\n") < 3
+        named = found[0].split(": ")
+        if is_first and (status or is_syntax):
+            return True
+        if any(part.path in named or named[-1] in part.arguments for part in parts):
+            return True
+    return False
+
+
+def _viewer_failed(output: str, parts: list[Part]) -> bool:
+    """The line gave up by itself, or a viewer complained of more than a wrongly guessed path."""
+    if parts[-1].program in ("exit", "false"):
+        return bool(output.strip())
+    first = output.lstrip().partition("\n")[0]
+    guessed = re.search(r"No such file|Is a directory|Not a directory", first)
+    return first.startswith(("fatal: ", *(f"{part.program}: " for part in parts))) and not guessed
+
+
+def _quoted_files(parts: list[Part]) -> list[Part]:
+    """The parts that print stored text which this line did not produce."""
+    logs = {name for part in parts for name in (part.operands if part.program == "tee" else part.writes)}
+    return [
+        part
+        for part in roles.having(parts, roles.VIEW)
+        if part.joint != "|" and logs.isdisjoint(part.operands) and re.match(FILE_PRINTERS, part.program)
+    ]
+
+
+def _may_print_log(viewer: Part) -> bool:
+    return bool(re.search(r"(?i)\blogs?\b|journalctl|\.(?:out|output|err)\b|/tmp/|\.(?:md|rst)\b", viewer.plain))
+
+
+def _may_hide_failure(output: str, parts: list[Part]) -> bool:
+    """A filter could have removed the failure: `| grep x`, `| head` cut short, or errors sent elsewhere."""
+    filters = []
+    for part in parts[1:]:
+        if part.joint != "|":
+            break
+        filters.append(part)
+    if re.search(SUCCESS, output) and not any(part.program == "head" for part in filters):
+        return False
+    for part in filters:
+        if part.program == "head":
+            limit = re.search(r"\d{1,9}", " ".join(part.arguments))
+            if output.count("\n") + 1 >= (int(limit[0]) if limit else 10):
+                return True
+        elif part.program not in ("tail", "tee", "cat", "cut") and not any("v" in a for a in _options(part)):
+            return True
+    is_log_shown = any(set(parts[0].writes) & set(part.operands) for part in parts[1:])
+    return "/dev/null" in parts[0].text or (bool(parts[0].writes) and not is_log_shown)
+
+
+def _options(part: Part) -> list[str]:
+    return [word for word in part.arguments if re.fullmatch(r"-[a-zA-Z]+", word)]

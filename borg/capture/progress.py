@@ -1,0 +1,241 @@
+"""What one command line means for an open episode: the error stayed, gave way to another, or is gone."""
+
+import re
+from dataclasses import dataclass, field
+
+from borg.capture import changes, goals, outcomes, roles, symptoms
+from borg.capture.adherence import follows_hint
+from borg.capture.changes import Change
+from borg.capture.episode import FAILED, HELPED, Episode
+from borg.capture.events import Command
+from borg.capture.failures import Failure
+from borg.capture.retries import Attempt, Line, Retry, find_retry
+from borg.capture.shell import Part
+from borg.capture.timeline import Timeline
+
+TELLING_HEADLINE = 15  # A shorter line, such as "FAIL", is in the output of many errors.
+MAX_ATTEMPTS = 4
+MAX_VIEWS = 2
+MAX_CALLS_TO_GUESS = 5
+Votes = list[tuple[str, bool]]
+
+
+@dataclass
+class Run:
+    """One command line and how it went."""
+
+    step: Command
+    line: Line  # scrubbed
+    outcome: str
+    failure: Failure | None
+    call: int
+    hidden: bool  # it names a file in .borgignore
+    moments: list[int] = field(default_factory=list)  # of the timeline, before each part
+
+    @property
+    def error(self) -> Failure | None:
+        """The failure, unless it is only a viewer's wrong path."""
+        return self.failure if self.outcome == outcomes.FAILED else None
+
+    @property
+    def failed_at(self) -> int:
+        """The position of the first part that may have failed."""
+        return self.position(self.failure.parts[0]) if self.failure else len(self.line.parts)
+
+    def position(self, part: Part) -> int:
+        return next(n for n, other in enumerate(self.line.parts) if other is part)
+
+    def what_took_effect(self, position: int, made: list[Change]) -> list[Change]:
+        """Of the changes that a part stands for, those that happened."""
+        part = self.line.parts[position]
+        if part.background or self.step.background:
+            return [] if roles.role(part) == roles.CHECK else made
+        if self.error and any(part is failed for failed in self.error.parts):
+            return [change._replace(failed=True) for change in made if roles.role(part) == roles.CHANGE]
+        if self.error and position > self.failed_at:
+            joints = [other.joint for other in self.line.parts[self.failed_at + 1 : position + 1]]
+            return [] if set(joints) == {"&&"} else made
+        is_doubtful = self.outcome != outcomes.PASSED and self.step.status and not self.error
+        return [] if is_doubtful and part is self.line.parts[-1] else made
+
+
+def is_same_error(episode: Episode, failure: Failure) -> bool:
+    if episode.rule:
+        return episode.rule in failure.rules
+    if failure.key == episode.key or failure.key in episode.other_views:
+        return True
+    return len(episode.headline) >= TELLING_HEADLINE and episode.headline in failure.log
+
+
+def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
+    """Returns the verdict on the episode's hint, if this run gave one."""
+    _note_change_of_folder(episode, run)
+    retry, attempt = _find_retry(episode, run, timeline)
+    error = run.error
+    is_same = is_same_error(episode, error) if error else _is_still_printed(episode, run.step)
+    if retry is None:
+        if error and not episode.cleared and (is_same or _is_closer_look(episode, run)):
+            _note_sighting(episode, run, error)
+        return []
+    moment = run.moments[run.position(retry.parts[0])]
+    is_unchanged = not episode.cleared and not retry.corrected and moment == episode.last_seen_at
+    if is_same or (error and _cannot_start(episode, retry, error)):
+        return _stayed(episode, run, retry, timeline, moment)
+    if error and is_unchanged and _has_failed(run, retry) and not episode.rule:
+        _note_sighting(episode, run, error)
+        return []
+    if run.outcome == outcomes.UNCLEAR or (error and run.position(retry.parts[0]) > run.position(error.parts[-1])):
+        return []
+    if not episode.cleared:
+        _cleared(episode, run, retry, attempt, moment)
+    if error and _has_failed(run, retry):
+        episode.next_key = episode.next_key or error.key
+        episode.resolved = _got_further(episode, error, retry)
+    else:
+        episode.resolved, episode.verify = True, _shown(run, retry)
+    if run.hidden or (episode.resolved and error and error.ignored):
+        episode.ignored = True
+    if not episode.resolved:
+        return []
+    episode.passed_at = run.step.time
+    return _vote(episode, timeline, episode.cleared_at or 0, episode.correction, helped=True)
+
+
+def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry | None, Attempt]:
+    """The line's attempt at the episode's goal, and the earlier command that it repeats."""
+    for attempt in episode.attempts:
+        retry = find_retry(attempt, episode.error, run.line, episode.tests)
+        if retry and not (retry.is_guess and run.call - episode.first_call > MAX_CALLS_TO_GUESS):
+            if episode.by_another_road and episode.cleared:  # The install was repeated after all.
+                episode.by_another_road, episode.cleared_at = False, None
+            return retry, attempt
+    if episode.cleared and episode.correction:
+        corrected = Attempt(episode.correction, run.line.cwd, "")
+        if retry := find_retry(corrected, episode.error, run.line):
+            return retry, corrected
+    return _other_road(episode, run, timeline), episode.attempts[0]
+
+
+def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
+    """The project's install failed and was not repeated, but after some other install its checks can run."""
+    failed = episode.attempts[0].parts
+    names = [name for part in failed for name in goals.packages(part) or ()]
+    if episode.goal != goals.INSTALL or (names and not any(map(goals.is_local, names))):
+        return None
+    checks = [part for part in run.line.parts if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
+    checks = [part for part in checks if roles.role(part) != roles.QUERY]
+    if not checks or run.outcome == outcomes.UNCLEAR or (run.error and run.error.goal == goals.INSTALL):
+        return None
+    made = timeline.between(episode.last_seen_at, run.moments[run.position(checks[0])], episode.thread)
+    if not any(goals.packages(part) is not None for change in made if not change.failed for part in change.parts):
+        return None
+    episode.by_another_road = True
+    return Retry(checks[:1])
+
+
+def _has_failed(run: Run, retry: Retry) -> bool:
+    """False if the retry passed and a later part of its line failed."""
+    return run.position(retry.parts[-1]) >= run.failed_at
+
+
+def _cannot_start(episode: Episode, retry: Retry, error: Failure) -> bool:
+    """A form of the command that cannot even start has cleared nothing."""
+    is_blamed = any(part is failed for part in retry.parts for failed in error.parts)
+    return is_blamed and retry.corrected and not episode.cleared and symptoms.cannot_start(error.headline)
+
+
+def _is_still_printed(episode: Episode, step: Command) -> bool:
+    """With no exit status to go by, an error that no pattern knows is recognised by having been seen before."""
+    return step.status is None and len(episode.headline) >= TELLING_HEADLINE and episode.headline in step.output
+
+
+def _is_closer_look(episode: Episode, run: Run) -> bool:
+    """Some of the failing tests were run again, with nothing changed, to see their errors."""
+    tests = set(run.error.tests) if run.error else set()
+    is_unchanged = run.moments[run.failed_at] == episode.last_seen_at
+    return is_unchanged and bool(tests) and tests == set(episode.tests)
+
+
+def _note_sighting(episode: Episode, run: Run, error: Failure) -> None:
+    episode.times += 1
+    episode.calls = run.call - episode.first_call + 1
+    if run.hidden or error.ignored:
+        return
+    if not episode.rule and not is_same_error(episode, error) and len(episode.other_views) < MAX_VIEWS:
+        episode.other_views[error.key] = error.error
+    attempt = Attempt(error.command, run.line.cwd, error.parts[0].folder)
+    if attempt not in episode.attempts and len(episode.attempts) < MAX_ATTEMPTS:
+        episode.attempts.append(attempt)
+
+
+def _stayed(episode: Episode, run: Run, retry: Retry, timeline: Timeline, moment: int) -> Votes:
+    """If the error had cleared and is back, then what took its place only hid it."""
+    shown = _shown(run, retry) if retry.corrected and not run.hidden else ""
+    votes = _vote(episode, timeline, moment, shown, helped=False)
+    fingerprint = run.error.fingerprint if run.error else episode.fingerprint
+    is_same_line = run.error and run.error.command == episode.command and len(run.line.parts) <= 2
+    got_further = run.error and (
+        (run.error.key != episode.key and run.error.key not in episode.other_views)
+        or run.error.passed_tests > episode.passed_tests
+        or (is_same_line and fingerprint != episode.fingerprint)
+    )
+    if not got_further:
+        episode.no_effect.append([episode.last_seen_at, moment])
+    if shown and shown not in episode.failed_forms:
+        episode.failed_forms = [*episode.failed_forms, shown][-MAX_ATTEMPTS:]
+    episode.times += 1
+    episode.calls = run.call - episode.first_call + 1
+    episode.last_seen_at, episode.fingerprint = moment, fingerprint
+    episode.cleared_at, episode.next_key, episode.correction = None, "", ""
+    episode.by_another_road = episode.needed_approval = False
+    return votes
+
+
+def _cleared(episode: Episode, run: Run, retry: Retry, attempt: Attempt, moment: int) -> None:
+    episode.cleared_at, episode.calls = moment, run.call - episode.first_call + 1
+    episode.needed_approval = run.step.unsandboxed and not episode.unsandboxed
+    if attempt in episode.attempts:
+        episode.command = attempt.command
+    if retry.corrected or episode.moved_by:
+        shown = _shown(run, retry)
+        episode.correction = f"{episode.moved_by} && {shown}" if episode.moved_by else shown
+        episode.is_guess = retry.is_guess
+
+
+def _got_further(episode: Episode, error: Failure, retry: Retry) -> bool:
+    """Another error may merely hide the old one. It does not if the run has plainly come past it."""
+    if episode.rule:
+        return bool(error.rules) and not any(finding.rule.startswith("typecheck") for finding in error.findings)
+    has_run = symptoms.shows(symptoms.TEST_RUN, error.log) or bool(error.rules)
+    could_not_start = symptoms.cannot_start(episode.error) or not symptoms.shows(symptoms.TEST_RUN, episode.error)
+    if episode.correction and has_run and (could_not_start or "[setup failed]" in episode.error):
+        return episode.cleared_at == episode.last_seen_at or error.passed_tests > episode.passed_tests
+    return error.passed_tests > episode.passed_tests and not retry.is_guess
+
+
+def _vote(episode: Episode, timeline: Timeline, moment: int, correction: str, *, helped: bool) -> Votes:
+    """A hint is judged once, by the first run after it was followed."""
+    if not episode.hint_id or episode.hint_outcome:
+        return []
+    made = timeline.between(episode.last_seen_at, moment, episode.thread)
+    if not follows_hint(episode.hint_fix, made, episode.command, correction, unsandboxed=episode.needed_approval):
+        return []
+    episode.hint_outcome = HELPED if helped else FAILED
+    return [(episode.hint_id, helped)]
+
+
+def _note_change_of_folder(episode: Episode, run: Run) -> None:
+    """A line that is only `cd web` moves the agent's shell, so the retry that follows is in the new folder."""
+    parts = run.line.parts
+    only_moves = len(parts) == 1 and parts[0].program == "cd" and parts[0].operands and run.outcome == outcomes.PASSED
+    if only_moves and not episode.cleared and symptoms.shows(symptoms.WRONG_FOLDER, episode.headline):
+        episode.moved_by = parts[0].text
+    elif episode.moved_by and not episode.cleared:
+        episode.attempts[0] = episode.attempts[0]._replace(cwd=run.line.cwd, folder="")
+
+
+def _shown(run: Run, retry: Retry) -> str:
+    """The retried commands with the `cd` that they needed, and without filters such as `| tail`."""
+    folder = retry.parts[0].folder
+    moves = [f"cd {folder}"] if folder and (retry.moved or not re.match(r"/|\.$", folder)) else []
+    return " && ".join([*moves, *(part.shown for part in retry.parts)])[: changes.MAX_COMMAND * 2]

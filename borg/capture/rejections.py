@@ -1,0 +1,243 @@
+"""Why an episode teaches nothing: one named rule a row. The tests hold examples that each must and must not match."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from borg.capture import changes, evasions, files, symptoms
+from borg.capture.activity import stash_after
+from borg.capture.changes import Change
+from borg.capture.episode import Episode
+from borg.capture.explanation import MAX_CALLS_UNEXPLAINED, Explanation, bears_on_error, sets_up
+from borg.capture.shell import file_name
+from borg.capture.symptoms import shows
+from borg.capture.wording import short
+from borg.trace.fields import LessonKind
+
+MAX_UNEXPLAINED_CHANGES = 4
+MAX_DIFFERENT_EDITS = 20
+MAX_CHANGED_LINES = 40
+MAX_SCRIPT_LINES = 14
+UNDOES = r"git (?:restore|revert|reset|checkout|switch)\b"
+DEFINITION = r"\s*(?:export |pub |async )*(?:def|class|func|fn|function|type|const) (?:\([^)]*\) )?(\w+)"
+METHOD = r"\s*(?:async |static )*(\w+)\(.*\).*\{"
+
+
+class Facts(NamedTuple):
+    episode: Episode
+    kind: LessonKind
+    fix: Explanation
+    example: Change | None = None  # for a lint rule
+
+
+class Rejection(NamedTuple):
+    reason: str  # as `borg learn` reports it
+    kinds: tuple[LessonKind, ...]
+    applies: Callable[[Facts], bool]
+    agent_may_know: bool = False  # there was a fix, and only these rules cannot tell what it was
+
+
+def rejection_of(facts: Facts) -> Rejection | None:
+    return next((rule for rule in REJECTIONS if facts.kind in rule.kinds and rule.applies(facts)), None)
+
+
+def _opted_out(facts: Facts) -> bool:
+    return facts.episode.ignored
+
+
+def _never_passed(facts: Facts) -> bool:
+    return not facts.episode.resolved
+
+
+def _removed_test(facts: Facts) -> bool:
+    return any(map(evasions.removes_tests, facts.episode.changes))
+
+
+def _silenced(facts: Facts) -> bool:
+    if facts.kind == LessonKind.RULE:
+        return facts.example is None and any(map(evasions.silences, facts.episode.changes))
+    return any(map(evasions.silences, facts.fix.needed if facts.fix.also else facts.episode.changes))
+
+
+def _rewrote_expectation(facts: Facts) -> bool:
+    is_assertion = shows(symptoms.ASSERTION, facts.episode.headline) or facts.episode.headline.startswith("assert ")
+    return any(evasions.rewrites_expectation(change, is_assertion) for change in facts.episode.changes)
+
+
+def _undid_work(facts: Facts) -> bool:
+    episode = facts.episode
+    if episode.command.startswith("git "):
+        return False
+    is_stashed = False
+    for part in (part for change in episode.changes for part in change.parts):
+        is_stashed = stash_after(part, is_stashed)
+    repaired = {file_name(change.path) for change in episode.changes if change.path}
+    undoing = [change for change in episode.changes if change.kind == changes.COMMAND and re.match(UNDOES, change.text)]
+    return is_stashed or any(repaired.isdisjoint(map(file_name, change.text.split())) for change in undoing)
+
+
+def _has_no_example(facts: Facts) -> bool:
+    return facts.example is None
+
+
+def _is_scratch(facts: Facts) -> bool:
+    """A throwaway script teaches only what it needed installed, or a few lines that some other code asked of it."""
+    episode, fix = facts.episode, facts.fix
+    if episode.missing_path:
+        is_written_later = any(file_name(edit.path) == file_name(episode.missing_path) for edit in fix.edits)
+        return is_written_later or any(map(files.is_scratch, (episode.missing_path, *episode.missing_path.split("/"))))
+    if not episode.is_scratch:
+        return False
+    if (fix.commands and all(map(sets_up, fix.needed))) or (fix.correction and not fix.needed):
+        return False
+    added = [line for edit in fix.edits for line in edit.lines("+")]
+    is_own_bug = not _is_raised_elsewhere(episode) or shows(symptoms.ASSERTION, episode.error)
+    is_own_bug |= "cannot import name" in episode.headline
+    return is_own_bug or not all(_is_script_file(edit, episode) for edit in fix.edits) or len(added) > MAX_SCRIPT_LINES
+
+
+def _is_raised_elsewhere(episode: Episode) -> bool:
+    """The innermost frame of the traceback is not in the script."""
+    frames = re.findall(r'File "([^"]+)"', episode.error)
+    return bool(frames) and file_name(frames[-1]) not in episode.command and not frames[-1].startswith("<std")
+
+
+def _is_script_file(edit: Change, episode: Episode) -> bool:
+    return file_name(edit.path) in episode.command or any(map(files.is_scratch, edit.path.split("/")))
+
+
+def _is_unseen(facts: Facts) -> bool:
+    fix = facts.fix
+    latest = [edit for edit in fix.edits if edit.number > facts.episode.last_seen_at]
+    if any(edit.kind == changes.EDIT and not edit.text and not files.is_secret(edit.path) for edit in latest):
+        return True
+    is_explained = fix.edits or any(map(sets_up, fix.commands)) or symptoms.cannot_start(facts.episode.headline)
+    return not is_explained and any(change.kind == changes.UNSEEN for change in facts.episode.changes)
+
+
+def _is_flaky(facts: Facts) -> bool:
+    """Nothing was changed, or nothing that could explain why a test or a connection now works."""
+    episode, fix = facts.episode, facts.fix
+    if episode.needed_approval and shows(symptoms.BLOCKED, episode.error):
+        return False
+    if not fix.needed:
+        is_option = bool(fix.correction) and fix.correction.split()[0] == episode.command.split()[0]
+        return not fix.correction or (is_option and shows(symptoms.TRANSIENT, episode.headline))
+    if any(bears_on_error(change, episode) for change in fix.needed):
+        return False
+    if shows(symptoms.TRANSIENT, episode.headline):
+        return True
+    return shows(symptoms.ASSERTION, episode.error) and not fix.edits and not any(map(sets_up, fix.commands))
+
+
+def _is_slip(facts: Facts) -> bool:
+    episode, edits = facts.episode, facts.fix.code_edits
+    if episode.right_path:
+        wrong, right = (file_name(path).rpartition(".") for path in (episode.missing_path, episode.right_path))
+        return wrong[2] == right[2] and symptoms.is_typo(wrong[0], right[0])
+    if facts.kind == LessonKind.DETOUR and short(facts.fix.correction) == short(episode.command):
+        return True  # Only a long quoted argument changed, such as a query.
+    if episode.is_attempted_fix and not facts.fix.needed:
+        return bool(re.search(r"No matching distribution|\bE404\b", episode.error))  # A dead end of the other error.
+    if not edits or (facts.fix.commands and any(map(sets_up, facts.fix.commands))):
+        return False
+    if all(_mends_typo(edit, episode.headline) for edit in edits):
+        return True
+    if "bad interpreter" in episode.headline or _follows_changed_interface(facts):
+        return False
+    # Old code on a new interpreter fails with the same errors as a slip, and then nobody has touched it yet.
+    is_old_code = episode.changed_dependencies and not episode.wrote_code and not episode.is_scratch
+    return shows(symptoms.SLIP, episode.headline) and not is_old_code
+
+
+def _mends_typo(edit: Change, headline: str) -> bool:
+    """One misspelt word, which the error quotes. Renamed interfaces can differ by a final "s" or an underscore."""
+    old, new = (set(re.findall(r"\w+", " ".join(edit.lines(mark)))) for mark in "-+")
+    if len(old - new) != 1 or len(new - old) != 1:
+        return False
+    (wrong,), (right,) = old - new, new - old
+    return wrong in headline and wrong != f"{right}s" and len(wrong) > 3 and symptoms.is_typo(wrong, right)
+
+
+def _follows_changed_interface(facts: Facts) -> bool:
+    return shows(symptoms.CHANGED_INTERFACE, facts.episode.headline) and not _defines_missing_name(facts)
+
+
+def _is_work_in_progress(facts: Facts) -> bool:
+    """The code went from red to green as the conversation was writing it."""
+    episode, edits = facts.episode, facts.fix.code_edits
+    is_assertion = shows(symptoms.ASSERTION, episode.error)
+    if episode.is_scratch:
+        return False
+    if not edits:
+        return is_assertion and bool(facts.fix.edits) and _names_own_file(episode)
+    if _follows_changed_interface(facts) or "bad interpreter" in episode.headline:
+        return False
+    is_conflict = any("<<<<<<<" in edit.text for edit in edits)
+    if is_conflict or shows(symptoms.STUB, episode.error) or _defines_missing_name(facts):
+        return True
+    if any(files.tag(edit.path) in episode.own_files for edit in edits) or _names_own_file(episode):
+        return True
+    # After an upgrade, untouched code fails because of the upgrade.
+    if episode.changed_dependencies:
+        return is_assertion and episode.wrote_code
+    return is_assertion or episode.wrote_code
+
+
+def _defines_missing_name(facts: Facts) -> bool:
+    """The fix is the feature itself: it defines the name, or adds the module, that the error missed."""
+    headline = facts.episode.headline
+    missed = set(re.findall(r"\w+", headline))
+    for edit in facts.fix.code_edits:
+        before, after = (_defined_names(edit.lines(mark)) for mark in "-+")
+        parameters = re.findall(r"unexpected keyword argument '(\w+)'", headline)
+        adds_parameter = any(re.search(rf"(?m)^\+.*def .*\b{name}\b", edit.text) for name in parameters)
+        is_module = file_name(edit.path).partition(".")[0] in missed and shows(symptoms.MISSING, headline)
+        if (after - before) & missed or adds_parameter or (is_module and edit.lines("+") and not edit.lines("- ")):
+            return True
+    return False
+
+
+def _defined_names(lines: list[str]) -> set[str]:
+    found = (re.match(DEFINITION, line) or re.match(METHOD, line) for line in lines if "require(" not in line)
+    return {match[1] for match in found if match} - {"if", "for"}
+
+
+def _names_own_file(episode: Episode) -> bool:
+    paths = re.findall(r"[\w./-]+\.\w+", f"{episode.error} {episode.command}")
+    return any(files.tag(path) in episode.own_files for path in paths if files.is_code(path))
+
+
+def _has_too_many_changes(facts: Facts) -> bool:
+    episode, needed = facts.episode, facts.fix.needed
+    if any(bears_on_error(change, episode) for change in needed):
+        return len({tuple(edit.lines("+-")) for edit in facts.fix.edits}) > MAX_DIFFERENT_EDITS
+    unexplained = {change.path or change.text for change in needed if not sets_up(change)}
+    is_long = episode.calls > MAX_CALLS_UNEXPLAINED and bool(facts.fix.code_edits)
+    return is_long or len(unexplained) > MAX_UNEXPLAINED_CHANGES
+
+
+def _is_too_long(facts: Facts) -> bool:
+    edits = facts.fix.edits
+    return bool(edits) and all(len(edit.lines("+-")) > MAX_CHANGED_LINES for edit in edits)
+
+
+FIXES = (LessonKind.FIX, LessonKind.DETOUR)
+SOLVED = (*FIXES, LessonKind.HABIT, LessonKind.RULE)
+# The first rule that applies gives the reason.
+REJECTIONS = (
+    Rejection("opted out", tuple(LessonKind), _opted_out),
+    Rejection("never passed", SOLVED, _never_passed),
+    Rejection("a test was removed or skipped", FIXES, _removed_test),
+    Rejection("a check was silenced", (*FIXES, LessonKind.RULE), _silenced),
+    Rejection("the work was undone", FIXES, _undid_work),
+    Rejection("no short example of the rule", (LessonKind.RULE,), _has_no_example),
+    Rejection("the expected output was rewritten", FIXES, _rewrote_expectation),
+    Rejection("a scratch script", (*FIXES, LessonKind.HABIT), _is_scratch),
+    Rejection("a slip that the error explains", (*FIXES, LessonKind.HABIT), _is_slip),
+    Rejection("work in progress", FIXES, _is_work_in_progress),
+    Rejection("the change was not seen", FIXES, _is_unseen, agent_may_know=True),
+    Rejection("passed with no change", FIXES, _is_flaky),
+    Rejection("too many changes to tell which mattered", FIXES, _has_too_many_changes, agent_may_know=True),
+    Rejection("the fix is too long to show", FIXES, _is_too_long, agent_may_know=True),
+)

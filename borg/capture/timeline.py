@@ -1,0 +1,131 @@
+"""The changes that a conversation has made since its oldest open error appeared, in order."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from borg.capture import changes, files, goals, roles
+from borg.capture.activity import Activity
+from borg.capture.changes import Change, Clean
+from borg.capture.events import Edit
+from borg.capture.shell import Part, file_name, folder_of
+from borg.project import project_root
+
+if TYPE_CHECKING:
+    from borg.capture.worktree import WorkTree
+
+MAX_CHANGES = 80
+MAX_WHOLE_FILE_LINES = 30
+HIDDEN = Change(changes.UNSEEN, "", "(ignored)")  # stands for a change to a file in .borgignore
+
+
+class Timeline:
+    def __init__(self, state: dict[str, Any]) -> None:
+        self._state = state
+        self._changes = [Change(*change) for change in state.get("changes", [])]
+        self.now: int = state.get("changes_made", 0)
+
+    @property
+    def oldest_moment(self) -> int:
+        """An episode that started before this has lost some of its changes."""
+        return self.now - MAX_CHANGES
+
+    def add(self, new: list[Change], thread: str) -> None:
+        for change in new:
+            self.now += 1
+            self._changes.append(change._replace(number=self.now, thread=thread))
+
+    def between(self, start: int, end: int, thread: str) -> list[Change]:
+        """A subagent's changes count for its parent and the other way round, but not for another subagent."""
+        found = [change for change in self._changes if start < change.number <= end]
+        return [change for change in found if not thread or change.thread in ("", thread)]
+
+    def is_known(self, change: Change) -> bool:
+        """Whether edit tools have already reported what git found."""
+        same_file = [known for known in self._changes if known.path == change.path]
+        if change.kind == changes.DELETE or not change.text:
+            return any(known.kind == change.kind for known in same_file)
+        reported = [line.strip() for known in same_file for line in known.lines("+-")]
+        lines = change.lines("+") or change.lines("-")
+        # Some agents report only the replaced part of a line.
+        return bool(reported) and all(any(piece in line for piece in reported) for line in lines)
+
+    def save(self, keep_after: int) -> None:
+        self._state["changes"] = [list(change) for change in self._changes if change.number > keep_after]
+        self._state["changes_made"] = self.now
+
+
+class ChangeReader:
+    """Finds what a command line changed: from its parts and, where there is a work tree, from git."""
+
+    def __init__(self, state: dict[str, Any], activity: Activity, root: str, clean: Clean) -> None:
+        self._state, self._activity, self._root, self._clean = state, activity, root, clean
+
+    def of_edit(self, edit: Edit) -> Change:
+        if edit.action == "write" and (known := self._rewritten(edit.path, edit.diff.replace("\n+", "\n")[1:])):
+            return known
+        # The work may be in another work tree than the one in which the conversation started.
+        root = self._root
+        if os.path.isabs(edit.path) and not edit.path.startswith(root):
+            root = str(project_root(edit.path))
+        return changes.of_edit(edit, root, self._clean)
+
+    def of_parts(self, parts: list[Part], raw_parts: list[Part], cwd: str) -> list[list[Change]]:
+        """For each scrubbed part, its changes. `raw_parts` still have their here-documents."""
+        written = [part for part in raw_parts if part.heredoc and roles.written(part)]
+        bodies = {files.relative(roles.written(part)[0], self._root): part for part in written}
+        found = []
+        for position, part in enumerate(parts):
+            made = changes.of_part(parts, position, is_scratch=self.is_scratch(part))
+            if "<<" in part.text and goals.script(part) == "-" and not any(map(roles.script_writes, raw_parts)):
+                made = []
+            found.append([self._with_body(change, bodies.get(change.path), cwd) for change in made])
+        return found
+
+    def from_git(self, tree: "WorkTree", parts: list[Part]) -> list[Edit]:
+        """The edits since the last look. What an installer, a formatter or git itself changed is that command's."""
+        edits, self._state["tree"] = tree.compare(self._state.get("tree"))
+        tools = [part for part in roles.having(parts, roles.CHANGE) if part.program not in ("patch", "rm", "mkdir")]
+        by_hand = any(roles.written(part) or roles.script_writes(part) or self.is_scratch(part) for part in parts)
+        if any(part.program == "git" and part.operands[:1] != ("apply",) for part in tools):
+            self._state["tree"] = tree.compare(None)[1]  # It may have moved to another commit.
+            return []
+        if tools and not by_hand and not any(part.operands[:1] == ("apply",) for part in tools):
+            return []
+        installed = [goals.package_name(name) for part in tools for name in goals.packages(part) or ()]
+        is_formatted = any(map(roles.reformats, tools))
+        return [
+            edit
+            for edit in edits
+            if not (files.is_manifest(edit.path) and any(f'"{name}"' in edit.diff for name in installed))
+            and (edit.action != "create" or not parts or any(file_name(edit.path) in _text(p) for p in parts))
+            and not (is_formatted and not any(file_name(edit.path) in _text(p) for p in parts if p not in tools))
+        ]
+
+    def is_scratch(self, part: Part) -> bool:
+        """The part runs a throwaway script: one on the command line, or one that the conversation wrote."""
+        path = goals.script(part)
+        if path in ("", "-") or roles.role(part) != roles.RUN:
+            return path == "-"
+        is_installed = "/bin/" in path
+        return not is_installed and (files.is_scratch(files.relative(path, self._root)) or self._activity.created(path))
+
+    def _with_body(self, change: Change, writer: Part | None, cwd: str) -> Change:
+        if writer is None or change.text or files.is_secret(change.path):
+            return change
+        path = os.path.join(folder_of(writer, cwd), roles.written(writer)[0])
+        if ">>" not in writer.text and (rewritten := self._rewritten(path, writer.heredoc)):
+            return rewritten
+        lines = writer.heredoc.splitlines()
+        is_shown = files.is_settings(path) or len(lines) <= MAX_WHOLE_FILE_LINES
+        return self._added(path, lines) if is_shown else change
+
+    def _rewritten(self, path: str, contents: str) -> Change | None:
+        lines = self._activity.new_lines(path, contents)
+        return None if not lines else self._added(path, lines)
+
+    def _added(self, path: str, lines: list[str]) -> Change:
+        return changes.of_edit(Edit(path, "\n".join(f"+{line}" for line in lines)), self._root, self._clean)
+
+
+def _text(part: Part) -> str:
+    return f"{part.text}\n{part.heredoc}"

@@ -1,0 +1,75 @@
+"""Puts changes into words: in full for a trace, and in one line for a briefing."""
+
+import re
+
+from borg.capture import changes, diffs, files, symptoms
+from borg.capture.changes import Change
+from borg.capture.episode import Episode
+from borg.capture.shell import file_name
+from borg.text import clip
+
+MAX_DIFFS = 4
+MAX_SHOWN_COMMAND = 300
+MAX_LINES_IN_A_PHRASE = 3
+OUTSIDE_SANDBOX = "The agent's sandbox blocked the command. It passed when run outside the sandbox, with approval."
+
+
+def steps(made: list[Change], episode: Episode) -> list[str]:
+    """The changes in their order. Of many edits, those that bear most on the error are shown."""
+    edits = [change for change in made if change.kind == changes.EDIT and change.text]
+    different: dict[tuple[str, ...], Change] = {}
+    for edit in edits:
+        different.setdefault(tuple(line.strip() for line in edit.lines("+-")), edit)
+    shown = sorted(different.values(), key=lambda edit: _bearing(edit, episode), reverse=True)[:MAX_DIFFS]
+    lines: list[str] = []
+    last_path = ""
+    for change in made:
+        if change in shown:
+            if change.path == last_path:
+                lines[-1] += f"\n{diffs.shown(change)}"
+            else:
+                lines.append(f"Edit {change.path}:\n{diffs.shown(change)}")
+        elif change not in edits:
+            lines.append(_step(change))
+        last_path = change.path if change in shown else last_path if change in edits else ""
+    if others := list(dict.fromkeys(edit.path for edit in edits if edit not in shown)):
+        lines.append(f"More edits, not shown, were made in {clip(', '.join(others), 200)}.")
+    return list(dict.fromkeys(lines))
+
+
+def phrase(change: Change) -> str:
+    """The change as part of a sentence."""
+    if change.kind in (changes.COMMAND, changes.SHELL_EDIT):
+        return f"run `{short(change.text)}`"
+    if change.kind == changes.DELETE:
+        return f"delete {change.path}"
+    removed, added = (_joined(change.lines(mark)) for mark in "-+")
+    if not change.lines("+-") or max(len(change.lines(mark)) for mark in "-+") > MAX_LINES_IN_A_PHRASE:
+        return f"edit {change.path}"
+    if removed and added:
+        return f"in {change.path} change `{removed}` to `{added}`"
+    return f"in {change.path} add `{added}`" if added else f"in {change.path} remove `{removed}`"
+
+
+def short(command: str) -> str:
+    """A long quoted argument is a message or a script, and no part of the lesson, unless it is what `sed` does."""
+    if not command.startswith(("sed ", "perl ", "echo ", "printf ")):
+        command = re.sub(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'""", lambda m: m[0] if len(m[0]) < 80 else '"…"', command)
+    return clip(" ".join(command.split("\n")), MAX_SHOWN_COMMAND)
+
+
+def _step(change: Change) -> str:
+    if change.kind == changes.EDIT:
+        reason = "it may hold secrets, so " if files.is_secret(change.path) else ""
+        return f"Edit {change.path} ({reason}the change is not recorded)."
+    text = phrase(change)
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def _bearing(edit: Change, episode: Episode) -> tuple[int, bool]:
+    shared = symptoms.telling_words(" ".join(edit.lines("-"))) & symptoms.words(episode.headline)
+    return len(shared), file_name(edit.path) in episode.error
+
+
+def _joined(lines: list[str]) -> str:
+    return " ".join(line.strip() for line in lines)

@@ -1,0 +1,120 @@
+"""Chooses what is worth telling an agent unasked when a call has failed."""
+
+from collections.abc import Callable
+
+from borg.capture import keys, seed_fit
+from borg.capture.failures import Failure
+from borg.capture.hints import Hint
+from borg.project import all_ids, folder_in_project, project_root
+from borg.service.core import lookup as lookups
+from borg.service.core.lookup import Found
+from borg.service.core.results import Result
+from borg.service.core.workspace import Workspace
+from borg.service.session import Session
+from borg.store import conversations, episodes
+from borg.trace.fields import LessonKind, TraceLike, extras
+
+MAX_HINTS = 3
+MIN_HELPFULNESS = 0.4  # Two conversations followed the hint in vain, and none was helped.
+# These kinds can be told together. Any other hint is the whole answer.
+LISTED_KINDS = (LessonKind.RULE, LessonKind.KNOWN_FAILURE)
+
+
+def hints_for(session: Session, failure: Failure, folder: str, was_given: Callable[[str], bool]) -> list[Hint]:
+    chooser = _Chooser(failure, folder)
+    # A wrong path is not worth a search of the store, or a line in the log of lookups.
+    if failure.is_search and not chooser.by_keys(session.open(folder, seeds=False)):
+        return []
+    lookup = session.hint(failure.log, chooser.choose, folder=folder, error_key=failure.key, was_given=was_given)
+    if lookup is None:
+        return []
+    comes_next = "".join(link.error for link in lookup.comes_next[:1])
+    hints = [chooser.hint(result, comes_next) for result in lookup.results]
+    if any(hint.kind == LessonKind.KNOWN_FAILURE for hint in hints):  # It may have come by import or from the team.
+        conversations.note_known_failures(session.home.path)
+    return hints
+
+
+class _Chooser:
+    def __init__(self, failure: Failure, folder: str) -> None:
+        self._failure, self._folder = failure, folder
+        self._keys = keys.of_failure(failure)
+        self._traces: dict[str, TraceLike] = {}  # The team's results have none.
+        self._project_ids: tuple[str, ...] = ()
+
+    def by_keys(self, workspace: Workspace) -> list[Result]:
+        stored = episodes.lessons_with_keys(workspace.database, workspace.caller.project_id, self._keys)
+        self._traces |= {found.id: found.trace for found in stored}
+        return lookups.exact_results(workspace, stored, self._failure.key)
+
+    def choose(self, workspace: Workspace, found: Found) -> list[Result]:
+        self._project_ids = all_ids(workspace.caller.project_id)
+        self._traces |= {trace_id: item.stored.trace for trace_id, item in found.judged.items()}
+        matched = {result.id for result in found.results if result.match}
+        results = {result.id: result for result in (*self.by_keys(workspace), *found.results) if result.match}
+        usable = [result for result in results.values() if self._is_usable(result, result.id in matched)]
+        real = [result for result in usable if result.source_tier == "real"]
+        whole = [result for result in real if self._kind(result) not in LISTED_KINDS]
+        if whole:
+            return [max(whole, key=self._merit)]
+        return self._one_of_each(real)[:MAX_HINTS] or usable[:1]
+
+    def hint(self, result: Result, comes_next: str) -> Hint:
+        lesson, project = self._lesson(result), extras(self._traces.get(result.id, {})).get("project", {})
+        is_elsewhere = bool(project and lesson) and project["id"] not in self._project_ids
+        folder = lesson.get("folder", "")
+        is_other_folder = bool(lesson) and not is_elsewhere and folder != folder_in_project(self._folder)
+        rules = [rule for rule in self._failure.rules if keys.of_rule(rule) in lesson.get("keys", ())]
+        return Hint(
+            trace_id=result.id,
+            fix=result.fix,
+            kind=self._kind(result),
+            rule="".join(rules[:1]),
+            dead_ends=result.dead_ends,
+            verify=result.verify,
+            is_seed=result.source_tier != "real",
+            author=result.author,
+            confirmed_by=result.confirmed_by,
+            folder=(folder or "the project's root") if is_other_folder else "",
+            is_from_another_project=is_elsewhere,
+            comes_next="" if self._kind(result) == LessonKind.RECIPE else comes_next,
+        )
+
+    def _is_usable(self, result: Result, is_matched: bool) -> bool:
+        """`is_matched`: the judge, comparing messages, took it for the same error."""
+        if not result.works or not result.fix or result.helpfulness < MIN_HELPFULNESS:
+            return False
+        if result.source_tier != "real":
+            return not self._failure.is_search and not self._objection_to_seed(result)
+        return keys.applies(self._lesson(result), self._failure, is_matched=is_matched)
+
+    def _objection_to_seed(self, result: Result) -> str:
+        trace = self._traces.get(result.id, {})
+        seed = seed_fit.Seed(
+            technology=trace.get("technology", ""),
+            task=trace.get("task_description", ""),
+            headline=result.error,
+            errors="\n".join(trace.get("errors_encountered", [result.error])),
+            advice=f"{result.root_cause}\n{result.fix}",
+            confidence=result.confidence,
+        )
+        return seed_fit.objection_to(seed, self._failure, str(project_root(self._folder)))
+
+    def _merit(self, result: Result) -> tuple[bool, float, bool, int]:
+        """A recipe holds its first error's fix. Among equals the order of the lookup stands."""
+        is_from_here = extras(self._traces.get(result.id, {})).get("project", {}).get("id") in self._project_ids
+        return self._kind(result) == LessonKind.RECIPE, result.helpfulness, is_from_here, min(result.confirmed_by, 3)
+
+    def _one_of_each(self, results: list[Result]) -> list[Result]:
+        """Known failures first: a finding that is not the agent's own needs no example."""
+        ordered = sorted(results, key=lambda result: self._kind(result) != LessonKind.KNOWN_FAILURE)
+        first: dict[str, Result] = {}
+        for result in ordered:
+            first.setdefault(min(set(self._lesson(result).get("keys", ())) & set(self._keys), default=""), result)
+        return list(first.values())
+
+    def _lesson(self, result: Result) -> TraceLike:
+        return extras(self._traces.get(result.id, {})).get("lesson", {})
+
+    def _kind(self, result: Result) -> str:
+        return str(self._lesson(result).get("kind", LessonKind.FIX))

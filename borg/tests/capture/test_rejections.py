@@ -1,0 +1,160 @@
+"""Each rule of the table of rejections, with episodes that it must catch and near ones that must give a lesson."""
+
+import pytest
+
+from borg.capture.events import Edit, Other
+from borg.capture.rejections import REJECTIONS
+from borg.tests.capture.everyday import GREEN, MAPPING, NO_YAML, RED, TIMEOUT, cured, pytest_log, traceback
+from borg.tests.capture.scripts import edit, fails, lesson, passes
+
+LOCKED = pytest_log("RuntimeError: database is locked by db.lock.pid")
+KEY_ERROR = pytest_log("KeyError: 'id'")
+CART = edit("shop/cart.py", "row['id']", "row['sku']")
+TYPE_ERROR = "a.ts(3,1): error TS2322: Type 'string' is not assignable to type 'number'."
+ENGINE = 'error shop@1.0.0: The engine "node" is incompatible with this module.'
+UNCHECKED = "db.go:41:14: Error return value is not checked (errcheck)\n\trows.Close()\n\t^\n1 issues:"
+IN_LIBRARY = traceback("ImproperlyConfigured: settings are not configured", file="/opt/site-packages/web/conf.py")
+UNSEEN_EDIT = "python - <<'EOF'\nopen('shop.cfg', 'w').write('a')\nEOF"
+CORRUPT = "error: the ledger index is corrupt"
+
+
+def lint(*changes):
+    return cured("make lint", UNCHECKED, *changes, output="0 issues.")
+
+
+def lines(count):
+    return "\n".join(f"step_{n}()" for n in range(count))
+
+
+# Reason: (episodes that it must reject, episodes that must give a lesson)
+EXAMPLES = {
+    "never passed": (
+        [
+            [fails("pytest", KEY_ERROR), CART, passes("pytest -k other", GREEN)],
+            [fails("npx jest", "Tests: 1 failed, 2 total"), passes("npx jest -u", "Tests: 2 passed, 2 total")],
+            [*cured("pytest", KEY_ERROR, CART)[:2], *[Other()] * 60, passes("pytest", GREEN)],
+        ],
+        [[fails("pytest tests/test_a.py", KEY_ERROR), CART, passes("pytest", GREEN)]],
+    ),
+    "a test was removed or skipped": (
+        [
+            cured("pytest", KEY_ERROR, "rm tests/test_cart.py"),
+            cured("pytest", KEY_ERROR, Edit("tests/test_cart.py", "", "delete")),
+            cured("pytest", KEY_ERROR, edit("test_a.py", "def test_a():", "@pytest.mark.skip\ndef test_a():")),
+        ],
+        [
+            cured("pytest", LOCKED, "rm tests/db.lock.pid"),
+            cured("make deps", ENGINE, edit("Makefile", "\tyarn install", "\tyarn install --ignore-engines")),
+            cured("make deps", ENGINE, edit(".yarnrc", "", "--ignore-engines true")),
+        ],
+    ),
+    "a check was silenced": (
+        [
+            lint(edit("db.go", "\trows.Close()", "\trows.Close() //nolint:errcheck")),
+            lint(edit("db.go", "\trows.Close() //nolint:gosec", "\trows.Close() //nolint:gosec,errcheck")),
+            lint(edit(".golangci.yml", "linters:", "linters:\n  disable: [errcheck]")),
+            cured("tsc", TYPE_ERROR, edit("tsconfig.json", '"strict": true', '"strict": false')),
+            cured("pytest", KEY_ERROR, edit("setup.cfg", "error", "error\nignore::DeprecationWarning")),
+        ],
+        [
+            lint(edit("db.go", "\trows.Close()", "\treturn rows.Close()")),
+            cured("tsc", TYPE_ERROR, edit("a.ts", "n = s; // eslint-disable-line", "n = +s; // eslint-disable-line")),
+        ],
+    ),
+    "the work was undone": (
+        [cured("pytest", KEY_ERROR, "git stash"), cured("pytest", KEY_ERROR, "git checkout shop/cart.py")],
+        [
+            cured("pytest", KEY_ERROR, CART, "git stash", "git stash pop"),
+            cured("pytest", KEY_ERROR, edit("shop/tax.py", "1", "2"), "git checkout shop/tax.py", CART),
+        ],
+    ),
+    "no short example of the rule": (
+        [lint(edit("db.go", "\trows.Close()", lines(30))), lint(edit("other.go", "a()", "b()")), lint()],
+        [lint("golangci-lint run --fix")],
+    ),
+    "the expected output was rewritten": (
+        [
+            cured("pytest", RED, edit("tests/test_cart.py", "assert t == 100", "assert t == 90")),
+            cured("npm test", "Tests: 1 failed, 2 total", edit("__snapshots__/cart.snap", "90", "100")),
+            cured("npm test", "Tests: 1 failed, 2 total", "npm run update-snapshots"),
+        ],
+        [cured("pytest", RED, "pip install 'babel<2.12'")],
+    ),
+    "a scratch script": (
+        [
+            cured(
+                "python /tmp/t.py", traceback("TypeError: bad operand", file="/tmp/t.py"), edit("/tmp/t.py", "-x", "-y")
+            )
+        ],
+        [
+            cured("python repro.py", NO_YAML, "pip install pyyaml"),
+            cured(
+                "python repro.py", IN_LIBRARY, edit("repro.py", "import web", "import web\nweb.settings.configure()")
+            ),
+        ],
+    ),
+    "a slip that the error explains": (
+        [cured("go build", "./a.go:3:2: undefined: cfg", edit("a.go", "cfg", "conf"))],
+        [
+            [
+                passes("pip install -U shoplib"),
+                *cured(
+                    "python app.py",
+                    traceback("NameError: name 'unicode' is not defined"),
+                    edit("app.py", "unicode", "str"),
+                ),
+            ]
+        ],
+    ),
+    "work in progress": (
+        [[edit("shop/cart.py", "a", "b"), *cured("pytest", KEY_ERROR, CART)], cured("pytest", RED, CART)],
+        [
+            [
+                edit("app.py", "a", "b"),
+                *cured("python app.py", MAPPING, edit("app.py", "collections", "collections.abc")),
+            ],
+            [passes("pip install -U shoplib"), *cured("pytest", RED, CART)],
+        ],
+    ),
+    "the change was not seen": (
+        [cured("./close", CORRUPT, UNSEEN_EDIT)],
+        [cured("./close", CORRUPT, "python - <<'EOF'\nprint(1)\nEOF", "make index")],
+    ),
+    "passed with no change": (
+        [cured("pytest", TIMEOUT), cured("pytest", TIMEOUT, "npm run build", edit("README.md", "a", "b"))],
+        [cured("pytest", TIMEOUT, edit("pytest.ini", "timeout = 1", "timeout = 60"))],
+    ),
+    "too many changes to tell which mattered": (
+        [cured("./close", CORRUPT, *(edit(f"part{n}.c", "a()", "b()") for n in range(6)))],
+        [cured("./close", CORRUPT, *(edit(f"part{n}.c", "a()", "b()") for n in range(6)), "make ledger")],
+    ),
+    "the fix is too long to show": (
+        [cured("./close", CORRUPT, edit("books.c", "a()", lines(60)))],
+        [cured("./close", CORRUPT, edit("books.c", "a()", lines(10)))],
+    ),
+}
+
+
+def cases(side):
+    return [
+        pytest.param(reason, steps, id=f"{reason} {number}")
+        for reason, sides in EXAMPLES.items()
+        for number, steps in enumerate(sides[side])
+    ]
+
+
+def test_every_rule_has_examples_of_both_kinds():
+    """Opting out needs files, and is tested with the lessons."""
+    assert {"opted out", *(reason for reason, sides in EXAMPLES.items() if all(sides))} == {
+        r.reason for r in REJECTIONS
+    }
+
+
+@pytest.mark.parametrize(("reason", "steps"), cases(0))
+def test_a_rule_rejects_what_it_is_for(reason, steps):
+    assert lesson(*steps) == reason
+
+
+@pytest.mark.parametrize(("reason", "steps"), cases(1))
+def test_a_rule_lets_a_near_case_through(reason, steps):
+    assert isinstance(lesson(*steps), dict), lesson(*steps)
