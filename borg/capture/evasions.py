@@ -15,6 +15,7 @@ SILENCERS = (
     r"""|\bignore:[^"'\n]*Warning|(?:filterwarnings|simplefilter)\(["']ignore|no:warnings"""
     r"""|["']?(?:strict\w*|noImplicit\w+|noUnused\w+)["']?: ?false|["'][\w@/-]+["']: ?["']off["']"""
 )
+LINT_SETTINGS = r"lint|golangci|ruff|biome\.json|flake8"
 SWALLOWED = r"(?m)^\s*(?:except(?: Exception)?:\n\s*pass\b|.*catch ?(?:\(\w*\) ?)?\{\s*\})"
 SKIP_MARK = (
     r"mark\.(?:skip|xfail)|@(?:unittest\.)?skip|pytest\.(?:skip|importorskip)\(|#\[ignore|@Disabled|@Ignore"
@@ -32,9 +33,7 @@ def silences(change: Change) -> bool:
         return bool(re.search(SILENCERS, change.text))
     added, removed = ("\n".join(change.lines(mark)) for mark in "+-")
     before, after = (set(re.findall(rf"(?:{SILENCERS}).*", text)) for text in (removed, added))
-    is_lint_setting = re.search(r"lint|golangci|ruff|biome\.json|flake8", file_name(change.path)) and files.is_settings(
-        change.path
-    )
+    is_lint_setting = re.search(LINT_SETTINGS, file_name(change.path)) and files.is_settings(change.path)
     excludes = re.search(r"(?i)ignore|exclu|disable|\boff\b", f"{change.path} {change.text}")
     is_excluded = is_lint_setting and excludes and added and not removed
     return bool(after - before or re.search(SWALLOWED, added) or is_excluded)
