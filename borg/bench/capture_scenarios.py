@@ -40,7 +40,7 @@ sys.exit("error: lost the race for the ledger" if is_first else 0)
 """
 # Every scenario starts from these files, committed, with its own on top.
 PROJECT = {
-    ".gitignore": "__pycache__\nvar\n",
+    ".gitignore": "*.bak\n__pycache__\nvar\n",
     "shop/__init__.py": "",
     "shop/cart.py": "def total(rows):\n    return sum(rows)\n",
     "shop/tax.py": "RATE = 0.2\n",
@@ -51,7 +51,7 @@ PROJECT = {
 }
 TESTS = "python -m unittest"
 BREAK_TOTAL = "echo 'def total(rows): return rows.sum()' >> shop/cart.py"
-MEND_IMPORT = "sed -i.bak 's/from collections import/from collections.abc import/' shop/cart.py && rm shop/cart.py.bak"
+MEND_IMPORT = "sed -i.bak 's/from collections import/from collections.abc import/' shop/cart.py"
 
 
 class Scenario(NamedTuple):

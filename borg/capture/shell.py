@@ -78,7 +78,7 @@ def split_heredocs(line: str) -> tuple[str, list[str]]:
         if found.string.endswith("$(cat ", 0, found.start()):  # git commit -m "$(cat <<EOF ... EOF)"
             return "…"
         bodies.append(found[4])
-        return f"<<{found[2]}{found[3]}"
+        return f"<<…{found[3]}"  # Not the tag, or parsing the result again would take the next lines for a body.
 
     line = re.sub(HEREDOC, take, line[:MAX_INPUT])
     return re.sub(r"\$\(cat …\s*\)", "…", line), bodies
