@@ -79,8 +79,8 @@ def check_transcript(text: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "run.jsonl")
         path.write_text(text, errors="replace")
-        first, *_ = list(readers.read(Source(path)) or ()) or [None]
-        assert first is None or isinstance(first, Start), "a run does not begin with Start"
+        events = list(readers.read(Source(path)) or ())
+        assert not events or isinstance(events[0], Start), "a run does not begin with Start"
         lineage.verdict(path, lambda _: False, {})
 
 
@@ -117,7 +117,7 @@ def check_ignore_file(text: str) -> None:
 def transcripts() -> list[str]:
     from borg.tests.capture import formats, scripts
 
-    return [write(scripts.INSTALL) for write in formats.ALL]
+    return [write(scripts.INSTALL) for write in formats.ALL]  # type: ignore[no-untyped-call]
 
 
 def hook_payloads() -> list[str]:

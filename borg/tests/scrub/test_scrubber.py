@@ -118,3 +118,8 @@ def test_a_long_log_is_remembered_only_as_it_was_scrubbed():
     once = scrubber.text(f"{filler}/home/bozuki/app")
     assert scrubber.value({"log": str(once)})["log"] is once
     assert scrubber.text(f"{filler}/home/bozuki/app") == once == f"{filler}/home/USER/app"
+
+
+def test_numbers_that_each_come_to_light_only_when_the_last_is_removed_do_not_leak():
+    text = "SMS 9891221+9891221+9891221+9891221+9891221 to 9891221\\9891221+9891221+9891221+9891221 to 9891221\\9891221"
+    assert "9891221" not in scrubber.text(text)
