@@ -13,7 +13,7 @@ from borg.scrub.encoding import Unescaped, clean
 from borg.scrub.engine import PLACEHOLDER, USER, Regex, Rule, RuleSet, Span, occurrences, placeholder, replace
 from borg.scrub.judge import is_credential, is_secret_field
 from borg.scrub.patterns import compile_pattern
-from borg.scrub.rules import RULES, secret_files
+from borg.scrub.rules import RULES
 from borg.scrub.rules.users import user_mentions
 
 # Raise this whenever the built-in rules give another result for some text, and never lower it. A store that was
@@ -69,15 +69,6 @@ class Scrubber:
         if users and user_mentions(repr(scrubbed).encode(errors="ignore").replace(b"\\n", b" "), users):
             return self._walk(scrubbed, "", users, 0)
         return scrubbed
-
-    def file_text(self, path: str, text: str) -> Scrubbed:
-        """Scrub a file's text, or a diff of it. If the path is that of a secrets file, its values go too."""
-        data, name = clean(text.encode(errors="ignore")), path.encode(errors="ignore")
-        if secret_files.holds_settings(name):
-            data = replace(data, [(start, end, "secret") for start, end in secret_files.secret_values(data)])
-        elif secret_files.holds_one_value(name) and data.strip():
-            return Scrubbed(placeholder("secret"))
-        return self.text(data.decode(errors="ignore"))
 
     def blocks(self, text: str) -> str:
         """Remove only what can span lines. Run it before cutting a long log, and `text` afterwards."""

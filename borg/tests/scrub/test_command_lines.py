@@ -116,13 +116,12 @@ def test_a_command_that_is_a_json_list_is_judged_too():
     [
         ("api/.env.local", "-MAPS=monday\n+MAPS='tue sday' # new\n PORT=3000", "-MAPS=X\n+MAPS='X' # new\n PORT=3000"),
         ("C:\\app\\secrets.yml", "mail:\n  login: tuesday", "mail:\n  login: X"),
-        ("secrets/db", "+tuesday", "X"),
         (".env.example", "+QUEUE=emails", "+QUEUE=emails"),
         ("settings.py", "+QUEUE=emails", "+QUEUE=emails"),
     ],
 )
 def test_an_edit_is_judged_by_its_file(path, text, expected):
-    assert scrubber.file_text(path, text) == expected.replace("X", "[REDACTED:secret]")
+    assert scrubber.text(f"Edit {path}:\n{text}") == f"Edit {path}:\n" + expected.replace("X", "[REDACTED:secret]")
 
 
 def words(line):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from borg.capture import files
 from borg.scrub import Scrubber, blocks, judge, names
 from borg.scrub.engine import Regex, RuleSet, replace
 from borg.scrub.rules import RULES, context, secret_files, tokens, values, vendors
@@ -57,3 +58,8 @@ def test_the_names_of_secrets_are_found_and_judged():
 def test_writing_to_any_file_of_secrets_is_noticed():
     for _, _, path in secret_files.SETTINGS_FILES + secret_files.VALUE_FILES:
         assert "tuesday" not in scrub(f"echo MAPS=tuesday > {path}"), path
+
+
+def test_capture_records_no_edit_of_a_file_of_secrets():
+    paths = [path for _, _, path in secret_files.SETTINGS_FILES + secret_files.VALUE_FILES]
+    assert [path for path in paths if not files.is_secret(path)] == []
