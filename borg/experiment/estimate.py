@@ -12,6 +12,7 @@ from borg.experiment.plan import Metric, Plan, Row
 
 # With fewer units than this in an arm, the spread between them says too little.
 MIN_UNITS_PER_ARM = 5
+_LARGEST_EXPONENT = 100  # Keeps a hopelessly wide interval finite.
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class Estimate:
         if not self.degrees_of_freedom:  # A single task says nothing of any other.
             return -math.inf, math.inf
         half = t_quantile((1 + confidence) / 2, self.degrees_of_freedom) * self.standard_error
+        if self.relative and (ratio := 1 - self.effect) > 0:
+            # On a log scale. A ratio's error shrinks with the ratio, so a plain interval would favour savings.
+            factor = math.exp(min(half / ratio, _LARGEST_EXPONENT))
+            return 1 - ratio * factor, 1 - ratio / factor
         return self.effect - half, self.effect + half
 
     def to_dict(self) -> dict[str, Any]:

@@ -86,4 +86,6 @@ def _mean(metric: Metric, value: float) -> str:
 def _effect(plan: Plan, metric: Metric, value: float) -> str:
     if metric == "resolution":
         return f"{100 * max(-1, min(value, 1)):+z.0f}"
-    return f"{min(value, 1):+z.0%}" if plan.is_relative(metric) else f"{value:+z.2f}"
+    if plan.is_relative(metric):
+        return "below -999%" if value < -9.99 else f"{min(value, 1):+z.0%}"
+    return f"{value:+z.2f}"

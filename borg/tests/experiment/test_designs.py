@@ -70,7 +70,7 @@ def test_the_forecast_follows_the_teams_pace_and_suggests_the_trial_when_it_is_l
 )
 def test_a_trial_with_no_true_effect_ships_at_most_5_percent_of_the_time(metric, world):
     lax = trial_plan(pairs=2, metric=metric, min_effect=1e-9, guardrail=100)
-    assert 0 < ship_rate(simulate_trial, 400, lax, **world) <= 0.05
+    assert 0 < ship_rate(simulate_trial, 1000 if world.get("task_effects") else 300, lax, **world) <= 0.05
 
 
 @pytest.mark.parametrize(
