@@ -20,7 +20,6 @@ from borg.service.core.home import Home
 from borg.service.core.workspace import Workspace
 from borg.service.session import Session
 from borg.signature import extract
-from borg.store.conversations import Conversation
 
 
 def replay(paths: Sequence[Path] = ()) -> dict[str, Any]:
@@ -28,7 +27,7 @@ def replay(paths: Sequence[Path] = ()) -> dict[str, Any]:
     own = Home()
     runs: list[tuple[float, Run]] = []
     for file in read_runs(run_files(paths), own.scrubber):
-        public = [r for r in file.runs if not r.private and not Conversation(own.path, r.start.conversation).is_private]
+        public = [r for r in file.runs if not r.private]
         runs += [(file.path.stat().st_mtime, run) for run in public]
     # Runs overlap in time, so it is their failures that are put in order.
     timeline = [(_seconds(e.time, saved), run, e) for saved, run in runs for e in run.episodes if not e.ignored]

@@ -42,6 +42,7 @@ class Edit(NamedTuple):
     diff: str
     action: str = "update"  # or "write" (the whole file), "create" or "delete"
     call: str = ""
+    time: str = ""
 
 
 class ToolCall(NamedTuple):

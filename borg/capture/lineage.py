@@ -51,7 +51,7 @@ def verdict(transcript: Path, is_private: Callable[[str], bool], elsewhere: Mapp
         for parent in parents:
             if parent.conversation and is_private(parent.conversation):
                 return Verdict.PRIVATE
-            paths = {*filter(os.path.isfile, parent.transcripts), *filter(None, [elsewhere.get(parent.conversation)])}
+            paths = {*filter(os.path.isfile, parent.transcripts), elsewhere.get(parent.conversation, path)} - {path}
             if not (paths or parent.is_copied) or len(seen) > MAX_ANCESTORS:
                 found = Verdict.UNKNOWN
             else:

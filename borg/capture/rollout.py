@@ -31,10 +31,10 @@ def with_result(command: Command, item: Record) -> Step:
     return command._replace(output=output, status=status, truncated=truncated, cwd=folder)
 
 
-def edits_of(item: Record, cwd: str) -> list[Step]:
+def edits_of(item: Record, cwd: str, time: str) -> list[Step]:
     if item.get("status") in ("failed", "declined"):
         return []
-    found: list[Step] = []
+    found: list[Edit] = []
     for name, value in record(item.get("changes")).items():
         change, path, call = record(value), resolve(cwd, name), string(item, "id")
         if change.get("type") == "add":
@@ -45,7 +45,7 @@ def edits_of(item: Record, cwd: str) -> list[Step]:
             moved_to = resolve(cwd, string(change, "move_path") or name)
             found += [Edit(path, "", "delete", call)] if moved_to != path else []
             found.append(Edit(moved_to, edits.from_unified(string(change, "unified_diff")), "update", call))
-    return found
+    return [edit._replace(time=time) for edit in found]
 
 
 def complete(command: Command, rollout: str) -> Step:

@@ -16,6 +16,7 @@ from borg.capture.opt_out import Reason
 from borg.capture.privacy import asks_privacy
 from borg.capture.readers.source import Source
 from borg.capture.shell import Part
+from borg.capture.subagents import interleave
 from borg.config import find_home
 from borg.project.remotes import addresses
 from borg.scrub import Scrubber
@@ -69,10 +70,6 @@ def read_runs(paths: list[Path], scrubber: Scrubber, home: Path | None = None) -
         yield found
 
 
-def is_private(transcript: Path) -> bool:
-    return bool(opt_out.of_conversation(find_home(), "", transcript))
-
-
 class _Survey:
     """What must be known about all the files before any of them is learned from."""
 
@@ -88,6 +85,13 @@ class _Survey:
         self._private = {conversation for path, conversation in named.items() if _has_private_prompt(path)}
         with_remote = {(start.cwd, start.remote) for start in starts.values() if start.remote}
         self._ignored_remotes = {addresses(remote)[0] for cwd, remote in with_remote if opt_out.of_folder(cwd)}
+        parents = {start.conversation: path for path, start in reversed(starts.items()) if not start.thread}
+        # The file of each subagent that is read as a part of its parent's, and that parent's file.
+        self.parent_of = {
+            path: parents[start.conversation]
+            for path, start in starts.items()
+            if start.thread and start.conversation in parents and not self.reason_for_run(start, path)
+        }
 
     def reason_for_run(self, start: Start, path: Path) -> Reason:
         # A file with no conversation id may hold many runs, each with prompts of its own.
@@ -103,10 +107,14 @@ class _Survey:
         return opt_out.of_saved_folder(self._home, start, folder)
 
 
-def _first_start(path: Path) -> Start | None:
+def _events(path: Path) -> Iterator[Event]:
+    """What can be read of the file. A problem with it is reported when its own turn comes."""
     with suppress(OSError):
-        return next((event for event in readers.read(Source(path)) or () if isinstance(event, Start)), None)
-    return None
+        yield from readers.read(Source(path)) or ()
+
+
+def _first_start(path: Path) -> Start | None:
+    return next((event for event in _events(path) if isinstance(event, Start)), None)
 
 
 def _has_private_prompt(path: Path) -> bool:
@@ -117,7 +125,8 @@ def _has_private_prompt(path: Path) -> bool:
 
 def _runs(events: Iterable[Event], path: Path, scrubber: Scrubber, survey: _Survey) -> Iterator[Run]:
     follower = None
-    for event in events:
+    own_subagents = [_events(other) for other, parent in survey.parent_of.items() if parent == path]
+    for event, thread in interleave(events, own_subagents):
         if isinstance(event, Start):
             if follower:
                 yield follower.finish()
@@ -125,8 +134,8 @@ def _runs(events: Iterable[Event], path: Path, scrubber: Scrubber, survey: _Surv
             follower = _Follower(Run(event, survey.reason_for_run(event, path)), clean, survey)
         elif follower and isinstance(event, Prompt):
             follower.prompt(event.text)
-        elif follower and not isinstance(event, Prompt):
-            follower.step(event)
+        elif follower and not isinstance(event, Prompt) and path not in survey.parent_of:
+            follower.step(event, thread)
     if follower:
         yield follower.finish()
 
@@ -145,7 +154,7 @@ class _Follower:
             self._run.opt_out = Reason.PRIVATE
         self._task = self._task or digest(text)
 
-    def step(self, step: Step) -> None:
+    def step(self, step: Step, thread: str) -> None:
         run = self._run
         if run.private:
             return
@@ -156,7 +165,7 @@ class _Follower:
             if step.cwd not in self._folders:
                 self._folders.add(step.cwd)
                 run.opt_out = self._survey.reason_for_folder(run.start, step.cwd)
-        progress = self._engine.feed(step)
+        progress = self._engine.feed(step, thread)
         run.episodes += progress.closed
         self._note_passes(step, progress)
         for episode in progress.opened:

@@ -63,7 +63,7 @@ class Tools:
         if not name or name.lower() in SHELLS or results.is_refusal(text):
             return [Other(call)]
         used = ToolCall(name, short_arguments(arguments), "", call, cwd, time)
-        changes = _edits(name.lower(), arguments, details, call, cwd)
+        changes = _edits(name.lower(), arguments, details, call, cwd, time)
         if failed or ((failed is None or changes) and re.match(TOOL_ERROR, text)):
             return [used._replace(error=_tool_error(text))]
         return changes or [used]
@@ -78,7 +78,7 @@ class Tools:
             return []
         if command.command.startswith("apply_patch"):
             patch = {"patch": command.command}
-            return [] if result.status else _edits("apply_patch", patch, {}, command.call, command.cwd)
+            return [] if result.status else _edits("apply_patch", patch, {}, command.call, command.cwd, command.time)
         return [command]
 
     def poll(self, arguments: Record, result: Result) -> list[Step]:
@@ -122,7 +122,7 @@ def short_arguments(arguments: Record) -> dict[str, str]:
     }
 
 
-def _edits(name: str, arguments: Record, details: Record, call: str, cwd: str) -> list[Step]:
+def _edits(name: str, arguments: Record, details: Record, call: str, cwd: str, time: str) -> list[Step]:
     if name == "apply_patch":
         found = edits.from_patch(string(arguments, "input", "command", "patch"), call)
     elif name in EDITORS:
@@ -131,7 +131,7 @@ def _edits(name: str, arguments: Record, details: Record, call: str, cwd: str) -
         found = edits.from_patch(f"*** Delete File: {path}", call)
     else:
         return []
-    return [edit._replace(path=resolve(cwd, edit.path)) for edit in found]
+    return [edit._replace(path=resolve(cwd, edit.path), time=time) for edit in found]
 
 
 def _tool_error(text: str) -> str:

@@ -24,12 +24,9 @@ DAY = 86_400
 LIFETIMES = {".json": 2 * DAY, ".private": 90 * DAY, ".continued": 90 * DAY, ".marker": 90 * DAY}
 LOCK_TIMEOUT = 3.0  # Seconds that a hook waits for a busy store.
 LOCK_WAIT_SECONDS = 5
-# Not every agent says when a conversation ends, so a private one counts as open for this long after its last event.
-LIVE_SECONDS = DAY // 2
 MAX_REMEMBERED = 300
 # Exists while some project may have a known failure. Without it a passing check need not open the store.
 _KNOWN_FAILURES = "known-failures.marker"
-_ANYWHERE = "anywhere"
 # The files that each thread has locked, with the changes that `drop_episodes` asked for meanwhile.
 _held: dict[tuple[int, Path], list[Callable[[str], str]]] = {}
 
@@ -39,25 +36,6 @@ class Conversation:
         """A conversation and its subagents share one file."""
         self._home = home
         self._path = home / FOLDER / f"{digest(name)}.json"
-        self._mark = home / FOLDER / f"{digest(name)}.private"
-
-    @property
-    def is_private(self) -> bool:
-        return self._mark.exists()
-
-    def mark_private(self, project: Path | None = None) -> None:
-        """Also notes that the conversation is open in this project, or with None, that it may be in any."""
-        self._prepare()
-        place = digest(os.path.realpath(project)) if project else _ANYWHERE
-        with open(self._mark, "a+", opener=open_private) as mark:
-            mark.seek(0)
-            if place not in mark.read():
-                mark.write(f"{place}\n")
-        os.utime(self._mark)
-
-    def mark_ended(self) -> None:
-        with suppress(FileNotFoundError, NotADirectoryError):
-            os.truncate(self._mark, 0)
 
     @property
     def exists(self) -> bool:
@@ -117,17 +95,6 @@ def note_known_failures(home: Path) -> None:
     prepare_home(home)
     (home / FOLDER).mkdir(mode=0o700, exist_ok=True)
     (home / FOLDER / _KNOWN_FAILURES).touch(mode=0o600)
-
-
-def private_is_live(home: Path, project: Path) -> bool:
-    """Whether a private conversation may be open in this folder or one above it, for doors that cannot tell."""
-    project = Path(os.path.realpath(project))
-    places = {_ANYWHERE, *(digest(str(folder)) for folder in (project, *project.parents))}
-    for mark in (home / FOLDER).glob("*.private"):
-        with suppress(FileNotFoundError):
-            if time.time() - mark.stat().st_mtime < LIVE_SECONDS and places.intersection(mark.read_text().split()):
-                return True
-    return False
 
 
 def expire(home: Path) -> None:

@@ -55,6 +55,11 @@ def mark_continued(home: Path, conversation: str) -> None:
         _create(home, _mark(home, conversation, "continued"))
 
 
+def unmark_continued(home: Path, conversation: str) -> None:
+    with suppress(OSError):
+        _mark(home, conversation, "continued").unlink()
+
+
 def is_continued(home: Path, conversation: str) -> bool:
     return _mark(home, conversation, "continued").exists()
 
@@ -71,6 +76,10 @@ def is_in_marked_work_tree(home: Path, folder: Path) -> bool:
 def add_withdrawal(home: Path, database: str, rater: str) -> None:
     """`database` is a PostgreSQL URL, or "" for the home's own file."""
     _create(home, home / WITHDRAWALS / f"{digest(database)}.{rater}")
+
+
+def has_withdrawals(home: Path) -> bool:
+    return any((home / WITHDRAWALS).glob("*"))
 
 
 def withdrawals(home: Path, database: str) -> list[str]:

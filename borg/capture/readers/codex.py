@@ -71,7 +71,7 @@ class _Reader:
 
     def _from_record(self, item: Record, time: str) -> list[Step]:
         if item["type"] == "FileChange":
-            return rollout.edits_of(item, self._cwd)
+            return rollout.edits_of(item, self._cwd, time)
         call_id, line = string(item, "id"), command_line(item)
         if not line:
             return [Other(call_id)]

@@ -17,7 +17,6 @@ from borg.service.capture.withdrawal import withdraw
 from borg.service.core.home import Home
 from borg.service.core.workspace import Workspace
 from borg.service.session import Session
-from borg.store.conversations import Conversation
 from borg.store.sqlite import DATABASE_FILE, SqliteDatabase
 from borg.trace.fields import Document
 
@@ -66,14 +65,14 @@ def learn(
     """`progress` is called after each file."""
     report, tally = LearnReport(dry_run), _Tally()
     with _copy(session) if dry_run else nullcontext(session.home) as home:
-        for file in read_runs(files, session.home.scrubber):
+        for file in read_runs(files, session.home.scrubber, session.home.path):
             report.files += bool(file.runs)
             report.skipped += not file.runs
             if file.problem:
                 report.problems.append(f"{file.path}: {file.problem}")
             for run in file.runs:
                 report.runs += 1
-                if run.private or Conversation(session.home.path, run.start.conversation).is_private:
+                if run.private:
                     report.private += 1
                     if run.asked_privacy and not dry_run:
                         withdraw(session, run.start)

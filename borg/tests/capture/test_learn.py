@@ -115,3 +115,13 @@ def test_real_runs_give_traces_and_no_user_names(home):
     kept = b"".join(path.read_bytes() for path in home.glob("borg.db*")).lower()
     assert len(names) > 3
     assert [name for name in names if name in kept] == []
+
+
+def test_a_subagents_fix_for_its_parents_failure_is_learned(tmp_path, empty_home):
+    failure, fix, success = (formats.claude_code([step], day=f"2026-01-0{day}") for day, step in enumerate(INSTALL, 1))
+    (tmp_path / "s1/subagents").mkdir(parents=True)
+    (tmp_path / "s1.jsonl").write_text(failure + success.replace('"t0"', '"t2"'))
+    own = fix.replace('"sessionId"', '"isSidechain": true, "agentId": "a1", "sessionId"').replace('"t0"', '"t1"')
+    (tmp_path / "s1/subagents/agent-a1.jsonl").write_text(own)
+    assert counts(tmp_path) == (1, 0, 0)
+    assert "pip install quuxlib" in stored()[0]["approach_summary"]

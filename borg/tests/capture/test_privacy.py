@@ -1,0 +1,183 @@
+"""Each way to opt out, through each entry point. What must not be kept is the name `hushlib`."""
+
+import json
+
+import pytest
+
+from borg.faults import read_faults
+from borg.tests.capture import formats
+from borg.tests.capture.scripts import INSTALL, hook, payload, play
+from borg.tests.capture.test_learn import learn
+from borg.tests.test_project import git, repository
+
+pytestmark = pytest.mark.usefixtures("empty_home")
+SECRET = [
+    step._replace(command=step.command.replace("quux", "hush"), output=step.output.replace("quux", "hush"))
+    for step in INSTALL
+]
+PARENT, CHILD = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
+
+
+def is_kept(home):
+    assert read_faults(home) == []
+    return any(b"hushlib" in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+def say(session, prompt, **fields):
+    hook("claude-code", {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt} | fields)
+
+
+def write(path, *texts):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(texts))
+    return path
+
+
+def codex_message(text):
+    message = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}
+    return formats.lines([{"type": "response_item", "payload": message}])
+
+
+def codex_with(meta, steps):
+    first, *rest = map(json.loads, formats.codex(steps, CHILD).splitlines())
+    return formats.lines([first | {"payload": first["payload"] | meta}, *rest])
+
+
+# Each of these writes a conversation that has the prompt, and another that continues it and meets the error.
+
+
+def codex_fork(folder, prompt):
+    parent = write(folder / f"sessions/01/rollout-1-{PARENT}.jsonl", formats.codex([], PARENT), codex_message(prompt))
+    return parent, write(
+        folder / f"sessions/02/rollout-2-{CHILD}.jsonl", codex_with({"forked_from_id": PARENT}, SECRET)
+    )
+
+
+def codex_subagent_of_a_fork(folder, prompt):
+    parent = write(folder / f"rollout-1-{PARENT}.jsonl", formats.codex([], PARENT), codex_message(prompt))
+    write(folder / "rollout-2-fork.jsonl", codex_with({"id": "fork", "forked_from_id": PARENT}, []))
+    spawn = {"source": {"subagent": {"thread_spawn": {"parent_thread_id": "fork"}}}}
+    return parent, write(folder / f"rollout-3-{CHILD}.jsonl", codex_with(spawn, SECRET))
+
+
+def compacted_fork(folder, prompt, summary=f"The full transcript is at /x/{PARENT}.jsonl"):
+    last = formats.lines([{"type": "system", "uuid": "last"}])
+    parent = write(folder / f"{PARENT}.jsonl", formats.claude_code(INSTALL[2:], PARENT, prompt), last)
+    boundary = formats.lines([{"type": "system", "subtype": "compact_boundary", "logicalParentUuid": "last"}])
+    return parent, write(folder / f"{CHILD}.jsonl", boundary, formats.claude_code(SECRET, CHILD, summary))
+
+
+def older_compacted_fork(folder, prompt):
+    return compacted_fork(folder, prompt, summary="This session is being continued.")
+
+
+def claude_subagent(folder, prompt):
+    parent = write(folder / f"{PARENT}.jsonl", formats.claude_code(INSTALL[2:], PARENT, prompt))
+    return parent, write(folder / PARENT / "subagents/agent-1.jsonl", formats.claude_code(SECRET, PARENT))
+
+
+def gemini_subagent(folder, prompt):
+    chat = [{"sessionId": PARENT, "projectHash": "ab"}, {"type": "user", "content": [{"text": prompt}]}]
+    parent = write(folder / f"chats/session-1-{PARENT[:8]}.jsonl", formats.lines(chat))
+    own = [{"sessionId": CHILD, "projectHash": "ab", "kind": "subagent"}, *formats.gemini_messages(SECRET)]
+    return parent, write(folder / f"chats/{PARENT}/{CHILD}.jsonl", formats.lines(own))
+
+
+def typed_mid_turn(folder, prompt):
+    queued = {"type": "attachment", "attachment": {"type": "queued_command", "prompt": prompt}}
+    return None, write(folder / f"{CHILD}.jsonl", formats.claude_code(SECRET, CHILD), formats.lines([queued]))
+
+
+WITH_PARENT = [
+    codex_fork,
+    codex_subagent_of_a_fork,
+    compacted_fork,
+    older_compacted_fork,
+    claude_subagent,
+    gemini_subagent,
+]
+
+
+def by_learn(transcript):
+    return learn(transcript, "--json")
+
+
+def by_hooks(transcript):
+    for step in SECRET:
+        hook("claude-code", payload("claude-code", step, CHILD) | {"transcript_path": str(transcript)})
+
+
+@pytest.mark.parametrize("capture", [by_learn, by_hooks])
+@pytest.mark.parametrize("continuation", [*WITH_PARENT, typed_mid_turn])
+@pytest.mark.parametrize(("prompt", "kept"), [("Go on. #private", False), ("Go on.", True)])
+def test_private_follows_a_conversation(tmp_path, home, capture, continuation, prompt, kept):
+    capture(continuation(tmp_path / "runs", prompt)[1])
+    assert is_kept(home) == kept
+
+
+@pytest.mark.parametrize("continuation", WITH_PARENT)
+def test_with_the_earlier_transcript_missing_nothing_is_kept_and_learn_says_why(tmp_path, home, continuation):
+    parent, child = continuation(tmp_path / "runs", "Go on.")
+    parent.unlink()
+    by_hooks(child)
+    assert "may be private" in by_learn(child)["problems"][0]
+    assert not is_kept(home)
+
+
+def test_a_damaged_line_that_holds_the_word_keeps_the_run_out(tmp_path, home):
+    by_learn(write(tmp_path / "a.jsonl", formats.claude_code(SECRET), '{"type": "user", "message": "#private ple'))
+    assert not is_kept(home)
+
+
+def test_a_fork_is_private_if_hooks_saw_its_parents_prompt(tmp_path, home):
+    say(PARENT, "#private")
+    by_hooks(codex_fork(tmp_path / "runs", "The transcript lags behind.")[1])
+    assert not is_kept(home)
+
+
+@pytest.mark.parametrize(("source", "kept"), [("fork", False), ("resume", False), ("compact", False), ("clear", True)])
+def test_a_new_id_with_no_transcript_may_continue_a_private_conversation(home, source, kept):
+    say(PARENT, "#private")
+    hook("claude-code", {"hook_event_name": "SessionStart", "session_id": CHILD, "source": source})
+    play(SECRET, CHILD)
+    assert is_kept(home) == kept
+
+
+def test_a_skill_that_explains_the_word_does_not_opt_out(tmp_path):
+    skill = codex_message("<skill>\n<name>borg</name>\nWrite #private to opt out.\n</skill>")
+    assert by_learn(write(tmp_path / "a.jsonl", formats.codex(INSTALL), codex_message("$borg"), skill))["created"] == 1
+
+
+def test_a_subagents_error_goes_when_its_parent_opts_out(home):
+    hook("claude-code", payload("claude-code", SECRET[0], "s") | {"agent_id": "helper"})
+    assert is_kept(home)
+    say("s", "#private")
+    hook("claude-code", {"hook_event_name": "SessionEnd", "session_id": "s"})
+    assert not is_kept(home)
+
+
+@pytest.mark.parametrize(
+    ("agent", "arguments"), [("gemini", {"dir_path": "closed"}), ("codex", {"workdir": "closed"}), ("claude-code", {})]
+)
+def test_an_ignored_folder_cannot_be_entered_unnoticed(tmp_path, home, agent, arguments):
+    shop = repository(tmp_path / "shop")
+    (shop / "closed").mkdir()
+    write(shop / ".borgignore", "closed/\n")
+    for step in SECRET:
+        event = payload(agent, step if arguments else step._replace(command=f"cd closed && {step.command}"), "s", shop)
+        hook(agent, event | {"tool_input": event["tool_input"] | arguments})
+    assert not is_kept(home)
+
+
+@pytest.mark.parametrize("place", ["code/shop-cart", "code/x", "far/away/x"])
+@pytest.mark.parametrize(("rule", "kept"), [("*", False), ("*.sql", True)])
+def test_a_work_tree_shares_its_projects_opt_out_even_once_removed(tmp_path, home, place, rule, kept):
+    shop, tree = repository(tmp_path / "code/shop"), tmp_path / place
+    git(shop, "worktree", "add", "-b", "cart", tree)
+    write(shop / ".borgignore", rule)
+    play(SECRET, "live", cwd=tree)
+    assert is_kept(home) == kept
+    git(shop, "worktree", "remove", tree)
+    run = write(tmp_path / "run.jsonl", formats.claude_code([step._replace(cwd=str(tree)) for step in SECRET]))
+    assert by_learn(run)["private"] == (not kept)
+    assert is_kept(home) == kept
