@@ -2,8 +2,8 @@
 # Debian and not Alpine, because google-re2 has no wheel for musl.
 FROM python:3.11-slim-bookworm AS build
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md LICENSE ./
-COPY borg borg
+# Dockerfile.dockerignore lists what this copies.
+COPY . .
 RUN python -m venv /opt/borg && /opt/borg/bin/pip install --no-cache-dir -c constraints.txt '.[team]'
 
 FROM python:3.11-slim-bookworm
