@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from borg.project import project_root, removed
-from borg.project.repository import repository_at
 from borg.text import decode
 
 if TYPE_CHECKING:
@@ -156,6 +154,9 @@ def _phrases(text: str, most_words: int) -> Iterator[str]:
 
 def _main_root_of(folder: str) -> dict[str, str]:
     """For a folder in a linked work tree, present or removed, that tree's root and the main one."""
+    from borg.project import project_root, removed  # A prompt's hook imports this module, and has no need of these.
+    from borg.project.repository import repository_at
+
     root = project_root(folder)
     if os.path.exists(root):
         repository = repository_at(root) if os.path.isfile(root / ".git") else None

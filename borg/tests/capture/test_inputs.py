@@ -9,7 +9,7 @@ from borg.capture.events import Command, Edit, Other, ToolCall
 from borg.capture.folders import local_path, starting_folder
 from borg.integrations.hooks import payloads
 from borg.tests.capture import formats
-from borg.tests.capture.scripts import PROJECT
+from borg.tests.capture.scripts import INSTALL, PROJECT, hook, passes, payload, play, stored
 
 LOG = "".join(f"line {n} of the log is fine\n" for n in range(20_000)) + "1 failed in 2s\n"
 LINES = set(LOG.splitlines())
@@ -256,3 +256,16 @@ def test_the_starting_folder_is_worked_out_from_where_claude_code_ended(command,
 def test_windows_folders_have_one_spelling(path):
     assert local_path(path) == "C:\\work\\shop"
     assert payloads.start_of("cursor", {"cwd": "", "workspace_roots": [path]}).cwd == "C:\\work\\shop"
+
+
+@pytest.mark.usefixtures("empty_home")
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_long_log_that_ends_in_a_failure_is_not_taken_for_a_pass(tmp_path, is_saved):
+    (tmp_path / "out.txt").write_text(LOG)
+    line = "sh check.sh 2>&1 | tee log"
+    play([INSTALL[0]._replace(command=line, status=0), INSTALL[1]], "s")
+    result = {"stdout": LOG[:30_000], "persistedOutputPath": str(tmp_path / ("out.txt" if is_saved else "gone"))}
+    hook("claude-code", payload("claude-code", passes(line), "s") | {"tool_response": result})
+    assert stored() == []
+    play([passes(line, "3 passed in 2s")], "s")
+    assert len(stored()) == 1

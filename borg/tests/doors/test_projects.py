@@ -72,3 +72,20 @@ def test_commands_keep_nothing_while_a_private_conversation_is_open_in_their_pro
     hook("claude-code", conversation | {"hook_event_name": "SessionEnd"})
     run_borg("observe", SECRET, cwd=shop)
     assert b"hushlib" in bytes_under(home)
+
+
+def test_a_fix_is_filed_where_the_command_ran_not_where_the_conversation_started(tmp_path):
+    shop, blog = repository(tmp_path / "shop"), repository(tmp_path / "blog")
+    change = edit(f"{shop}/cart.c", "int a;", "#include <quux.h>\nint a;")
+    play([fails("cd shop && make", ERROR), change], "above", cwd=tmp_path)
+    play([passes("cd shop && make", "done")], "above", cwd=shop)  # Claude Code reports where a success ended.
+    assert hints(blog, "blog") == []
+    assert "quux.h" in hints(shop, "shop")[0]
+
+
+def test_a_hint_from_another_part_of_a_monorepo_names_its_folder(tmp_path):
+    apps = repository(tmp_path / "shop") / "apps"
+    for name in ("web", "api"):
+        (apps / name).mkdir(parents=True)
+    learn_a_fix(apps / "web")
+    assert "apps/web" in hints(apps / "api", "api")[0].replace("apps/web/cart.c", "")
