@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from borg.capture.events import Prompt
+from borg.capture.events import Prompt, Start
 from borg.capture.fields import Record, content, record, string
 from borg.capture.privacy import asks_privacy
 
@@ -36,12 +36,15 @@ class Parent(NamedTuple):
 
 
 def verdict(transcript: Path, is_private: Callable[[str], bool], elsewhere: Mapping[str, Path]) -> Verdict:
-    """`is_private` knows conversations by id. `elsewhere` has, by id, transcripts that are not in their usual place."""
+    """For the file's first conversation.
+
+    `is_private` knows conversations by id. `elsewhere` has, by id, transcripts that are not in their usual place.
+    """
     waiting, seen, found = [transcript], {transcript}, Verdict.PUBLIC
     while waiting:
         path = waiting.pop()
         try:
-            own, parents = own_verdict(path), list(_parents(path))
+            own, parents = next(iter(_verdicts(path).values()), Verdict.PUBLIC), list(_parents(path))
         except OSError:
             own, parents = Verdict.UNKNOWN, []
         if own is Verdict.PRIVATE:
@@ -60,21 +63,32 @@ def verdict(transcript: Path, is_private: Callable[[str], bool], elsewhere: Mapp
     return found
 
 
-def own_verdict(transcript: Path) -> Verdict:
-    """Hooks ask on every failure, so a transcript is parsed only if it holds the word, and then only those lines."""
-    if transcript.is_dir():
-        return Verdict.PUBLIC
-    # A "#" in UTF-16 is followed by a NUL.
-    if transcript.suffix != ".gz" and not _contains(transcript, rb"#(?:(?i:private)|\x00)"):
-        return Verdict.PUBLIC
+def private_conversations(path: Path) -> set[str]:
+    """The conversations in this file that have such a prompt. OpenCode's database, for one, holds many."""
+    return {name for name, found in _verdicts(path).items() if found is Verdict.PRIVATE}
+
+
+def _verdicts(path: Path) -> dict[str, Verdict]:
+    """For each conversation in the file, in order, from its own prompts; none if the file lacks the word.
+
+    Hooks ask on every failure, so only the lines that hold the word are parsed.
+    """
+    # The bytes of a compressed file or a database do not show all its text. A "#" in UTF-16 is followed by a NUL.
+    if path.is_dir() or (path.suffix not in (".gz", ".db") and not _contains(path, rb"#(?:(?i:private)|\x00)")):
+        return {}
     from borg.capture import readers
     from borg.capture.readers.source import Source
 
-    source = Source(transcript, only_lines_with="#private")
-    events = readers.read(source)
-    if any(isinstance(event, Prompt) and asks_privacy(event.text) for event in events or ()):
-        return Verdict.PRIVATE
-    return Verdict.UNKNOWN if events and source.damaged else Verdict.PUBLIC
+    source = Source(path, only_lines_with="#private")
+    asked: dict[str, bool] = {}
+    conversation = ""
+    for event in readers.read(source) or ():
+        if isinstance(event, Start):
+            asked.setdefault(conversation := event.conversation, False)
+        elif isinstance(event, Prompt):
+            asked[conversation] |= asks_privacy(event.text)
+    otherwise = Verdict.UNKNOWN if source.damaged else Verdict.PUBLIC
+    return {name: Verdict.PRIVATE if has_asked else otherwise for name, has_asked in asked.items()}
 
 
 def _parents(path: Path) -> Iterator[Parent]:

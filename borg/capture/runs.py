@@ -11,7 +11,7 @@ from borg.capture.cleaning import cleaner, owners
 from borg.capture.engine import Engine, Progress
 from borg.capture.episode import Episode
 from borg.capture.events import Command, Event, Prompt, Start, Step
-from borg.capture.lineage import Verdict, own_verdict
+from borg.capture.lineage import private_conversations
 from borg.capture.opt_out import Reason
 from borg.capture.privacy import asks_privacy
 from borg.capture.readers.source import Source
@@ -81,8 +81,8 @@ class _Survey:
         self._paths = {start.thread or start.conversation: path for path, start in starts.items()}
         self._paths.pop("", None)
         # One conversation may be in several files: resumed, converted, or a subagent's part.
-        named = {path: start.conversation for path, start in starts.items() if start.conversation}
-        self._private = {conversation for path, conversation in named.items() if _has_private_prompt(path)}
+        self._first_conversation = {path: start.conversation for path, start in starts.items() if start.conversation}
+        self._private = {name for path in self._first_conversation for name in _private_conversations(path)}
         with_remote = {(start.cwd, start.remote) for start in starts.values() if start.remote}
         self._ignored_remotes = {addresses(remote)[0] for cwd, remote in with_remote if opt_out.of_folder(cwd)}
         parents = {start.conversation: path for path, start in reversed(starts.items()) if not start.thread}
@@ -94,11 +94,14 @@ class _Survey:
         }
 
     def reason_for_run(self, start: Start, path: Path) -> Reason:
-        # A file with no conversation id may hold many runs, each with prompts of its own.
-        transcript = path if start.conversation else None
+        # Where a file holds many conversations, each has prompts of its own.
+        transcript = path if start.conversation == self._first_conversation.get(path) else None
         reason = opt_out.of_conversation(
             self._home, start.conversation, transcript, also_private=self._private.__contains__, elsewhere=self._paths
         )
+        # OpenCode exports each session to a file of the user's choice, so a subagent's parent must be among these.
+        if not reason and transcript and start.agent == "opencode" and start.conversation not in self._paths:
+            return Reason.MAYBE_PRIVATE
         return reason or self.reason_for_folder(start, start.cwd)
 
     def reason_for_folder(self, start: Start, folder: str) -> Reason:
@@ -117,10 +120,10 @@ def _first_start(path: Path) -> Start | None:
     return next((event for event in _events(path) if isinstance(event, Start)), None)
 
 
-def _has_private_prompt(path: Path) -> bool:
+def _private_conversations(path: Path) -> set[str]:
     with suppress(OSError):
-        return own_verdict(path) is Verdict.PRIVATE
-    return False
+        return private_conversations(path)
+    return set()
 
 
 def _runs(events: Iterable[Event], path: Path, scrubber: Scrubber, survey: _Survey) -> Iterator[Run]:
@@ -128,10 +131,13 @@ def _runs(events: Iterable[Event], path: Path, scrubber: Scrubber, survey: _Surv
     own_subagents = [_events(other) for other, parent in survey.parent_of.items() if parent == path]
     for event, thread in interleave(events, own_subagents):
         if isinstance(event, Start):
-            if follower:
-                yield follower.finish()
+            before = follower.finish() if follower else None
+            if before:
+                yield before
+            # A subagent follows its parent in the file, and neither need have an id.
+            inherited = before.opt_out if before and event.thread and not event.conversation else Reason.NONE
             clean = cleaner(scrubber, {*survey.user_names, *owners(event.cwd)})
-            follower = _Follower(Run(event, survey.reason_for_run(event, path)), clean, survey)
+            follower = _Follower(Run(event, inherited or survey.reason_for_run(event, path)), clean, survey)
         elif follower and isinstance(event, Prompt):
             follower.prompt(event.text)
         elif follower and not isinstance(event, Prompt) and path not in survey.parent_of:

@@ -7,6 +7,7 @@ import pytest
 from borg.faults import read_faults
 from borg.tests.capture import formats
 from borg.tests.capture.scripts import INSTALL, hook, payload, play
+from borg.tests.capture.test_copilot_and_opencode import opencode_call, opencode_database
 from borg.tests.capture.test_learn import learn
 from borg.tests.test_project import git, repository
 
@@ -141,6 +142,18 @@ def test_a_new_id_with_no_transcript_may_continue_a_private_conversation(home, s
     hook("claude-code", {"hook_event_name": "SessionStart", "session_id": CHILD, "source": source})
     play(SECRET, CHILD)
     assert is_kept(home) == kept
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_in_a_database_of_many_conversations_only_the_private_one_is_left_out(tmp_path, home, order):
+    def calls(steps):
+        return [
+            opencode_call("bash", {"command": s.command}, output=s.output, metadata={"exit": s.status}) for s in steps
+        ]
+
+    private, public = ("p", None, [{"type": "text", "text": "#private"}]), ("other", None, calls(INSTALL))
+    report = by_learn(opencode_database(tmp_path, [*[private, public][::order], ("sub", "p", calls(SECRET))]))
+    assert (report["private"], report["created"], is_kept(home)) == (2, 1, False)
 
 
 def test_a_skill_that_explains_the_word_does_not_opt_out(tmp_path):
