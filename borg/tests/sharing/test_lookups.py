@@ -165,3 +165,11 @@ def test_a_hook_without_a_team_imports_none_of_the_client(empty_home):
     loaded = subprocess.run([sys.executable, "-c", code], input=event, capture_output=True, text=True).stdout.split()
     assert "borg.service.core.lookup" in loaded
     assert [name for name in loaded if name.startswith(("borg.sharing.", "borg.trust", "http", "ssl", "socket"))] == []
+
+
+def test_an_mcp_server_that_does_not_know_its_project_sends_nothing(server, tmp_path):
+    with new_session(entry_point="mcp") as mcp:
+        assert any("nothing was sent" in notice for notice in mcp.lookup(YAML_ERROR).notices)
+        assert server.requests == []
+        mcp.lookup(YAML_ERROR, folder=tmp_path)
+    assert len(server.requests) == 1
