@@ -30,9 +30,13 @@ TRACE_TEXT = (
     TextColumn("outbox", ("number",), "comment"),
     TextColumn("outbox", ("number",), "refusal"),
     TextColumn("attachments", ("trace_id",), "log"),
+    TextColumn("earlier_fixes", ("id",), "fix"),
 )
 # Whole traces as JSON, which also belong to one trace.
-DOCUMENTS = (TextColumn("confirmations", ("trace_id", "id"), "document"),)
+DOCUMENTS = (
+    TextColumn("confirmations", ("trace_id", "id"), "document"),
+    TextColumn("resolutions", ("id",), "document"),
+)
 # Table and column. A forgotten trace's rows are deleted.
 TRACE_IDS = (
     ("ratings", "trace_id"),
@@ -44,6 +48,9 @@ TRACE_IDS = (
     ("history", "other_id"),
     ("conflicts", "trace_id"),
     ("conflicts", "challenger_id"),
+    ("resolutions", "trace_id"),
+    ("resolutions", "challenger_id"),
+    ("earlier_fixes", "trace_id"),
     ("outbox", "trace_id"),
     ("team_links", "trace_id"),
     ("episodes", "trace_id"),

@@ -4,7 +4,7 @@ from sqlmodel import Field, SQLModel
 
 
 class Conflict(SQLModel, table=True):
-    """An open conflict. Resolving it deletes the row and writes history."""
+    """An open conflict. Resolving it moves it to `resolutions`."""
 
     __tablename__ = "conflicts"
 
@@ -13,6 +13,32 @@ class Conflict(SQLModel, table=True):
     trace_id: str = Field(index=True)
     challenger_id: str = Field(index=True)
     created_at: str
+
+
+class Resolution(SQLModel, table=True):
+    """A resolved conflict, kept so that it can be undone."""
+
+    __tablename__ = "resolutions"
+
+    id: str = Field(primary_key=True)  # The conflict's.
+    kind: str
+    trace_id: str
+    challenger_id: str
+    resolution: str
+    created_at: str
+    document: str  # The challenger before a merge. Emptied when the merged trace is edited.
+
+
+class EarlierFix(SQLModel, table=True):
+    """A fix that was rewritten. Its ratings and confirmations are filed under this row's id."""
+
+    __tablename__ = "earlier_fixes"
+
+    id: str = Field(primary_key=True)
+    trace_id: str = Field(index=True)
+    replaced_at: str
+    actor: str
+    fix: str
 
 
 class HistoryEvent(SQLModel, table=True):
