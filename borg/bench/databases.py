@@ -23,8 +23,8 @@ from borg.bench.corpus import synthetic_traces
 from borg.bench.datasets import Background, Dataset, Family
 from borg.bench.homes import scratch_home
 from borg.bench.processes import Install
+from borg.bench.protocol import Ask, Found, ask_all
 from borg.bench.results import Figure, Result
-from borg.bench.retrieval import Ask, Found, ask_all
 from borg.bench.scratch_postgres import ScratchPostgres, scratch_database
 from borg.errors import BorgError, InvalidInput
 from borg.service.admin import tokens

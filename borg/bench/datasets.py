@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -15,8 +16,16 @@ from borg.match.model import MODEL_FILE
 from borg.text import decode
 
 FOLDS = 3
-BUILT_IN = {"dev": "dev.jsonl", "reports": "reports-*.jsonl", "wild200": "wild200.jsonl"}
-TRAINING_DATA = ("dev", "reports")
+BUILT_IN = {
+    "dev": "dev.jsonl",
+    "tail": "tail.jsonl",
+    "reports": "reports-*.jsonl",
+    "recipes": "recipes.jsonl",
+    "fresh": "fresh.jsonl",
+    "wild200": "wild200.jsonl",
+}
+TRAINING_DATA = ("dev", "tail", "reports", "recipes")
+HELD_OUT = ("fresh", "wild200")
 MAX_FILE_BYTES = 200_000_000
 
 Text = Annotated[str, Field(pattern=r"\S")]
@@ -28,11 +37,13 @@ class Fix(BaseModel):
     task: str = ""
     root_cause: str = ""
     dead_ends: list[str] = []
+    source: str | None = Field(default=None, exclude=True)  # The report's address, which is not stored.
 
 
 class Query(BaseModel):
     kind: Literal["log", "variant", "prose"]
     text: Text
+    source: str | None = None
 
 
 class Family(BaseModel):
@@ -82,11 +93,16 @@ def data_folder() -> Path:
     raise InvalidInput("the benchmark's data is not in the wheel: run this in a clone of Borg, which has eval/data")
 
 
+def files(names: Sequence[str], folder: Path) -> list[Path]:
+    """The files of these built-in datasets that the folder has."""
+    return [path for name in names for path in sorted(folder.glob(BUILT_IN[name]))]
+
+
 def load(name: str | Path, folder: Path | None = None) -> Dataset:
     """`name` is a built-in dataset or the path of a file."""
     if str(name) in BUILT_IN:
         folder = folder or data_folder()
-        paths = sorted(folder.glob(BUILT_IN[str(name)]))
+        paths = files([str(name)], folder)
         if not paths:
             raise InvalidInput(f"{folder} has no {BUILT_IN[str(name)]}")
     elif Path(name).exists():

@@ -48,11 +48,14 @@ def share(values: "pd.Series[bool]", groups: "pd.Series[str]", seed: int) -> Fig
 def cases(frame: pd.DataFrame) -> dict[str, "pd.Series[bool]"]:
     """For each figure of the WILD protocol that has questions, whether each of them counts toward it."""
     noise, stored = frame[frame.kind == OWN_BUG], frame[frame.stored]
+    absent = frame[~frame.stored & (frame.kind != OWN_BUG)]
     hit = stored.matched & stored.right
-    found = {f"hit_{kind}": hit[stored.kind == kind] for kind in KINDS} | {
+    found = {
+        **{f"hit_{kind}": hit[stored.kind == kind] for kind in KINDS},
+        **{f"false_match_{kind}": absent.matched[absent.kind == kind] for kind in KINDS},
         "top3": stored.top3,
         "wrong_match": stored.matched & ~stored.right,
-        "false_match": frame.matched[~frame.stored & (frame.kind != OWN_BUG)],
+        "false_match": absent.matched,
         "noise_match": noise.matched,
         "noise_shown": noise.shown,
     }
@@ -74,17 +77,24 @@ def shares(frame: pd.DataFrame) -> dict[str, float]:
 
 
 def cut_at(frame: pd.DataFrame, budget: float) -> pd.DataFrame:
-    """The answers under the lowest cut-off that keeps false matches within the budget on these very questions."""
-    absent = frame[~frame.stored & (frame.kind != OWN_BUG)]
-    scores = np.sort(absent.score[absent.shown])[::-1]
-    allowed = int(budget * len(absent) + 1e-9)
-    return frame.assign(matched=frame.shown & (frame.score > (scores[allowed] if allowed < len(scores) else -np.inf)))
+    """The answers under the lowest cut-offs that keep false matches within the budget on these very questions.
+
+    Each kind of query has its own cut-off: descriptions score lower than logs, and would dilute the logs' share.
+    """
+    kinds = frame.kind.replace({"buried": "log", OWN_BUG: "log"})
+    cuts = {}
+    for kind in kinds.unique():
+        absent = frame[~frame.stored & (frame.kind == kind)]
+        scores = np.sort(absent.score[absent.shown])[::-1]
+        allowed = int(budget * len(absent) + 1e-9)
+        cuts[kind] = scores[allowed] if allowed < len(scores) else -np.inf
+    return frame.assign(matched=frame.shown & (frame.score > kinds.map(cuts)))
 
 
 def curve(system: str, frame: pd.DataFrame) -> list[Row]:
     points = [shares(cut_at(frame, budget)) for budget in BUDGETS]
-    distinct = dict.fromkeys((point["false_match"], point["hit_log"]) for point in points if "hit_log" in point)
-    return [{"system": system, "false_match": false, "hit_log": hit} for false, hit in distinct]
+    distinct = dict.fromkeys((point["false_match_log"], point["hit_log"]) for point in points if "hit_log" in point)
+    return [{"system": system, "false_match_log": false, "hit_log": hit} for false, hit in distinct]
 
 
 def pooled(labels: "pd.Series[str]", least: int) -> "pd.Series[str]":

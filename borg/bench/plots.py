@@ -28,11 +28,11 @@ def plot(result: Result, title: str, path: Path) -> None:
     trade, calibration = picture.subplots(1, 2)
 
     for system, points in pd.DataFrame(result.tables[CURVE]).groupby("system", sort=False):
-        trade.plot(points.false_match, points.hit_log, marker=".", label=system)
-    false, hit = result.figures["false_match"], result.figures["hit_log"]
+        trade.plot(points.false_match_log, points.hit_log, marker=".", label=system)
+    false, hit = result.figures["false_match_log"], result.figures["hit_log"]
     across, up = ([[abs(end - figure.value)] for end in figure.interval or ()] for figure in (false, hit))
     trade.errorbar(false.value, hit.value, up, across, fmt="o", color="black", capsize=3, label="Borg as shipped")
-    trade.set(title=CURVE, xlabel="false_match, as the cut-off falls", ylabel="hit_log", xlim=(-0.01, 0.51))
+    trade.set(title=CURVE, xlabel="false_match_log, as the cut-off falls", ylabel="hit_log", xlim=(-0.01, 0.51))
     trade.legend(loc="lower right")
 
     bins = pd.DataFrame(result.tables[CALIBRATION])

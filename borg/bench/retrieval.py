@@ -1,34 +1,23 @@
-"""The WILD protocol: three rounds, each with one fold of the families left out of the store."""
+"""The retrieval suite: Borg and the baselines under the WILD protocol."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
-from typing import NamedTuple
 
 import pandas as pd
 
 from borg.bench import baselines, figures
-from borg.bench.datasets import FOLDS, Background, Dataset, Family
+from borg.bench.datasets import Background, Dataset, Family
 from borg.bench.homes import scratch_home
+from borg.bench.protocol import Ask, Found, System, ask_all
 from borg.bench.results import Result
 from borg.bench.tables import CALIBRATION, CURVE
 from borg.errors import InvalidInput
 from borg.service.api import Borg
 
 BASELINE_BUDGET = 0.05
-BURIED_UNDER = 4
 IN_SAMPLE = "In-sample: the judge was trained on this data, so these figures overstate what it does on unseen errors."
 _POOLED_BELOW = 30
-
-
-class Found(NamedTuple):
-    family: str
-    match: bool
-    score: float
-
-
-Ask = Callable[[str], list[Found]]
-System = Callable[[Sequence[Family]], AbstractContextManager[Ask]]
 
 
 @contextmanager
@@ -52,31 +41,6 @@ def _baseline(name: str, families: Sequence[Family]) -> AbstractContextManager[A
     traces = [family.trace for family in families]
     search = baselines.search_traces(name, [(t.error, f"{t.task}\n{t.root_cause}\n{t.fix}") for t in traces])
     return nullcontext(lambda text: [Found(families[at].family, True, score) for at, score in search(text)])
-
-
-def ask_all(system: System, families: Sequence[Family], background: Background) -> pd.DataFrame:
-    return pd.DataFrame([outcome for fold in range(FOLDS) for outcome in _round(system, families, background, fold)])
-
-
-def _round(system: System, families: Sequence[Family], background: Background, fold: int) -> Iterator[figures.Outcome]:
-    with system([family for family in families if family.fold != fold]) as ask:
-        for log in background.own_bugs[fold::FOLDS]:
-            yield figures.Outcome(figures.OWN_BUG, log.source or log.text, "", False, *_marked(ask(log.text), None))
-        for number, family in enumerate(families):
-            questions: list[tuple[str, str]] = [(query.kind, query.text) for query in family.queries]
-            if family.fold == (fold + 1) % FOLDS:
-                runs = [background.passing[(number + n) % len(background.passing)].text for n in range(BURIED_UNDER)]
-                questions.append(("buried", "\n".join([*runs, family.queries[0].text])))
-            for kind, text in questions:
-                marks = _marked(ask(text), family.family)
-                yield figures.Outcome(kind, family.group, family.ecosystem, family.fold != fold, *marks)
-
-
-def _marked(results: list[Found], family: str | None) -> tuple[bool, bool, bool, float, bool]:
-    if not results:
-        return False, False, False, 0.0, False
-    lead = next((found for found in results if found.match), results[0])
-    return True, lead.match, lead.family == family, lead.score, family in [found.family for found in results[:3]]
 
 
 def retrieval(dataset: Dataset, background: Background, seed: int) -> Result:

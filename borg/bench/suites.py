@@ -40,8 +40,8 @@ def _retrieval(settings: Settings, sources: Sources) -> Result:
 def _cold_start(settings: Settings, sources: Sources) -> Result:
     from borg.bench.cold_start import cold_start
 
-    if settings.dataset == "reports":
-        raise InvalidInput("the reports share their text with the curated seeds, so they cannot test a cold start")
+    if settings.dataset in ("reports", "recipes"):
+        raise InvalidInput(f"the {settings.dataset} share their text with the seeds, so they cannot test a cold start")
     return cold_start(sources.dataset(settings), sources.logs(), settings.seed)
 
 
@@ -94,7 +94,7 @@ def _trust(_: Settings, sources: Sources) -> Result:
     from borg.bench.trust import held_back
 
     folder = sources.data or datasets.data_folder()
-    paths = [path for name in datasets.TRAINING_DATA for path in sorted(folder.glob(datasets.BUILT_IN[name]))]
+    paths = datasets.files(("dev", "reports"), folder)
     found = held_back(paths)
     held = Figure(value=round(found["held_share"], 4), count=found["traces"])
     reasons: list[Row] = [{"reason": kind, "traces": count} for kind, count in sorted(found["by_kind"].items())]

@@ -3,39 +3,49 @@
 from dataclasses import dataclass, field, replace
 
 from borg.match.alignment import common_subsequence, gaps
-from borg.match.slots import CROSSED, DEPENDENCY, Swap, context_of, swap_at
+from borg.match.swaps import Slot, Swap, slot_at, swap_at
 from borg.match.weighted import WeightedMessage, WeightedSignature
 from borg.signature.tokens import Kind
 from borg.signature.words import FUNCTION_WORDS
 
-Pairs = list[tuple[int, int]]
+Places = list[tuple[int, int]]  # each a token's index in the stored message, and one in the query's
+MAX_SWAPS_IN_A_GAP = 3
 
 
 @dataclass
 class Difference:
     stored: WeightedMessage
     asked: WeightedMessage
+    aligned: Places
     shared: float  # the weight of the aligned tokens
     run: float  # the weight of the longest unbroken stretch of them
     numbers: list[tuple[str, str]]  # numbers and paths that differ
     swaps: list[Swap] = field(default_factory=list)
     reworded: float = 0.0  # the weight of the longest stretch where each says something else
 
+    @property
+    def stored_share(self) -> float:
+        return self.shared / self.stored.total_weight
 
-def _without_chance_pairs(pairs: Pairs, stored: WeightedMessage) -> Pairs:
-    """A common word that two different sentences happen to share is no alignment."""
-    return [
-        (i, j)
-        for n, (i, j) in enumerate(pairs)
-        if stored.weights[i] > 0.4
-        or any(0 < abs(k - i) <= 2 and abs(m - j) <= 2 for k, m in pairs[max(n - 1, 0) : n + 2])
-    ]
+    @property
+    def asked_share(self) -> float:
+        return self.shared / self.asked.total_weight
 
 
-def _longest_run(pairs: Pairs, stored: WeightedMessage) -> float:
+def _without_chance_pairs(aligned: Places, stored: WeightedMessage) -> Places:
+    """A common word that two different sentences happen to share is no alignment, unless another stands near it."""
+
+    def has_neighbour(n: int) -> bool:
+        i, j = aligned[n]
+        return any(0 < abs(k - i) <= 2 and abs(m - j) <= 2 for k, m in aligned[max(n - 1, 0) : n + 2])
+
+    return [(i, j) for n, (i, j) in enumerate(aligned) if stored.weights[i] > 0.4 or has_neighbour(n)]
+
+
+def _longest_run(aligned: Places, stored: WeightedMessage) -> float:
     longest = run = 0.0
     previous = (-2, -2)
-    for i, j in pairs:
+    for i, j in aligned:
         run = stored.weights[i] + 0.1 + (run if previous == (i - 1, j - 1) else 0.0)
         longest, previous = max(longest, run), (i, j)
     return longest
@@ -46,8 +56,8 @@ def _distinctive(message: WeightedMessage, stretch: range, other: WeightedMessag
     return [
         n
         for n in stretch
-        if message.kinds[n] not in (Kind.NUMBER, Kind.PATH)
-        and message.forms[n] not in other.forms
+        if message.forms[n] not in other.forms
+        and message.kinds[n] not in (Kind.NUMBER, Kind.PATH)
         and (message.forms[n] not in FUNCTION_WORDS or message.kinds[n] == Kind.QUOTED)
     ]
 
@@ -57,61 +67,90 @@ def _weight_of_new_words(message: WeightedMessage, places: list[int], other: Wei
 
 
 def _read_gap(
-    difference: Difference, left: range, right: range, trace: WeightedSignature, query: WeightedSignature
-) -> Pairs:
-    """Note a rewording, and return the places of the values that stand for each other."""
+    difference: Difference, in_stored: range, in_asked: range, trace: WeightedSignature, query: WeightedSignature
+) -> Places:
+    """Returns the places of the values that stand for each other in a gap, and notes it if it is a rewording."""
     stored, asked = difference.stored, difference.asked
-    ours, theirs = _distinctive(stored, left, asked), _distinctive(asked, right, stored)
-    is_head = left.start == 0 == right.start
+    ours, theirs = _distinctive(stored, in_stored, asked), _distinctive(asked, in_asked, stored)
     if not ours and not theirs:
         return []
-    if not ours or not theirs:  # a name against a path: 'semver' and './util'
-        i, j = (left[-1], right[-1]) if is_head else (left[0], right[0])
-        is_pair = Kind.PATH in stored.kinds[i] + asked.kinds[j] and context_of(stored, i) == DEPENDENCY
-        return [(i, j)] if is_pair else []
-    if is_head:  # only what touches the shared wording; before it stands each program's own preamble
-        return [(left[-1], right[-1])] if (ours[-1], theirs[-1]) == (left[-1], right[-1]) else []
+    is_preamble = in_stored.start == 0 == in_asked.start
+    # The two tokens that touch the shared wording.
+    i, j = (in_stored[-1], in_asked[-1]) if is_preamble else (in_stored[0], in_asked[0])
+    if not ours or not theirs:
+        is_name_and_path = Kind.PATH in stored.kinds[i] + asked.kinds[j]  # 'semver' and './util'
+        return [(i, j)] if is_name_and_path and slot_at(stored, i) is Slot.DEPENDENCY else []
+    if is_preamble:  # Each program has its own, and only its last token can be the error's subject.
+        return [(i, j)] if (ours[-1], theirs[-1]) == (i, j) else []
     if len(ours) == 1 == len(theirs):
         return [(ours[0], theirs[0])]
     our_names = [n for n in ours if stored.kinds[n] != Kind.WORD]
     their_names = [n for n in theirs if asked.kinds[n] != Kind.WORD]
     if our_names == ours or their_names == theirs:
-        return list(zip(our_names, their_names, strict=False))[:3]
-    difference.reworded = max(
-        difference.reworded, min(_weight_of_new_words(stored, ours, query), _weight_of_new_words(asked, theirs, trace))
-    )
-    return [(left[0], right[0])] if left[0] in our_names and right[0] in their_names else []
+        return list(zip(our_names, their_names, strict=False))[:MAX_SWAPS_IN_A_GAP]
+    reworded = min(_weight_of_new_words(stored, ours, query), _weight_of_new_words(asked, theirs, trace))
+    difference.reworded = max(difference.reworded, reworded)
+    return [(i, j)] if i in our_names and j in their_names else []
 
 
 def _is_in_another_line(stored: WeightedMessage, i: int, query: WeightedSignature) -> bool:
     """Whether another line of the query has the stored value. A dependency must be there in the same words."""
     if stored.forms[i] not in query.forms:
         return False
-    return context_of(stored, i) != DEPENDENCY or not query.pairs.isdisjoint(stored.pairs[max(i - 1, 0) : i + 1])
+    return slot_at(stored, i) is not Slot.DEPENDENCY or not query.pairs.isdisjoint(stored.pairs[max(i - 1, 0) : i + 1])
+
+
+def _is_rewrapped(stored: WeightedMessage, i: int, asked: WeightedMessage, j: int) -> bool:
+    """Callers raise one error again under their own class. But UnicodeEncodeError is not UnicodeDecodeError."""
+    kinds = stored.kinds[i] + asked.kinds[j]
+    in_common = set(stored.parts[i]).intersection(asked.parts[j]) - {"error", "exception"}
+    return Kind.EXCEPTION in kinds and not (kinds == Kind.EXCEPTION * 2 and in_common)
+
+
+def _singular_and_plural_names(aligned: Places, stored: WeightedMessage, asked: WeightedMessage) -> Places:
+    """Plurals are lined up with singulars, but 'request' and 'requests' are two names."""
+    return [
+        (i, j)
+        for i, j in aligned
+        if len(stored.tokens[i]) != len(asked.tokens[j])
+        and stored.forms[i].isalpha()
+        and Kind.QUOTED in stored.kinds[i] + asked.kinds[j]
+    ]
+
+
+def _exchanged(unaligned: list[tuple[range, range]], stored: WeightedMessage, asked: WeightedMessage) -> Places:
+    """The places of words that have changed places: "int to str" against "str to int"."""
+    single = [(ours[0], theirs[0]) for ours, theirs in unaligned if len(ours) == 1 == len(theirs)]
+    changes = {(stored.forms[i], asked.forms[j]): (i, j) for i, j in single}
+    return [
+        (i, j)
+        for (ours, theirs), (i, j) in changes.items()
+        if ours != theirs and (theirs, ours) in changes and min(stored.weights[i], asked.weights[j]) > 0.2
+    ]
 
 
 def compare(
     stored: WeightedMessage, asked: WeightedMessage, trace: WeightedSignature, query: WeightedSignature
 ) -> Difference:
-    pairs = _without_chance_pairs(common_subsequence(stored.forms, asked.forms), stored)
+    aligned = _without_chance_pairs(common_subsequence(stored.forms, asked.forms), stored)
     numbers = [
         (stored.tokens[i], asked.tokens[j])
-        for i, j in pairs
-        if ("#" in stored.forms[i] or stored.kinds[i] == Kind.PATH) and stored.tokens[i] != asked.tokens[j]
+        for i, j in aligned
+        if stored.tokens[i] != asked.tokens[j] and ("#" in stored.forms[i] or stored.kinds[i] == Kind.PATH)
     ]
-    difference = Difference(
-        stored, asked, sum(stored.weights[i] for i, _ in pairs), _longest_run(pairs, stored), numbers
-    )
-    singles = {}
-    for left, right in gaps(pairs, len(stored.forms), len(asked.forms)):
-        if len(left) == 1 == len(right):
-            singles[stored.forms[left[0]], asked.forms[right[0]]] = (left[0], right[0])
-        for i, j in _read_gap(difference, left, right, trace, query) if pairs and left and right else ():
-            if Kind.EXCEPTION not in stored.kinds[i] + asked.kinds[j] and not _is_in_another_line(stored, i, query):
-                difference.swaps.append(swap_at(stored, i, asked, j, query))
-    for (ours, theirs), (i, j) in singles.items():
-        if ours != theirs and (theirs, ours) in singles and min(stored.weights[i], asked.weights[j]) > 0.2:
-            difference.swaps.append(replace(swap_at(stored, i, asked, j, query), context=CROSSED))
-    if len(stored.kinds) - stored.kinds.count(Kind.NUMBER) < 2:  # in "assert 3 == 4" the numbers are the message
-        difference.swaps += [Swap(*pair, Kind.CODE, "") for pair in numbers if "*" not in pair]
+    shared = sum(stored.weights[i] for i, _ in aligned)
+    difference = Difference(stored, asked, aligned, shared, _longest_run(aligned, stored), numbers)
+    unaligned = [gap for gap in gaps(aligned, len(stored.forms), len(asked.forms)) if aligned and all(gap)]
+    changed = [
+        (i, j)
+        for gap in unaligned
+        for i, j in _read_gap(difference, *gap, trace, query)
+        if not _is_rewrapped(stored, i, asked, j) and not _is_in_another_line(stored, i, query)
+    ]
+    for i, j in changed + _singular_and_plural_names(aligned, stored, asked):
+        difference.swaps.append(swap_at(stored, i, asked, j, query))
+    for i, j in _exchanged(unaligned, stored, asked):
+        difference.swaps.append(replace(swap_at(stored, i, asked, j, query), slot=Slot.EXCHANGED))
+    if len(stored.kinds) - stored.kinds.count(Kind.NUMBER) < 2:  # In "assert 3 == 4" the numbers are the message.
+        difference.swaps += [Swap(*pair, Kind.CODE, Slot.UNKNOWN) for pair in numbers if "*" not in pair]
     return difference

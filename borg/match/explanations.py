@@ -1,64 +1,88 @@
 """Puts the judge's evidence into words: briefly for an agent, at more length for a person."""
 
+from borg.match.concepts import concepts_in
+from borg.match.coverage import overall_share
 from borg.match.evidence import Evidence
-from borg.match.slots import Swap
+from borg.match.measures import error_above, other_library
 from borg.match.weighted import WeightedMessage
-from borg.signature import Signature
+from borg.text import clip
 
 MAX_DIFFERENCES = 3
+FACTS = {
+    "reason_differs": "The system gives each a different reason.",
+    "swap_noted": "The stored cause or fix names a value that differs.",
+    "code_shared": "The two have an error code in common.",
+    "code_differs": "Each has an error code that the other lacks.",
+}
 
 
-def _clip(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 3] + "..."
+def quote(message: WeightedMessage, limit: int = 80) -> str:
+    return f'"{clip(" ".join(message.tokens), limit)}"'
 
 
-def _quote(message: WeightedMessage, limit: int = 80) -> str:
-    return f'"{_clip(" ".join(message.tokens), limit)}"'
+def _changed(stored: str, asked: str) -> str:
+    return f"yours has '{clip(asked, 50)}' where this has '{clip(stored, 50)}'"
 
 
-def _swapped(swap: Swap) -> str:
-    return f"yours has '{_clip(swap.asked, 50)}' where this has '{_clip(swap.stored, 50)}'"
+def _missing_key_message(evidence: Evidence) -> WeightedMessage | None:
+    key = evidence.pair.key
+    return key.message if key.share < 0.5 else None
 
 
-def differs(query: Signature, evidence: Evidence) -> tuple[str, ...]:
+def differs(evidence: Evidence) -> tuple[str, ...]:
     """How a related trace is unlike the query; never empty."""
-    best, measures = evidence.differences[0], evidence.measures
-    if query.is_prose and measures["aligned_stored"] < 0.5:
+    pair, best = evidence.pair, evidence.pair.best
+    if pair.query.signature.is_prose and best.stored_share < 0.5:
         return ("found by your description only: compare its error with yours",)
-    swaps = [evidence.veto] if evidence.veto else []
-    notes = [_swapped(swap) for swap in swaps + best.swaps] if measures["aligned_stored"] > 0.3 else []
-    if evidence.absent and not (notes and evidence.absent is best.stored):
-        notes.append(f"yours does not say {_quote(evidence.absent)}")
-    if evidence.other_library:
-        notes.append(f"this was raised in {_clip(evidence.other_library, 50)}, which yours does not mention")
+    swaps = ([evidence.veto] if evidence.veto else []) + best.swaps
+    notes = [_changed(swap.stored, swap.asked) for swap in swaps] if best.stored_share > 0.3 else []
+    if above := error_above(pair):
+        notes.append(f"yours first says {quote(above.message)}, which may be the cause")
+    if (missing := _missing_key_message(evidence)) and not (notes and missing is best.stored):
+        notes.append(f"yours does not say {quote(missing)}")
+    if library := other_library(pair):
+        notes.append(f"this was raised in {clip(library, 50)}, which yours does not mention")
     if not notes and best.stored.forms != best.asked.forms:
-        notes.append(f"yours says {_quote(best.asked)}")
-    if not notes:
-        notes = [
-            f"yours has '{_clip(asked, 50)}' where this has '{_clip(stored, 50)}'" for stored, asked in best.numbers
-        ]
+        notes.append(f"yours says {quote(best.asked)}")
+    notes = notes or [_changed(*numbers) for numbers in best.numbers]
+    notes = notes or [f"yours also says {quote(one.message)}" for one in pair.near if one.share < 0.5][:1]
     return tuple(dict.fromkeys(notes))[:MAX_DIFFERENCES] or ("the shared message is too general to show one cause",)
 
 
-def reasons(evidence: Evidence) -> list[str]:
-    best, measures = evidence.differences[0], evidence.measures
+def of_log(evidence: Evidence) -> list[str]:
+    pair, best = evidence.pair, evidence.pair.best
     lines = [
-        f"Stored: {_quote(best.stored, 160)}",
-        f"Yours:  {_quote(best.asked, 160)}",
-        f"In common: {measures['stored_share']:.0%} of the stored error and {measures['near_share']:.0%} of yours.",
+        f"Stored: {quote(best.stored, 160)}",
+        f"Yours:  {quote(best.asked, 160)}",
+        f"In common: {overall_share(pair.stored):.0%} of the stored error and {overall_share(pair.near):.0%} of yours.",
     ]
-    for swap in (swap for difference in evidence.differences for swap in difference.swaps):
+    for swap in (swap for difference in pair.differences for swap in difference.swaps):
         meaning = " (that alone makes it another problem)" if swap is evidence.veto else ""
-        lines.append(f"Differs: {_swapped(swap)}{meaning}.")
+        lines.append(f"Differs: {_changed(swap.stored, swap.asked)}{meaning}.")
     lines += [f"Incidental: '{asked}' for '{stored}'." for stored, asked in best.numbers[:MAX_DIFFERENCES]]
-    if evidence.absent:
-        lines.append(f"Missing from yours: {_quote(evidence.absent, 160)}")
-    if evidence.other_library:
-        lines.append(f"The stored fix concerns {evidence.other_library}, which yours does not mention.")
-    facts = {
-        "reason_differs": "The system gives each a different reason.",
-        "swap_noted": "The stored cause or fix names a value that differs.",
-        "code_shared": "The two have an error code in common.",
-        "code_differs": "Each has an error code that the other lacks.",
+    if above := error_above(pair):
+        lines.append(f"Earlier in yours, and perhaps the cause: {quote(above.message, 160)}")
+    if missing := _missing_key_message(evidence):
+        lines.append(f"Missing from yours: {quote(missing, 160)}")
+    if library := other_library(pair):
+        lines.append(f"The stored fix concerns {library}, which yours does not mention.")
+    return list(dict.fromkeys(lines)) + [fact for measure, fact in FACTS.items() if evidence.measures[measure]]
+
+
+def of_description(evidence: Evidence) -> list[str]:
+    pair = evidence.pair
+    known = concepts_in(pair.known)
+    words = {
+        token: concepts
+        for message in pair.query.messages
+        for token, stems in zip(message.tokens, message.parts, strict=True)
+        if (concepts := concepts_in(stems))
     }
-    return list(dict.fromkeys(lines)) + [fact for measure, fact in facts.items() if measures[measure]]
+    held = [word for word, concepts in words.items() if concepts & known]
+    lacked = [word for word in words if word not in held]
+    lines = ["Your text was read as a description, and compared with the trace's task, error, cause and fix."]
+    lines += [f"In the trace: {clip(', '.join(held), 160)}."] if held else []
+    lines += [f"Not in the trace: {clip(', '.join(lacked), 160)}."] if lacked else []
+    if veto := evidence.veto:
+        lines.append(f"Differs: {_changed(veto.stored, veto.asked)} (that alone makes it another problem).")
+    return lines

@@ -1,31 +1,33 @@
 """Tells a match from a look-alike. Ordering the matches by ratings, age and place is left to rank.py."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from borg.match import explanations
 from borg.match import model as models
 from borg.match.evidence import Evidence, gather_evidence
 from borg.match.model import Model
+from borg.match.rarity import Rarity
 from borg.match.services import other_service
-from borg.match.shortlist import MIN_OVERLAP_TO_MATCH, affinity, shortlist
-from borg.match.weighted import MAX_NOTE_CHARS, Candidate, Notes, WeightedSignature
+from borg.match.shortlist import shortlist
+from borg.match.weighted import MAX_NOTE_CHARS, MINOR, Candidate
 from borg.signature import Signature
-from borg.signature.grades import FAILURE, WARNING
-from borg.signature.tokens import Kind
+from borg.signature.grades import WARNING
+from borg.signature.messages import ANNOUNCED_DETAIL_LINES
 from borg.signature.words import stems
 
 __all__ = ["Candidate", "Verdict", "explain", "index_terms", "judge"]
 
+VETOED = 0.02  # the highest confidence in a match that a difference rules out
+# What a trace needs to be shown as related.
+RELATED = 0.05
+NEAR_MISS = 0.22  # when it shares too little wording to be called a look-alike
 LOOK_ALIKE_SHARE = 0.6
 LOOK_ALIKE_WEIGHT = 0.8
-NEAR_MISS = 0.22
-VETOED = 0.02
-VERBATIM = 0.7
-HARDLY_HELD = 0.3  # a query that holds less than this of a message does not have it
-MIN_IMPORTANCE = 0.3
-STOCK_PHRASE_WEIGHT = 1.3  # "Permission denied" and "timed out" gather_evidence less than this
-MOSTLY_HELD = 0.7
+RELATED_DESCRIPTION = 0.004
+MIN_DESCRIBED_WEIGHT = 0.5  # "Fix failing docker build" has less than this in common with any trace.
+
+Gather = Callable[[Signature, Candidate, Rarity], Evidence]
 
 
 @dataclass
@@ -38,77 +40,67 @@ class Verdict:
     differs: tuple[str, ...]
 
 
-def _by_key(query: Signature, stored: Signature) -> Verdict:
-    if query.key != stored.key or not query.headline:
-        return Verdict(False, False, 0.0, ())
-    if not query.messages:
+def _continuation(signature: Signature) -> set[str]:
+    """The lines that follow the decisive one, of which the key holds only some."""
+    top, *others = signature.messages
+    following = (message for message in others if 0 < message.line - top.line <= ANNOUNCED_DETAIL_LINES)
+    return {message.identity() for message in following if message.grade >= WARNING}
+
+
+def _is_same_error(query: Signature, stored: Signature) -> bool:
+    """Whether the two have one key, and do not each go on to say something else."""
+    if query.key != stored.key or not query.messages or not stored.messages:
+        return False
+    asked, kept = _continuation(query), _continuation(stored)
+    return asked <= kept or kept <= asked
+
+
+def _without_measuring(query: Signature, stored: Signature) -> Verdict:
+    if _is_same_error(query, stored):
+        return Verdict(True, False, 1.0, ())
+    if query.key == stored.key and query.headline and not query.messages:
         return Verdict(False, True, VETOED, ("the text is the same, but does not say what went wrong",))
-    return Verdict(True, False, 1.0, ())
+    return Verdict(False, False, 0.0, ())
 
 
-def _shares_only_side_lines(evidence: Evidence) -> bool:
-    """Advice, footers and "step X failed" are the same for all of a tool's errors, and a warning is no error."""
-    best = evidence.differences[0]
-    only_warned = best.asked.grade <= WARNING and best.stored.grade >= FAILURE
-    lacks_the_error = evidence.absent is not None and evidence.absent.grade >= FAILURE > best.stored.grade
-    if lacks_the_error and evidence.measures["key_share"] < HARDLY_HELD and not evidence.measures["code_shared"]:
-        return True
-    return best.stored.importance < MIN_IMPORTANCE or (only_warned and evidence.measures["aligned_stored"] < VERBATIM)
-
-
-def _shares_only_a_stock_phrase(evidence: Evidence) -> bool:
-    """All that they share is a few common words, in a message of the query that goes on to say something else."""
-    if evidence.measures["aligned_stored"] == 1 and Kind.QUOTED in evidence.differences[0].stored.kinds:
-        return False  # A whole message that names its subject is no stock phrase, however common the name.
-    shared = sum(difference.shared for difference in evidence.differences)
-    return shared < STOCK_PHRASE_WEIGHT and evidence.measures["aligned_asked"] < MOSTLY_HELD
-
-
-def _is_related(evidence: Evidence, confidence: float, model: Model) -> bool:
+def _is_related_log(evidence: Evidence, confidence: float) -> bool:
     """Worth showing with its difference: a near miss, or a look-alike that shares most of a message."""
-    best, measures = evidence.differences[0], evidence.measures
+    best = evidence.pair.best
     if evidence.veto:
-        return measures["aligned_stored"] > LOOK_ALIKE_SHARE / 2
-    if best.shared < LOOK_ALIKE_WEIGHT or best.asked.importance < MIN_IMPORTANCE:
+        return best.stored_share > LOOK_ALIKE_SHARE / 2
+    if best.shared < LOOK_ALIKE_WEIGHT or best.asked.importance < MINOR:
         return confidence >= NEAR_MISS
-    alike = min(measures["aligned_stored"], measures["aligned_asked"]) >= LOOK_ALIKE_SHARE
-    return confidence >= model.related_cut or (alike and best.stored.importance >= MIN_IMPORTANCE)
+    looks_alike = min(best.stored_share, best.asked_share) >= LOOK_ALIKE_SHARE and best.stored.importance >= MINOR
+    return confidence >= RELATED or looks_alike
 
 
-def _decide(query: Signature, evidence: Evidence, resemblance: float, model: Model) -> Verdict:
-    """`resemblance` is the shortlist's score, which for a query in prose is its affinity."""
-    confidence = model.probability(evidence.measures)
+def _judge_as_log(evidence: Evidence, model: Model) -> tuple[float, bool, bool]:
+    """The confidence, and whether it is a match and whether related."""
+    confidence = model.logs.probability(evidence.measures)
     if evidence.veto:
         confidence = min(confidence, VETOED)
-    if _shares_only_side_lines(evidence) or _shares_only_a_stock_phrase(evidence):
-        confidence = min(confidence, model.match_cut / 2)
-    if confidence >= model.match_cut:
+    elif evidence.is_beside_the_point:
+        confidence = min(confidence, 0.35)
+    return confidence, confidence >= model.logs.match_cut, _is_related_log(evidence, confidence)
+
+
+def _judge_as_description(evidence: Evidence, model: Model) -> tuple[float, bool, bool]:
+    confidence = model.descriptions.probability(evidence.description)
+    is_related = confidence >= RELATED_DESCRIPTION and evidence.description["held_rare"] >= MIN_DESCRIBED_WEIGHT
+    if evidence.veto or evidence.measures["reason_differs"] or evidence.measures["code_differs"]:
+        confidence = min(confidence, VETOED)
+    return confidence, confidence >= model.descriptions.match_cut, is_related
+
+
+def _decide(evidence: Evidence, model: Model) -> Verdict:
+    """A sentence may be a tool's message or a description of one, so it is judged as both."""
+    confidence, is_match, is_related = _judge_as_log(evidence, model)
+    if evidence.description and not is_match:
+        confidence, is_match, is_described = _judge_as_description(evidence, model)
+        is_related = is_related or is_described
+    if is_match:
         return Verdict(True, False, confidence, ())
-    related = _is_related(evidence, confidence, model)
-    if query.is_prose and not evidence.veto:
-        # Words alone never make a match, however many; the scaling keeps the order among such traces.
-        confidence = 0.99 * model.match_cut * model.prose_probability(resemblance)
-        related = related or resemblance >= model.prose_cut
-    return Verdict(False, related, confidence, explanations.differs(query, evidence) if related else ())
-
-
-def judge(
-    query: Signature, candidates: Sequence[Candidate], model: Model | None = None, *, matches_only: bool = False
-) -> list[Verdict]:
-    """One verdict for each candidate, in their order. `matches_only` skips those that could at best be related."""
-    model = model or models.shipped()
-    verdicts = [_by_key(query, candidate.signature) for candidate in candidates]
-    likely = shortlist(query, candidates, model.rarity)
-    if matches_only and not query.is_prose:
-        likely = [pair for pair in likely if pair[1] >= MIN_OVERLAP_TO_MATCH]
-    if likely:
-        asked = WeightedSignature(query, model.rarity)
-        for n, resemblance in likely:
-            evidence = gather_evidence(
-                asked, WeightedSignature(candidates[n].signature, model.rarity), Notes(candidates[n]), model.rarity
-            )
-            verdicts[n] = _decide(query, evidence, resemblance, model)
-    return [_veto_other_service(query, *pair) for pair in zip(candidates, verdicts, strict=True)]
+    return Verdict(False, is_related, confidence, explanations.differs(evidence) if is_related else ())
 
 
 def _veto_other_service(query: Signature, candidate: Candidate, verdict: Verdict) -> Verdict:
@@ -116,27 +108,45 @@ def _veto_other_service(query: Signature, candidate: Candidate, verdict: Verdict
     return Verdict(False, True, VETOED, (difference,)) if difference else verdict
 
 
+def judge(
+    query: Signature,
+    candidates: Sequence[Candidate],
+    model: Model | None = None,
+    *,
+    matches_only: bool = False,
+    gather: Gather = gather_evidence,
+) -> list[Verdict]:
+    """One verdict for each candidate, in their order.
+
+    `matches_only` skips those that could at best be related. Training passes a `gather` that remembers its results.
+    """
+    model = model or models.shipped()
+    verdicts = [_without_measuring(query, candidate.signature) for candidate in candidates]
+    undecided = [n for n, verdict in enumerate(verdicts) if not verdict.match]
+    for place in shortlist(query, [candidates[n] for n in undecided], model.rarity, matches_only=matches_only):
+        n = undecided[place]
+        verdicts[n] = _decide(gather(query, candidates[n], model.rarity), model)
+    return [_veto_other_service(query, *pair) for pair in zip(candidates, verdicts, strict=True)]
+
+
 def explain(query: Signature, candidate: Candidate) -> list[str]:
     """Why the candidate got its verdict, in lines for a person."""
     model = models.shipped()
     if difference := other_service(query, candidate.signature):
         return [f"No match: {difference}."]
-    if _by_key(query, candidate.signature).match:
+    if _is_same_error(query, candidate.signature):
         return ["Match: the two are the same error once paths, numbers and log prefixes are set aside."]
     if not query.messages or not candidate.signature.messages:
         return [f"No match: {'the stored error' if query.messages else 'your text'} says nothing specific."]
     if not shortlist(query, [candidate], model.rarity):
         return ["No match: the two have too few telling words in common."]
-    evidence = gather_evidence(
-        WeightedSignature(query, model.rarity),
-        WeightedSignature(candidate.signature, model.rarity),
-        Notes(candidate),
-        model.rarity,
-    )
-    verdict = _decide(query, evidence, affinity(query, candidate, model.rarity), model)
+    evidence = gather_evidence(query, candidate, model.rarity)
+    verdict = _decide(evidence, model)
+    as_description = bool(evidence.description) and not _judge_as_log(evidence, model)[1]
+    cut = (model.descriptions if as_description else model.logs).match_cut
     name = "Match" if verdict.match else "Related" if verdict.related else "No match"
-    opening = f"{name}: confidence {verdict.confidence:.2f}, where a match needs {model.match_cut:.2f}."
-    return [opening, *explanations.reasons(evidence)]
+    opening = f"{name}: confidence {verdict.confidence:.2f}, where a match needs {cut:.2f}."
+    return [opening, *(explanations.of_description if as_description else explanations.of_log)(evidence)]
 
 
 def index_terms(candidate: Candidate) -> tuple[str, ...]:

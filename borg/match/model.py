@@ -13,32 +13,33 @@ from borg.match.rarity import Rarity
 MODEL_FILE = Path(__file__).with_name("model.json")
 
 
-def _logistic(score: float) -> float:
-    return 1 / (1 + math.exp(-max(min(score, 30), -30)))
-
-
 @dataclass(frozen=True)
-class Model:
+class Regression:
     """A logistic regression on log(1 + measure), with the calibration already folded in."""
 
     bias: float
     slopes: dict[str, float]
-    prose: list[float]  # slope and bias on a description's affinity
-    match_cut: float
-    related_cut: float
-    prose_cut: float
-    rarity: Rarity
+    match_cut: float = 0.5
 
     def log_odds(self, measures: Mapping[str, float]) -> float:
         return self.bias + sum([slope * math.log1p(measures[name]) for name, slope in self.slopes.items()])
 
     def probability(self, measures: Mapping[str, float]) -> float:
-        return _logistic(self.log_odds(measures))
+        return 1 / (1 + math.exp(-max(min(self.log_odds(measures), 30), -30)))
 
-    def prose_probability(self, affinity: float) -> float:
-        return _logistic(self.prose[0] * affinity + self.prose[1])
+
+@dataclass(frozen=True)
+class Model:
+    logs: Regression  # on the measures of measures.py
+    descriptions: Regression  # on those of descriptions.py
+    rarity: Rarity
+
+
+def load(path: Path, words: Rarity) -> Model:
+    fitted = json.loads(path.read_text(encoding="utf-8"))["model"]
+    return Model(Regression(**fitted["logs"]), Regression(**fitted["descriptions"]), words)
 
 
 @cache
 def shipped() -> Model:
-    return Model(**json.loads(MODEL_FILE.read_text(encoding="utf-8"))["model"], rarity=rarity.shipped())
+    return load(MODEL_FILE, rarity.shipped())

@@ -1,20 +1,34 @@
 """The two sides of a comparison, laid out for it: a signature's messages as weighted tokens, and a trace's notes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 
 from borg.match.rarity import Rarity
-from borg.signature import Signature
+from borg.signature import Signature, grades
 from borg.signature.signature import Message
 from borg.signature.tokens import Kind
 from borg.signature.words import stems
 
 MAX_NOTE_CHARS = 1500
-# How much a message counts, by its grade in signature/grades.py.
-GRADE_WEIGHTS = {10: 1.0, 8: 0.9, 6: 0.6, 5: 0.6, 4: 0.35, 3: 0.15, 2: 0.15, 1: 0.1}
+MAX_CACHED = 256  # A server judges the same few traces again and again, and a query against several.
+GRADE_WEIGHTS = {
+    grades.LABELLED_ERROR: 1.0,
+    grades.FAILURE: 0.9,
+    grades.DETAIL: 0.6,
+    grades.COMPLAINT: 0.6,
+    grades.WARNING: 0.35,
+    grades.FAILED_STEP: 0.15,
+    grades.ADVICE: 0.15,
+    grades.PLAIN: 0.1,
+}
+WORDING = Kind.WORD + Kind.EXCEPTION + Kind.CODE
+MAIN = 0.5  # A message of more importance than this is part of the error itself.
+MINOR = 0.3  # One of less is advice, a failed step or ordinary output.
 
 
-@dataclass
+@dataclass(frozen=True)
 class Candidate:
     """A stored trace as the judge sees it. Any of the three texts may be empty."""
 
@@ -25,10 +39,9 @@ class Candidate:
 
 
 class WeightedMessage:
-    """One message."""
+    """One message, with what each of its tokens adds to the evidence when the other side has it too."""
 
-    __slots__ = ("forms", "grade", "importance", "kinds", "line", "pairs", "parts", "tokens", "total_weight", "weights")
-    forms: tuple[str, ...]
+    forms: tuple[str, ...]  # see tokens.form
     weights: tuple[float, ...]
     parts: tuple[tuple[str, ...], ...]  # each token's stems; a number has none
 
@@ -40,9 +53,27 @@ class WeightedMessage:
         self.pairs = list(pairwise(self.forms))
         self.total_weight = sum(self.weights)
 
-    def stems(self, but: str) -> set[str]:
-        """The stems of all tokens but those of these kinds."""
-        return {part for kind, parts in zip(self.kinds, self.parts, strict=True) if kind not in but for part in parts}
+    def of_kind(self, kind: Kind) -> list[str]:
+        if kind not in self.kinds:
+            return []
+        return [token for token, its_kind in zip(self.tokens, self.kinds, strict=True) if its_kind == kind]
+
+    def stems_in_order(self) -> Iterator[str]:
+        return chain.from_iterable(self.parts)
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """The stems of its words and names, without those of paths."""
+        path = Kind.PATH
+        return {stem for kind, parts in zip(self.kinds, self.parts, strict=True) if kind != path for stem in parts}
+
+    @cached_property
+    def word_stems(self) -> set[str]:
+        """The stems of the tool's own wording, without the values that it filled in."""
+        return self.word_stems_between(0, len(self.kinds))
+
+    def word_stems_between(self, start: int, end: int) -> set[str]:
+        return {stem for n in range(start, end) if self.kinds[n] in WORDING for stem in self.parts[n]}
 
 
 class WeightedSignature:
@@ -50,20 +81,24 @@ class WeightedSignature:
 
     def __init__(self, signature: Signature, rarity: Rarity) -> None:
         self.signature = signature
-        top_grade = max((message.grade for message in signature.messages), default=1)
+        top_grade = max((message.grade for message in signature.messages), default=grades.PLAIN)
         self.messages = [WeightedMessage(message, top_grade, rarity) for message in signature.messages]
         self.forms = set(chain(*[message.forms for message in self.messages]))
         self.pairs = set(chain(*[message.pairs for message in self.messages]))
-        self.origin = {*signature.places, *stems(" ".join(signature.libraries))}
-        self.stems = self.origin.union(signature.terms, *[chain(*message.parts) for message in self.messages])
+        self.stems = {*signature.terms, *signature.places, *stems(" ".join(signature.libraries))}
+        self.stems.update(*[message.stems_in_order() for message in self.messages])
         self.codes, self.exceptions = self._of_kind(Kind.CODE), self._of_kind(Kind.EXCEPTION)
+
+    @cached_property
+    def main_stems(self) -> set[str]:
+        return set[str]().union(*[one.stems_in_order() for one in self.messages if one.importance > MAIN])
 
     def _of_kind(self, kind: str) -> set[str]:
         """The forms of one kind in the messages that count."""
         return {
             word
             for message in self.messages
-            if kind in message.kinds and message.importance > 0.3
+            if kind in message.kinds and message.importance > MINOR
             for word, its_kind in zip(message.forms, message.kinds, strict=True)
             if its_kind == kind
         }
@@ -72,17 +107,29 @@ class WeightedSignature:
 class Notes:
     """What was written about a trace. A value of the error that the notes repeat is probably essential to it."""
 
-    def __init__(self, candidate: Candidate) -> None:
-        text = f"{candidate.root_cause[:MAX_NOTE_CHARS]} {candidate.fix[:MAX_NOTE_CHARS]}"
-        self._lowered = text.lower()
-        self.explained = bool(candidate.root_cause.strip())
-        self.stems = set(stems(text))
+    def __init__(self, task: str, root_cause: str, fix: str) -> None:
+        task, root_cause, fix = task[:MAX_NOTE_CHARS], root_cause[:MAX_NOTE_CHARS], fix[:MAX_NOTE_CHARS]
+        self._lowered = f"{root_cause} {fix}".lower()
+        cause_stems, fix_stems = stems(root_cause), stems(fix)
+        self.task, self.cause = set(stems(task)), set(cause_stems)
+        self.stems = self.cause.union(fix_stems)
+        self.phrases = {*pairwise(cause_stems), *pairwise(fix_stems)}
 
     def names(self, token: str) -> bool:
-        """Whether the token stands in the notes as a whole."""
+        """Whether the token stands in the cause or the fix as a whole."""
+        if not token:
+            return False
         before, found, after = self._lowered.partition(token.lower())
         while found:
             if not before[-1:].isalnum() and not after[:1].isalnum():
                 return len(token) > 1 or before[-1:] in ("'", '"', "`")
             before, found, after = after.partition(found)
         return False
+
+
+weighted = lru_cache(MAX_CACHED)(WeightedSignature)
+_notes = lru_cache(MAX_CACHED)(Notes)
+
+
+def notes_of(candidate: Candidate) -> Notes:
+    return _notes(candidate.task, candidate.root_cause, candidate.fix)

@@ -1,6 +1,7 @@
 """Cuts a long log down to its decisive regions, in time linear in its size."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 
@@ -89,7 +90,10 @@ def _suspects(rows: list[str]) -> list[int]:
     shapes: Collection[bytes] = haystack.split(b"\n")
     numbers: Sequence[int] = range(len(rows))
     if len(rows) <= MAX_COMPARED:
-        shapes = distinct = dict(zip(shapes, numbers, strict=True))
+        distinct: dict[bytes, int] = {}
+        for number, shape in enumerate(shapes):
+            distinct.setdefault(shape, number)
+        shapes = distinct
         haystack, numbers = b"\n".join(distinct), list(distinct.values())
     ends = list(accumulate([len(shape) + 1 for shape in shapes]))
     found = sorted((list(_hits(haystack, alarm.encode())) for alarm in ALARMS), key=len)
@@ -101,17 +105,25 @@ def _grade(row: str) -> int:
     return NOISE if not text or frames.is_frame(text) else grade_line(prefix, text)
 
 
+def _errors_and_repeats(rows: list[str]) -> tuple[list[int], list[int]]:
+    """The numbers of the error lines, highest grade and latest first, and of the lesser or repeated ones.
+
+    Of many errors with one wording the first three count, as in a log that is short enough to be read whole.
+    """
+    seen: Counter[tuple[str, ...]] = Counter()
+    errors: list[tuple[int, int]] = []
+    repeats: list[tuple[int, int]] = []
+    for n in sorted(_suspects(rows)):
+        if (grade := _grade(rows[n])) > NOISE:
+            wording = tuple(regex(r"(?<!\S)[A-Za-z]+:?(?!\S)").findall(rows[n][:PIECE])[:6])
+            seen[wording] += 1
+            (errors if seen[wording] <= 3 and grade >= COMPLAINT else repeats).append((grade, n))
+    return [n for _, n in sorted(errors, reverse=True)], [n for _, n in sorted(repeats, reverse=True)]
+
+
 def _wanted(rows: list[str]) -> Iterator[int]:
     """Line numbers, the most valuable first: errors, then what surrounds them, then the end of the log."""
-    graded = sorted(((_grade(rows[n]), n) for n in _suspects(rows)), reverse=True)
-    seen: dict[tuple[str, ...], int] = {}
-    anchors: list[int] = []
-    repeats: list[int] = []
-    for grade, n in graded:
-        if grade >= 0:
-            wording = tuple(regex(r"(?<!\S)[A-Za-z]+:?(?!\S)").findall(rows[n][:PIECE])[:6])
-            seen[wording] = seen.get(wording, 0) + 1
-            (anchors if seen[wording] <= 3 and grade >= COMPLAINT else repeats).append(n)
+    anchors, repeats = _errors_and_repeats(rows)
     tail = range(len(rows) - 1, max(len(rows) - 5000, -1), -1)
     # Lines, and how many of their neighbours to take on either side.
     rounds = [(anchors[:1], 1), (anchors[:12], 0), (tail[:3], 0), (anchors[:12], 3), (anchors[:40], 1)]

@@ -38,11 +38,13 @@ ROUTINE = r"""
   | \d+\ +[|│] | [\W\d_]*+$                                            # quoted source code, rules and carets
   | (?:gyp|npm)\ (?:info|verb|notice|timing|http)
   | System\ \w+\ \d | cwd\ | path\ / | node(?:-gyp)?\ -v | Node\.js\ v\d | command\ (?:"|sh\ -c)   # npm's footer
+  | (?:raise|throw\ new)\ [\w.]+(?:\(|$)                              # the source line that raised the error
+  | Emitted\ 'error'\ event | \(pass\)\  | -+>\ \d+\                     # Node, Bun, IPython's marked source line
 """
 LABEL = r"""
     (?:Error|Exception|Fault)(?:\]?:|\(|\ \[|$)                        # TypeError: x
   | (?:^|[\s:\[])(?i:error|fatal|panic|exception)(?:\[\w+\]|\ [A-Z]*-?\d+)?[:\]]   # error[E0277]: x, error CS0246: x
-  | ^(?i:error|fatal)\b | ^[Ee]:\  | \bERR_[A-Z] | level"?[=:]"?(?:error|fatal) | panicked\ at
+  | ^(?i:error|fatal)\b | ^E:\  | ^e:\ (?![a-z]+\ ) | \bERR_[A-Z] | level"?[=:]"?(?:error|fatal) | panicked\ at
   | ^Caused\ by | ^CMake\ Error
   | ^[A-Z]{1,4}\d{3,4}\ (?:\[\*\]\ )?[A-Z`]                            # SIM115 Use a context manager
   | ^(?:\w++(?:\.|::))*+(?:[A-Z][a-z]+){2,}+[A-Z]*:\ \w+\ \w           # django.urls.NoReverseMatch: x y
@@ -56,31 +58,34 @@ HELP = r"""(?:=\ )?(?i:please | see\b | try\b | for\ (?:more|further|information
 COMMAND = r"""[$+]\  | [\w.-]++@[\w.-]++:\S*[$\#]\  | PS\ [A-Z]: | [A-Z]:\\[^>]*> | Run\ \S
   | (?:\S*/)?(?:gcc|g\+\+|cc|c\+\+|clang\+*)\ -"""
 # "--- FAIL: TestLogin", "____ test_login ____", "test_login (app.Tests) ... FAIL"
-FAILED_TEST = r"""(?:---\ )?(?:FAIL(?:ED)?:?\s|ERROR:\ test)[^-]*$ | _{3,}\  | \S++\ \[FAIL\]
+FAILED_TEST = r"""\(fail\)\  | (?:---\ )?(?:FAIL(?:ED)?:?\s|ERROR:\ test)[^-]*$ | _{3,}\  | \S++\ \[FAIL\]
   | \S++\ (?:\(\S+\)\ \.\.\.\ )?(?:FAIL|ERROR)(?:ED)?\b[^:]*$"""
+# Python's CalledProcessError. A status of three digits is a signal or a missing command, which does say something.
+FAILED_COMMAND = r"returned\ non-zero\ exit\ status\ \d\d?\.?$"
 # Anything quoted or bracketed, and any word with a digit or a separator in it.
 NAMES = r"""(?<!\w)['"`(][^'"`)]{0,200}+['"`)] | (?<!\S)[^\s/\\_.@\d-]*+[/\\_.@\d-](?=\S)\S*"""
 
+# "exit code 137" and "error 0x80370102" do say something, though their words do not.
+SPECIFIC_CODE = r"(?i:code|status|error|errno)\W{1,3}(?:0x|\d{3}) | [A-Z]\d{3} | ^Assert\w+:\ "
+WHOLE_WORD = r"(?<![\w./-])[^\W\d_]++(?:'t)?(?![\w/-]|\.\w)"  # not a part of a path or a name
+LOCATED = r"\S+\.\w{1,5}:\d+:\d+:\ (?!note|warning)"  # Go and most linters give a place and no label
 LETTERS = r"[^\W\d_]+"
 
 
 def _level(prefix: str) -> int:
-    if regex(r"err|fatal|crit|severe|emerg|[×✖✗✘❌⨯]|^\ ?e\ \ ").search(prefix):
+    """The grade that a log level or a mark in the prefix gives."""
+    if regex(r"err|fatal|crit|severe|emerg|[×✖✗✘❌⨯]|^\ ?e\ \ |^\ *x\ ").search(prefix):
         return FAILURE if "npm " not in prefix and "gyp " not in prefix else COMPLAINT
     return WARNING if "warn" in prefix else PLAIN
 
 
 def _grade_of_generic_line(text: str, words: list[str]) -> int | None:
+    """BANNER or FAILED_STEP for a line that does not say why something failed, and None for any other."""
     if EMPTY_WORDS.issuperset(words):
-        # "exit code 137" and "error 0x80370102" do say something.
-        return (
-            None
-            if regex(r"(?i:code|status|error|errno)\W{1,3}(?:0x|\d{3})|[A-Z]\d{3}|^Assert\w+:\ ").search(text)
-            else BANNER
-        )
+        return None if regex(SPECIFIC_CODE).search(text) else BANNER
     if regex(r"g?make(?:\[\d+\])?:\ \*\*\*\ \[").match(text):
         return BANNER
-    if regex(FAILED_TEST).match(text):
+    if regex(FAILED_TEST).match(text) or regex(FAILED_COMMAND).search(text):
         return FAILED_STEP
     if regex(r"fail|FAIL|exit|could\ not\ compile|did\ not\ run|error'?$|CMake\ Error|panicked").search(text):
         bare = regex(NAMES).sub(" ", text)
@@ -95,8 +100,8 @@ def grade_line(prefix: str, text: str) -> int:
     if regex(ROUTINE).match(text):
         return NOISE
     lower = text.lower()
-    if (little := _grade_of_generic_line(text, regex(LETTERS).findall(lower))) is not None:
-        return little
+    if (generic := _grade_of_generic_line(text, regex(LETTERS).findall(lower))) is not None:
+        return generic
     if regex(HELP).match(text):
         return ADVICE
     if regex(COMMAND).match(text):
@@ -108,12 +113,17 @@ def grade_line(prefix: str, text: str) -> int:
         return ADVICE
     if regex(LABEL).search(text):
         return LABELLED_ERROR
-    words = regex(r"(?<![\w./-])[^\W\d_]++(?:'t)?(?![\w/-]|\.\w)").findall(lower)
+    return _grade_of_unlabelled_line(prefix, text, level)
+
+
+def _grade_of_unlabelled_line(prefix: str, text: str, level: int) -> int:
+    lower = text.lower()
+    words = regex(WHOLE_WORD).findall(lower)
     fails = not FAILURE_WORDS.isdisjoint(words) or regex(FAILURE_PHRASES).search(lower)
     if fails or (not text.isascii() and any(word in text for word in FOREIGN_FAILURES)):
         if level == WARNING or "info" in prefix or "debug" in prefix:
             return COMPLAINT
         return LABELLED_ERROR if level == FAILURE else FAILURE
-    if regex(r"\S+\.\w{1,5}:\d+:\d+:\ (?!note|warning)").match(text):  # Go and most linters give no label
+    if regex(LOCATED).match(text):
         return FAILURE
     return level if level > PLAIN or COMPLAINT_WORDS.isdisjoint(words) else COMPLAINT

@@ -1,11 +1,11 @@
 """Splits a log into lines and takes off what the terminal, the logger, CI or a container runtime put in front."""
 
 from borg.signature.patterns import regex
-from borg.text import ANSI_ESCAPE
+from borg.text import strip_ansi
 
 MAX_LINE_CHARS = 1200
-# Also what is left when an escape sequence is cut short, or a colour loses its ESC on the way into a log.
-ESCAPE = ANSI_ESCAPE + r"| \x1b | \[\d{1,2}(?:;\d{1,3}){0,4}m"
+# What is left of a colour code when a paste has lost its escape character: "[31m".
+BARE_COLOUR = r"\x1b | \[\d{1,2}(?:;\d{1,3}){0,4}m"
 QUOTES = str.maketrans("‘’“”´«»「」\u00a0\u2009：", '\'\'""\'""""  :')
 
 PREFIX = r"""(?:[\s|│╷╵┃║░>*●×✖✗✘❌⨯⚠️╰├└─▶→•]++
@@ -18,7 +18,10 @@ PREFIX = r"""(?:[\s|│╷╵┃║░>*●×✖✗✘❌⨯⚠️╰├└─�
   | \#\d+\ \d+\.\d+ | \d+\.\d{1,3}(?=\ ) | \#\#(?=\[) | \#(?=\ [A-Z])  # BuildKit: #8 65.51
   | \[(?!Errno|WinError|remote\ |rejected|[A-Z]{1,5}-?\d{3,5}\])[^\[\]]{0,70}+\]:?(?![\w.])   # [INFO], [main]
   | \[(?:error|warning)\]
-  | (?:npm|gyp)\ (?:ERR!|error|WARN|warn)(?:\ stack)? | remote: | E(?=\ {2}) | \(node:\d+\) | \d+>
+  | [a-z][\w-]{1,20}+\ (?:ERROR|WARN)(?=\ +[^\s\[(])                    # mise ERROR
+  | x(?=\ [A-Z]|\ failed) | `-> | ={2,}>                              # arrows and crosses, drawn in ASCII
+  | (?:npm|gyp)\ (?:ERR!|error|WARN|warn|verb(?:ose)?(?=\ stack))(?:\ stack)?
+  | remote: | E(?=\ {2}) | \(node:\d+\) | \d+>
   | \d+(?=\ \[[A-Z]\w+\])                                            # a thread: 0 [ERROR]
   | (?:INFO|DEBUG|TRACE|NOTICE)\b:? | (?:ERROR|WARN(?:ING)?|FATAL|CRITICAL|SEVERE)(?:\ \d+\ ---|(?=\ +[^\d\s]))
   | -(?=\ ) | [\w.-]{1,40}+\[\d+\]:(?!\ \*\*\*)                        # systemd[1]:
@@ -27,7 +30,7 @@ PREFIX = r"""(?:[\s|│╷╵┃║░>*●×✖✗✘❌⨯⚠️╰├└─�
 
 def split(text: str) -> list[str]:
     if "\x1b" in text or "[0m" in text:
-        text = regex(ESCAPE).sub("", text)
+        text = regex(BARE_COLOUR).sub("", strip_ansi(text))
     return text.splitlines()
 
 

@@ -1,4 +1,4 @@
-"""Reads a log into messages: lines without their prefixes, wrapped lines joined, each graded and the best kept."""
+"""Reads a log into messages: lines without their prefixes, wrapped lines joined, and each graded in its context."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -18,16 +18,21 @@ from borg.signature.grades import (
     grade_line,
 )
 from borg.signature.patterns import regex
+from borg.signature.prose import is_request
 from borg.signature.words import FUNCTION_WORDS
 
 DETAIL_LINES = 3  # how many lines after an error may still belong to it
-PASSED = r"""(?:OK|PASS)(?:$|\ \() | ok\s+\S+\s+[\d(] | test\ result:\ ok
+ANNOUNCED_DETAIL_LINES = 8  # the same, when the error ends in a colon
+TEST_OUTPUT_LINES = 30  # how far above a test's verdict its own output is looked for
+# The summary of a run in which everything passed: "OK", "ok  example.org/app 0.2s", "==== 3 passed in 0.1s ===="
+RUN_PASSED = r"""(?:OK|PASS)(?:$|\ \() | ok\s+\S+\s+[\d(] | test\ result:\ ok
   | (?:=+\ |Tests:\ +)?\d+\ pass(?:ed|ing)(?!.*(?:fail|error))"""
-NOT_A_CONTINUATION = r"[^\s:]++:[\s\d]"
-# What a person writes, and a tool does not: "My build fails since ...", "Fix the failing login test".
-SENTENCE = r"[A-Za-z][\w'.+-]*+,?(?:\ [^\s:]++){3,}+$"
-TOOL_MARKS = r"^\S+:\s | (?i:error|exception|fatal|warning)[\])]?: | :\ [^:]*+:\  | \ ->\  | (?<!\S)\[(?!REDACTED)"
-REQUEST = r"(?:I|I'm|My|We|Our|Why|How|Fix|Debug|Investigate|Help|Get|Make|Trying|Add|Implement|[A-Z][a-z]+ing)\ "
+# The verdict on one test or one file of tests, as Bun, Go, Jest, Mocha, TAP, pytest, unittest and cargo print it.
+TEST_PASSED = r"""\(pass\)\  | ---\ PASS: | [✓✔√]\  | PASS\ +\S | ok(?:\ \d+\ |$) | PASSED\b
+  | \S.*\ (?:PASSED|\.\.\.\ ok)\b"""
+TEST_FAILED = r"""\(fail\)\  | ---\ FAIL: | [✗✕✖×●]\  | FAIL(?:ED)?\b | not\ ok\ \d | _{3,}\s
+  | \S.*\ (?:FAILED|\.\.\.\ FAIL)\b"""
+NOT_A_CONTINUATION = r"[^\s:]++:[\s\d]"  # "note: ...", "main.c:3"
 
 
 @dataclass(slots=True)
@@ -68,90 +73,118 @@ def _is_quoted_code(content: str, following: list[str]) -> bool:
     return is_marked and ": " not in content.partition("(")[0]
 
 
-def _graded(text: str, log: ParsedLog) -> Iterator[Line]:
-    """Every line but the stack frames, which go straight to the log."""
-    source_indent = None
-    raws = lines.split(text)
-    for number, raw in enumerate(raws):
+def _graded(raw_lines: list[str], log: ParsedLog) -> Iterator[Line]:
+    """Every line but the stack frames, which go straight to the log, graded by its wording alone."""
+    frame_indent = None  # Python prints each frame's source line under it, indented further.
+    for number, raw in enumerate(raw_lines):
         prefix, content = lines.strip_prefix(raw)
         if not content:
             continue
         if frames.is_frame(content):
             log.frames.append(Line(number, content, NOISE))
-            source_indent = len(prefix) if content.startswith("File ") or ".py:" in content else None
+            frame_indent = len(prefix) if content.startswith("File ") or ".py:" in content else None
             continue
-        is_source = source_indent is not None and len(prefix) > source_indent and "e  " not in prefix[:3]
-        source_indent = None
+        is_pytest_error = "e  " in prefix[:3]
+        is_source = frame_indent is not None and len(prefix) > frame_indent and not is_pytest_error
+        frame_indent = None
         grade = NOISE if is_source else grade_line(prefix, content)
-        if grade > PLAIN and _is_quoted_code(content, raws[number + 1 : number + 2]):
+        if grade > PLAIN and _is_quoted_code(content, raw_lines[number + 1 : number + 2]):
             grade = NOISE
-        if grade <= BANNER and regex(PASSED).match(content):
+        if grade <= BANNER and regex(RUN_PASSED).match(content):
             log.passed_at = number
         yield Line(number, content, grade)
 
 
-def _regrade(log: ParsedLog) -> None:
-    """Corrections that need the whole text."""
+def _with_labels_joined(graded: Iterator[Line]) -> Iterator[Line]:
+    """Joins a bare label such as "NameError:" to the line after it."""
+    label = ""
+    for line in graded:
+        if label and line.grade > BANNER:
+            line.text, line.grade = f"{label} {line.text}", LABELLED_ERROR
+        label = line.text if line.grade == LABELLED_ERROR and regex(r"[\w.:]+:").fullmatch(line.text) else ""
+        yield Line(line.number, line.text, NOISE) if label else line
+
+
+def _details_after(line: Line, remaining: int) -> int:
+    """How many of the lines after this one count as an error's details."""
+    if line.grade >= FAILURE or line.grade == FAILED_STEP:
+        return ANNOUNCED_DETAIL_LINES if line.text.endswith(":") else DETAIL_LINES
+    return 0 if line.grade == ADVICE else max(remaining - 1, 0)
+
+
+def _collect_messages(raw_lines: list[str], log: ParsedLog) -> None:
     messages = log.messages
-    last_complaint = max((line.number for line in messages if line.grade >= COMPLAINT), default=-1)
-    if log.passed_at < last_complaint:  # what a passing run printed earlier is not the problem
-        for line in messages:
+    details, is_first_detail = 0, False
+    for line in _with_labels_joined(_graded(raw_lines, log)):
+        follows_stack = log.frames and log.frames[-1].number == line.number - 1 and log.frames[-1].text[0] != "-"
+        if follows_stack:
+            details = 0
+        if line.grade <= BANNER:
+            log.other.append(line)
+            if line.grade == BANNER and regex(r"(?i:error|wrong|caused|stderr|reason|panicked)").search(line.text):
+                details, is_first_detail = DETAIL_LINES, True  # "* What went wrong:"
+        elif messages and _continues(messages[-1], line):
+            start = messages[-1]
+            messages[-1] = Line(line.number, f"{start.text} {line.text}", max(line.grade, start.grade))
+        else:
+            if details and line.grade in (PLAIN, COMPLAINT):
+                line.grade = DETAIL if line.grade == COMPLAINT or is_first_detail else WARNING
+            details = _details_after(line, details)
+            is_first_detail = line.grade >= FAILURE or line.grade == FAILED_STEP
+            messages.append(line)
+
+
+def _demote_earlier_runs(log: ParsedLog) -> None:
+    """What a passing run printed is not the problem, if something complains after it."""
+    if any(line.grade >= COMPLAINT and line.number > log.passed_at for line in log.messages):
+        for line in log.messages:
             if line.number < log.passed_at and line.grade < LABELLED_ERROR:
                 line.grade = min(line.grade, WARNING)
+
+
+def _printed_by_passing_tests(raw_lines: list[str]) -> set[int]:
+    """The numbers of the lines that lead up to a passing test's verdict, in a run where another test failed.
+
+    Lines after a failing verdict are left out, since many runners print a failure's details below it.
+    """
+    printed: set[int] = set()
+    start, after_failure, any_failed = 0, False, False
+    for number, raw in enumerate(raw_lines):
+        text = raw[: lines.MAX_LINE_CHARS].strip()
+        if regex(TEST_PASSED).match(text):
+            if not after_failure:
+                printed.update(range(max(start, number - TEST_OUTPUT_LINES), number))
+            start, after_failure = number, False
+        elif regex(TEST_FAILED).match(text):
+            after_failure = any_failed = True
+    return printed if any_failed else set()
+
+
+def _demote_output_of_passing_tests(raw_lines: list[str], log: ParsedLog) -> None:
+    """A test of error handling logs errors and passes. They give way to any error outside such a test."""
+    errors = [line for line in log.messages if line.grade >= FAILURE]
+    if len(errors) < 2:
+        return
+    printed = _printed_by_passing_tests(raw_lines)
+    if any(line.number not in printed for line in errors):
+        for line in log.messages:
+            if line.number in printed:
+                line.grade = PLAIN
+
+
+def _regrade_first_line_and_hints(messages: list[Line]) -> None:
     first, strongest = messages[0], max((line.grade for line in messages[1:]), default=PLAIN)
-    if (
-        first.number == 0
-        and strongest >= WARNING
-        and regex(SENTENCE).match(first.text)
-        and regex(REQUEST).match(first.text)
-    ):
+    if first.number == 0 and strongest >= WARNING and is_request(first.text):
         first.grade = PLAIN  # the caller's task, in front of a tool's output
     elif strongest <= ADVICE and (hint := next((line for line in messages if line.text.startswith("hint:")), None)):
         hint.grade = COMPLAINT  # git reports some faults only so
 
 
 def read(text: str) -> ParsedLog:
-    log = ParsedLog()
-    messages = log.messages
-    details = 0
-    label = ""
-    for line in _graded(text, log):
-        if label and line.grade > BANNER:
-            line.text, line.grade = f"{label} {line.text}", LABELLED_ERROR
-        label = (
-            line.text if line.grade == LABELLED_ERROR and regex(r"[\w.:]+:").fullmatch(line.text) else ""
-        )  # NameError:
-        if log.frames and log.frames[-1].number == line.number - 1 and log.frames[-1].text[0] != "-":
-            details = 0
-        if line.grade <= BANNER or label:
-            log.other.append(line)
-            if line.grade == BANNER and regex(r"(?i:error|wrong|caused|stderr|reason|panicked)").search(line.text):
-                details = DETAIL_LINES
-        elif messages and _continues(messages[-1], line):
-            messages[-1] = Line(line.number, f"{messages[-1].text} {line.text}", max(line.grade, messages[-1].grade))
-        else:
-            if details and line.grade in (PLAIN, COMPLAINT):
-                line.grade = DETAIL if line.grade == COMPLAINT or details == DETAIL_LINES else WARNING
-            opens = line.grade >= FAILURE or line.grade == FAILED_STEP
-            details = DETAIL_LINES if opens else 0 if line.grade == ADVICE else max(details - 1, 0)
-            messages.append(line)
-    if messages:
-        _regrade(log)
+    log, raw_lines = ParsedLog(), lines.split(text)
+    _collect_messages(raw_lines, log)
+    if log.messages:
+        _demote_earlier_runs(log)
+        _demote_output_of_passing_tests(raw_lines, log)
+        _regrade_first_line_and_hints(log.messages)
     return log
-
-
-def is_sentence(text: str) -> bool:
-    """Whether the text could be a person's description: a sentence or two without a tool's punctuation."""
-    return text.strip().count("\n") < 2 and len(text.split(maxsplit=4)) > 3 and not regex(TOOL_MARKS).search(text)
-
-
-def is_description(sentence: str) -> bool:
-    """Whether a sentence surely is one. "The virtual machine could not be started" is a tool's."""
-    words = sentence.lower().split()
-    if "\n" in sentence.strip():
-        return False
-    return (
-        bool(regex(REQUEST).match(sentence))
-        or not {"i", "my", "our", "we"}.isdisjoint(words)
-        or (len(words) >= 12 and sentence[0].isupper() and sentence.rstrip()[-1] in ".?" and ": " not in sentence)
-    )

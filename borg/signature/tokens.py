@@ -4,7 +4,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from borg.signature.patterns import regex
-from borg.signature.words import space_out, word_set
+from borg.signature.words import singular, space_out, word_set
 
 
 class Kind(StrEnum):
@@ -40,13 +40,13 @@ SOURCE_FILE = r"""\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|c|cc|cpp|cxx|cs|rb|
 # 0.3.34, v1.2, 10s, 172.21.0.6:9300, 0x7f2dccd6db70, a digest, a UUID
 NUMERIC = (
     r"v?\d[\d.,:_/+-]*+(?:[a-zA-Z%]{1,3}|(?<=[.-])[\w.+-]+)? | 0x[0-9a-fA-F]+ | (?:sha\d+:)?(?=\D*\d)[0-9a-f-]{7,}"
+    r" | (?=\D*\d)[0-9A-F]{12,}"
 )
 # Inside a name: GLIBC_2.28, python3.11, Thread-7, build-3fa9c2d1, key_1692259681
 VARYING = r"(?<=[-.@=/:\[])v?\d[0-9a-f.]*+(?![a-z]) | (?<=_)\d+\.[\d.]+ | (?<=\d)\.[\d.]+ | (?<=-)[0-9a-f]{8,} | \d{5,}"
 # Each shell reports a missing command in its own way, behind its own name.
-SHELL = (
-    r"^(?:\S*/)?(?:\S+\.)?(?:ba|z|da)?sh:\ ?(?:(?:line\ )?\d+:\ )?(?:command\ not\ found:\ (\S+)$|(\S+):\ not\ found$)?"
-)
+SHELL = r"""^(?:\S*/)?(?:\S+\.)?(?:(?:ba|z|da)?sh|\(eval\)):\ ?(?:(?:line\ )?\d+:\ )?
+  (?:command\ not\ found:\ (\S+)$ | (\S+):\ not\ found$)?"""
 # Persian is typed with Arabic or Persian letters and digits, and with half-spaces or spaces.
 KEYBOARD_FORMS = str.maketrans("يىك\u200c۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩", "ییک " + "0123456789" * 2)
 CONTRACTIONS = {"can't": "can", "cannot": "can", "won't": "will"}
@@ -69,7 +69,7 @@ def _kind(text: str) -> str:
         return Kind.CODE
     if regex(NUMERIC).fullmatch(text):
         return Kind.NUMBER
-    if "\\" in text and regex(r"(?:\\?[A-Z]\w*)+(?:Error|Exception)").fullmatch(text):  # PHP's namespaces
+    if "\\" in text and regex(r"\\?[A-Z]\w*(?:\\[A-Z]\w*)*(?:Error|Exception)").fullmatch(text):  # PHP's namespaces
         return Kind.EXCEPTION
     if "/" in text or "\\" in text:
         is_path = text[0] in "/.~$" or "\\" in text or ":/" in text or regex(SOURCE_FILE).search(text)
@@ -81,8 +81,17 @@ def _kind(text: str) -> str:
     return Kind.WORD if text.isalpha() and text.isupper() else Kind.NAME
 
 
+def _is_location(text: str) -> bool:
+    """src/main.c:12:5 says where, not what."""
+    if regex(r"\.[A-Za-z]{1,7}(?::\d+:\d+|\(\d+,\d+\))$").search(text):
+        return True
+    line_number = regex(r":\d+(?::in)?$").search(text)
+    return bool(line_number and regex(SOURCE_FILE + r"|\.hp*$|file$").search(text[: line_number.start()]))
+
+
 @lru_cache(maxsize=16384)
 def _read(chunk: str) -> tuple[tuple[str, str], ...]:
+    """The tokens of one match of TOKEN, each with its kind: none, one, or two for "can't"."""
     if "[REDACTED:" in chunk[:11]:
         return (("*", Kind.NUMBER),)
     quoted = chunk[0] in "'\"`"
@@ -90,17 +99,12 @@ def _read(chunk: str) -> tuple[tuple[str, str], ...]:
         return ((chunk[1:-1], Kind.QUOTED),)
     text = chunk[1:-1].removesuffix("()") if quoted else chunk
     text = text.rstrip(".:-+/\\").lstrip("+")
-    if not regex(r"[^\W_]").search(text):
+    if not regex(r"[^\W_]").search(text) or _is_location(text):
         return ()
     if not quoted and ((lower := text.lower()) in CONTRACTIONS or lower.endswith("n't")):
         return (CONTRACTIONS.get(lower, text[:-3]), Kind.WORD), ("not", Kind.WORD)
     if not quoted and (head := text.partition("'")[0]).isalpha():
         text = head  # it's, you're
-    if regex(r"\.[A-Za-z]{1,7}(?::\d+:\d+|\(\d+,\d+\))$").search(text) or (
-        (located := regex(r":\d+(?::in)?$").search(text))
-        and regex(SOURCE_FILE + r"|\.hp*$|file$").search(text[: located.start()])
-    ):
-        return ()  # src/main.c:12:5 is where, not what
     kind = _kind(text)
     if kind == Kind.EXCEPTION:
         text = text.replace("::", ".").replace("\\", ".").rpartition(".")[2]
@@ -117,7 +121,7 @@ def _normalize(text: str) -> str:
         text = text.translate(KEYBOARD_FORMS)
     if "\\" in text:  # a message quoted inside another
         text = regex(r"""(?<!\\)\\++(?=['"]) | \\n(?![a-z])""").sub("", text)
-    if "sh:" in text:
+    if "sh:" in text or "(eval):" in text:
         text = regex(SHELL).sub(lambda m: f"{m[1] or m[2]}: command not found" if m.lastindex else "", text)
     if "[Errno" in text:  # each system numbers its errors differently, and the words follow
         text = regex(r"\[Errno\ -?\d+\](?=\ \w)").sub("", text)
@@ -144,11 +148,12 @@ def tokenize(text: str) -> tuple[list[str], str]:
 
 
 def form(token: str, kind: str) -> str:
-    """What must be equal for two tokens to count as the same: libssl.so.3 is libssl.so.#, and any path is /."""
+    """What must be equal for two tokens to be lined up: libssl.so.3 is libssl.so.#, any path is /, files is file."""
     if kind == Kind.NUMBER:
         return "#"
     if kind == Kind.PATH:
         return "/"
-    if kind in (Kind.NAME, Kind.QUOTED):
-        return regex(VARYING).sub("#", token.lower())
-    return token.lower()
+    lower = token.lower()
+    if lower.isalpha():
+        return singular(lower)
+    return regex(VARYING).sub("#", lower) if kind in (Kind.NAME, Kind.QUOTED) else lower

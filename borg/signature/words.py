@@ -33,6 +33,10 @@ def stem(word: str) -> str:
     return word
 
 
+def singular(word: str) -> str:
+    return word[:-1] if len(word) > 4 and word[-1] == "s" and word[-2] != "s" and word not in FUNCTION_WORDS else word
+
+
 def character_pairs(run: str) -> list[str]:
     return [run[n : n + 2] for n in range(max(len(run) - 1, 1))]
 

@@ -4,55 +4,87 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from borg.bench.results import sha256
-from borg.bench.training import data, fitting, protocol, vocabulary
-from borg.bench.training.examples import Pairs
-from borg.bench.training.synthetic import as_captured, template_families
+import pandas as pd
+
+from borg.bench import figures
+from borg.bench.training import data, fitting, vocabulary
+from borg.bench.training.examples import Examples
+from borg.bench.training.validation import Trial
 from borg.errors import BorgError, InvalidInput
 from borg.match.model import MODEL_FILE, Model
-from borg.match.rarity import WORDS_FILE
+from borg.match.rarity import WORDS_FILE, Rarity
 
 PACKAGE = Path(__file__).parents[2]
-# The target is 0.05; the rest is a margin for tools that the features were not written against.
-FALSE_MATCH_BUDGET = 0.025
-CUTS = [n / 100 for n in range(50, 100, 5)]  # below one half, "this is your problem" would more often be wrong
-RELATED_CUT = 0.05
-PROSE_CUT = 0.1
+# The targets are 0.03 and 0.05. The rest is a margin for tools that the measures were not written against.
+FALSE_MATCH_BUDGETS = {"log": 0.02, "prose": 0.03}
+CUTS = [n / 100 for n in range(50, 100)]  # Below one half, "this is your problem" would more often be wrong.
+RECIPES = "recipes"  # Its logs are easier than other people's, so it has no part in the cut-offs or the totals.
+
+Figures = dict[str, dict[str, float]]
 
 
-def _with_cut(model: Model, cut: float) -> Model:
-    return replace(model, match_cut=cut, related_cut=RELATED_CUT, prose_cut=PROSE_CUT)
+class Models:
+    """The final model and those of the folds, under one pair of cut-offs, which is at first the lowest."""
+
+    def __init__(self, logs: fitting.Fitted, descriptions: fitting.Fitted, rarity: Rarity) -> None:
+        self.final = Model(logs.final, descriptions.final, rarity)
+        self._by_fold = [Model(*pair, rarity) for pair in zip(logs.by_fold, descriptions.by_fold, strict=True)]
+
+    def blind_to(self, group: str) -> Model:
+        return self._by_fold[fitting.fold_of(group)]
+
+    def set_cuts(self, for_logs: float, for_descriptions: float) -> None:
+        self.final, *self._by_fold = (
+            Model(
+                replace(one.logs, match_cut=for_logs), replace(one.descriptions, match_cut=for_descriptions), one.rarity
+            )
+            for one in (self.final, *self._by_fold)
+        )
 
 
-def train(folder: Path, packs: Path, out: Path) -> dict[str, dict[str, float]]:
-    """Write the model and the word table into `out`, and return the cross-validated figures."""
-    files = [folder / "dev.jsonl", *sorted(folder.glob("reports-*.jsonl"))]
-    families = [family for path in files for family in data.read_families(path)]
-    if len({fitting.fold_of(family.group) for family in families}) < fitting.FOLDS:
-        raise InvalidInput(f"{folder} holds too few groups to cross-validate")
-    background = data.read_background(folder / "background.jsonl")
-    rarity = vocabulary.count_rarity(families, data.seed_texts(packs))
-    examples = Pairs(rarity, background).examples([*families, *template_families()])
-    model, blind = fitting.fit_calibrated(examples, rarity)
-    blind = [_with_cut(one, CUTS[0]) for one in blind]
-    answers = list(protocol.ask_all(families, background, lambda group: blind[fitting.fold_of(group)]))
-    cut = next((cut for cut in CUTS if protocol.figures(answers, cut)["false_match"] <= FALSE_MATCH_BUDGET), CUTS[-1])
-    captured = list(protocol.ask_all(families, background, lambda group: blind[fitting.fold_of(group)], as_captured))
-    figures = {"all": protocol.figures(answers, cut), "all, as captured": protocol.figures(captured, cut)}
-    for path in files:
-        figures[path.stem] = protocol.figures([a for a in answers if a.family and a.family.source == path.stem], cut)
-    document = {
-        "trained_on": {path.name: sha256(path.read_bytes()) for path in [*files, folder / "background.jsonl"]},
-        "cross_validated": figures,
-        "model": {name: value for name, value in vars(_with_cut(model, cut)).items() if name != "rarity"},
+def _lowest_cut(absent: pd.DataFrame, kind: str) -> float:
+    """The lowest cut-off that keeps the false matches of one kind of query within their budget."""
+    asked = absent[absent.kind == kind]
+    allowed = FALSE_MATCH_BUDGETS[kind] * len(asked)
+    return next((cut for cut in CUTS if (asked.matched & (asked.score >= cut)).sum() <= allowed), CUTS[-1])
+
+
+def _cross_validate(training: data.TrainingData, examples: Examples, models: Models) -> Figures:
+    """Sets the cut-offs, and returns the figures under them."""
+    trials = {name: Trial(families, training.background, examples.gather) for name, families in training.files.items()}
+    reports = [name for name in trials if name != RECIPES]
+    absent = pd.concat([trials[name].run(models.blind_to, absent_only=True) for name in reports])
+    models.set_cuts(_lowest_cut(absent, "log"), _lowest_cut(absent, "prose"))
+    outcomes = {name: trial.run(models.blind_to) for name, trial in trials.items()}
+    captured = [trials[name].as_captured() for name in reports]
+    totals = {
+        "all": pd.concat([outcomes[name] for name in reports], ignore_index=True),
+        "all, as captured": pd.concat([trial.run(models.blind_to) for trial in captured], ignore_index=True),
     }
+    return {name: dict(sorted(figures.shares(frame).items())) for name, frame in (totals | outcomes).items()}
+
+
+def train(folder: Path, out: Path) -> Figures:
+    """Write the model and the word table into `out`, and return the cross-validated figures."""
+    training = data.read(folder)
+    if len({fitting.fold_of(family.group) for family in training.families}) < fitting.FOLDS:
+        raise InvalidInput(f"{folder} holds too few groups to cross-validate")
+    if not any(query.kind == "prose" for family in training.families for query in family.queries):
+        raise InvalidInput(f"{folder} holds no query of the kind prose")
+    rarity = vocabulary.count_rarity(training.families, vocabulary.seed_texts())
+    examples = Examples(training, rarity)
+    pairs = examples.all()
+    models = Models(fitting.fit_logs(pairs), fitting.fit_descriptions(pairs), rarity)
+    found = _cross_validate(training, examples, models)
+    model = {"logs": asdict(models.final.logs), "descriptions": asdict(models.final.descriptions)}
+    document = {"trained_on": training.hashes, "cross_validated": found, "model": model}
     out.mkdir(parents=True, exist_ok=True)
     (out / MODEL_FILE.name).write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
     (out / WORDS_FILE.name).write_text(json.dumps(vocabulary.as_json(rarity), indent=0) + "\n", encoding="utf-8")
-    return figures
+    return found
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -61,11 +93,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--out", type=Path, default=MODEL_FILE.parent, help="where to write the two files")
     options = parser.parse_args(arguments)
     try:
-        figures = train(options.data, PACKAGE / "seeds" / "packs", options.out)
+        found = train(options.data, options.out)
     except (BorgError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
-    for name, values in figures.items():
+    for name, values in found.items():
         print(f"{name}: {json.dumps(values)}")
     return 0
 

@@ -1,14 +1,14 @@
-"""The data that training may read. Every file comes through `read_rows`, which refuses the published benchmark."""
+"""The data that training may read, scrubbed as the judge will see it. The published benchmark is refused."""
 
 import hashlib
-import json
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
+from borg.bench import datasets
+from borg.bench.datasets import Background, Family
+from borg.bench.results import read_bytes
 from borg.errors import InvalidInput
 from borg.scrub import Scrubber
 
@@ -16,29 +16,16 @@ BENCHMARK_SHA256 = "f3c2fa21c380b11cdb0f0c295720383cb6a8e30783621e54a08aa9b9ad46
 
 
 @dataclass(frozen=True)
-class Trace:
-    error: str
-    task: str = ""
-    root_cause: str = ""
-    fix: str = ""
+class TrainingData:
+    """Two files may hold one problem under two names, so a family is compared only with those of its own file."""
 
+    files: dict[str, list[Family]]  # by the file's name without its suffix
+    background: Background
+    hashes: dict[str, str]
 
-@dataclass(frozen=True)
-class Family:
-    """One root cause. Families of one `group` look alike; two of one `source` never share a cause."""
-
-    name: str
-    group: str
-    source: str
-    fold: int
-    trace: Trace
-    queries: tuple[tuple[str, str], ...]  # kind and text
-
-
-@cache
-def scrub(text: str) -> str:
-    """The judge only ever sees scrubbed text, so it is trained on that."""
-    return str(_scrubber().text(text))
+    @property
+    def families(self) -> list[Family]:
+        return [family for families in self.files.values() for family in families]
 
 
 @cache
@@ -46,52 +33,33 @@ def _scrubber() -> Scrubber:
     return Scrubber()
 
 
-def read_rows(path: Path) -> list[dict[str, Any]]:
-    refusal = InvalidInput(f"{path} is WILD-200, the published benchmark, and must not be trained on")
-    if any("wild200" in re.sub(r"[\W_]", "", name.lower()) for name in (path.name, path.resolve().name)):
-        raise refusal
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InvalidInput(f"cannot read {path}: {error.strerror}") from error
-    if hashlib.sha256(content.replace(b"\r\n", b"\n").strip() + b"\n").hexdigest() == BENCHMARK_SHA256:
-        raise refusal
-    try:
-        return [json.loads(line) for line in content.split(b"\n") if line.strip()]
-    except ValueError as error:
-        raise InvalidInput(f"{path} is not JSON Lines: {error}") from error
+def _scrub(text: str) -> str:
+    return str(_scrubber().text(text))
+
+
+def _refuse_the_benchmark(path: Path) -> None:
+    has_its_name = any("wild200" in re.sub(r"[\W_]", "", name.lower()) for name in (path.name, path.resolve().name))
+    content = read_bytes(path).replace(b"\r\n", b"\n").strip() + b"\n"
+    if has_its_name or hashlib.sha256(content).hexdigest() == BENCHMARK_SHA256:
+        raise InvalidInput(f"{path} is WILD-200, the published benchmark, and must not be trained on")
 
 
 def read_families(path: Path) -> list[Family]:
-    try:
-        return [
-            Family(
-                name=row["family"],
-                group=row["group"],
-                source=path.stem,
-                fold=row["fold"],
-                trace=Trace(*(scrub(row["trace"].get(key, "")) for key in ("error", "task", "root_cause", "fix"))),
-                queries=tuple((query["kind"], scrub(query["text"])) for query in row["queries"]),
-            )
-            for row in read_rows(path)
-        ]
-    except (KeyError, TypeError, AttributeError) as error:
-        raise InvalidInput(f"{path} is not in the WILD format: {error!r}") from error
+    _refuse_the_benchmark(path)
+    families = datasets.load(path).families
+    for family in families:
+        for field in ("error", "task", "root_cause", "fix"):
+            setattr(family.trace, field, _scrub(getattr(family.trace, field)))
+        for query in family.queries:
+            query.text = _scrub(query.text)
+    return families
 
 
-@dataclass(frozen=True)
-class Background:
-    passing: list[str]
-    own_bugs: list[str]
-
-
-def read_background(path: Path) -> Background:
-    rows = read_rows(path)
-    return Background(*([scrub(row["text"]) for row in rows if row["kind"] == kind] for kind in ("passing", "own-bug")))
-
-
-def seed_texts(folder: Path) -> list[str]:
-    """One text a seed. They only help to tell common words from rare ones."""
-    packs = [tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(folder.glob("*.toml"))]
-    fields = ("task", "error", "root_cause", "fix")
-    return [" ".join(seed.get(name, "") for name in fields) for pack in packs for seed in pack.get("seed", [])]
+def read(folder: Path) -> TrainingData:
+    paths = datasets.files(datasets.TRAINING_DATA, folder)
+    files = {path.stem: read_families(path) for path in paths}
+    background = datasets.load_background(folder / "background.jsonl")
+    for log in background.passing + background.own_bugs:
+        log.text = _scrub(log.text)
+    hashes = {path.name: hashlib.sha256(read_bytes(path)).hexdigest() for path in paths}
+    return TrainingData(files, background, hashes | background.hashes)

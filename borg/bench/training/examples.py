@@ -1,23 +1,28 @@
 """Turns families into labelled pairs of a query and a trace, measured exactly as a lookup would measure them."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
-from borg.bench.training.data import Background, Family, Trace
-from borg.bench.training.synthetic import as_captured, with_another_name
+from borg.bench.datasets import Family, Fix
+from borg.bench.training import synthetic
+from borg.bench.training.data import TrainingData
 from borg.match.evidence import Evidence, gather_evidence
 from borg.match.rarity import Rarity
 from borg.match.shortlist import shortlist
-from borg.match.weighted import Candidate, Notes, WeightedSignature
-from borg.signature import extract
+from borg.match.weighted import Candidate
+from borg.signature import Signature, extract
 
 signature = cache(extract)
-# A variant is often no likelier than a look-alike by its text alone, and should not teach the model to guess.
-VARIANT_WEIGHT = 0.4
+# How much a pair counts, beside one of two real reports.
+# By its text a variant is often no likelier to be right than a look-alike, and must not teach the model to guess.
+VARIANT_WEIGHTS = {True: 0.2, False: 0.5}
+RENAMED_WEIGHT = 0.1
+CAPTURED_WEIGHT = 0.4
 MADE_UP_WEIGHT = 0.3
+FILE_WEIGHTS = {"templates": MADE_UP_WEIGHT, "recipes": 0.25}  # A recipe's logs are many and much alike.
 
 
 @dataclass
@@ -27,80 +32,91 @@ class Example:
     same: bool
     weight: float
     evidence: Evidence
-    score: float  # from the shortlist
 
 
-def candidate(trace: Trace) -> Candidate:
+class Case(NamedTuple):
+    """One query, and the traces to compare it with."""
+
+    kind: str
+    text: str
+    right: Sequence[Candidate]
+    wrong: Sequence[Candidate]
+    weight: float = 1.0
+
+
+def candidate(trace: Fix) -> Candidate:
     return Candidate(signature(trace.error), trace.task, trace.root_cause, trace.fix)
 
 
-def by_source(families: Sequence[Family]) -> list[list[Family]]:
-    """Two sources may hold the same problem under different names, so only a source's own families are compared."""
-    sources = defaultdict(list)
-    for family in families:
-        sources[family.source].append(family)
-    return list(sources.values())
-
-
-class Pairs:
-    def __init__(self, rarity: Rarity, background: Background) -> None:
-        self._rarity, self._background = rarity, background
+class Examples:
+    def __init__(self, data: TrainingData, rarity: Rarity) -> None:
+        self._data, self._rarity = data, rarity
         self._rng = random.Random(0)
-        self._side = cache(lambda text: WeightedSignature(signature(text), rarity))
+        self.gather = cache(gather_evidence)  # Cross-validation asks about the same pairs again.
 
-    def _ask(
-        self,
-        text: str,
-        kind: str,
-        weight: float,
-        family: Family | None,
-        group: str,
-        store: Sequence[tuple[Family, Trace]],
-    ) -> Iterator[Example]:
-        query = signature(text)
-        candidates = [candidate(trace) for _, trace in store]
-        for n, score in shortlist(query, candidates, self._rarity):
-            evidence = gather_evidence(
-                self._side(text), self._side(store[n][1].error), Notes(candidates[n]), self._rarity
-            )
-            same = store[n][0] is family
-            share = VARIANT_WEIGHT if same and kind == "variant" else 1.0
-            yield Example(group, kind, same, weight * share, evidence, score)
-
-    def _disguised(self, text: str, family: Family, others: Sequence[Family]) -> str:
-        """The log as agents really send it: behind a task, among passing runs, or beside an unrelated error."""
-        way = self._rng.randrange(3)
-        if way == 0:
-            return f"{self._rng.choice(others).trace.task}\n{text}"
-        if way == 1 and self._background.passing:
-            return "\n".join([*self._rng.choices(self._background.passing, k=4), text])
-        stranger = self._rng.choice([other for other in others if other.group != family.group]).trace.error
-        return "\n\n\n".join(self._rng.sample([stranger, text], 2))
-
-    def _of_family(self, family: Family, source: Sequence[Family]) -> Iterator[Example]:
-        group = family.group
-        written = [(other, other.trace) for other in source]
-        siblings = [pair for pair in written if pair[0].group == group]
-        captured = [(other, as_captured(trace)) for other, trace in siblings]
-        scale = MADE_UP_WEIGHT if family.source == "templates" else 1.0
-        for kind, text in family.queries:
-            yield from self._ask(text, kind, scale, family, group, written)
-            if kind != "prose":
-                yield from self._ask(text, kind, 0.4 * scale, family, group, captured)
-                yield from self._ask(self._disguised(text, family, source), kind, 0.3 * scale, family, group, siblings)
-        # Any report could have been the one that was stored.
-        for other, trace in siblings if family.source != "templates" else ():
-            for stored in [text for kind, text in other.queries if kind == "log"][:2]:
-                for kind, text in (("log", family.trace.error), *family.queries):
-                    if kind != "prose" and text != stored:
-                        yield from self._ask(text, kind, 0.3, family, group, [(other, replace(trace, error=stored))])
-        for text in with_another_name(family, self._rarity, self._rng):
-            own = [(family, family.trace), (family, as_captured(family.trace))]
-            yield from self._ask(text, "swapped", MADE_UP_WEIGHT, None, group, own)
-
-    def examples(self, families: Sequence[Family]) -> list[Example]:
-        found = [e for source in by_source(families) for family in source for e in self._of_family(family, source)]
-        everything = [(family, family.trace) for family in families if family.source != "templates"]
-        for n, text in enumerate(self._background.own_bugs):
-            found += self._ask(text, "own-bug", MADE_UP_WEIGHT, None, f"own-bug-{n}", everything)
+    def all(self) -> list[Example]:
+        found: list[Example] = []
+        for name, families in (self._data.files | {"templates": synthetic.template_families()}).items():
+            traces = [candidate(family.trace) for family in families]
+            for family in families:
+                for case in self._cases(family, families, traces, has_real_reports=name not in FILE_WEIGHTS):
+                    found += self._measure(case, family.group, FILE_WEIGHTS.get(name, 1.0))
+        everything = [candidate(family.trace) for family in self._data.families]
+        for log in self._data.background.own_bugs:
+            found += self._measure(Case("own-bug", log.text, [], everything), log.source, MADE_UP_WEIGHT)
+        for text in synthetic.vague_descriptions():
+            found += self._measure(Case("prose", text, [], everything), text, 1.0)
         return found
+
+    def _measure(self, case: Case, group: str, scale: float) -> Iterator[Example]:
+        query, candidates = signature(case.text), [*case.right, *case.wrong]
+        for n in shortlist(query, candidates, self._rarity):
+            same = n < len(case.right)
+            weight = scale * case.weight
+            if case.kind == "variant":
+                weight *= VARIANT_WEIGHTS[same]
+            yield Example(group, case.kind, same, weight, self.gather(query, candidates[n], self._rarity))
+
+    def _cases(
+        self, family: Family, families: list[Family], traces: list[Candidate], *, has_real_reports: bool
+    ) -> Iterator[Case]:
+        own = candidate(family.trace)
+        others = [trace for other, trace in zip(families, traces, strict=True) if other is not family]
+        siblings = [other for other in families if other.group == family.group and other is not family]
+        look_alikes = [candidate(other.trace) for other in siblings]
+        for query in family.queries:
+            yield Case(query.kind, query.text, [own], others)
+            if query.kind != "prose" and (has_real_reports or query is family.queries[0]):
+                captured = [synthetic.as_captured(trace) for trace in (own, *look_alikes)]
+                yield Case(query.kind, query.text, captured[:1], captured[1:], CAPTURED_WEIGHT)
+                disguised = self._disguised(query.text, family, families)
+                yield Case(query.kind, disguised, [own], look_alikes, MADE_UP_WEIGHT)
+        if has_real_reports:
+            yield from _with_other_reports_stored(family, siblings)
+        for text in synthetic.with_another_name(family, self._rarity, self._rng):
+            yield Case("swapped", text, [], [own, synthetic.as_captured(own)], RENAMED_WEIGHT)
+
+    def _disguised(self, text: str, family: Family, families: Sequence[Family]) -> str:
+        """The log as agents really send it: behind a task, after passing runs, or beside an unrelated error."""
+        way = self._rng.choice(["task", "passing runs", "another error"])
+        if way == "task":
+            return f"{self._rng.choice(families).trace.task}\n{text}"
+        if way == "passing runs":
+            return "\n".join([*(log.text for log in self._rng.choices(self._data.background.passing, k=2)), text])
+        unrelated = self._rng.choice([other for other in families if other.group != family.group]).trace.error
+        return "\n\n\n".join(self._rng.sample([unrelated, text], 2))
+
+
+def _stored_from_other_reports(family: Family) -> list[Candidate]:
+    logs = [query.text for query in family.queries if query.kind == "log"][:2]
+    return [replace(candidate(family.trace), signature=signature(text)) for text in logs]
+
+
+def _with_other_reports_stored(family: Family, siblings: Sequence[Family]) -> Iterator[Case]:
+    """Any report could have been the one that was stored, and the stored one could have been the query."""
+    own = _stored_from_other_reports(family)
+    look_alikes = [trace for sibling in siblings for trace in _stored_from_other_reports(sibling)]
+    for kind, text in [("log", family.trace.error), *((query.kind, query.text) for query in family.queries)]:
+        asked: Signature = signature(text)
+        if kind != "prose":
+            yield Case(kind, text, [trace for trace in own if trace.signature is not asked], look_alikes, 0.5)

@@ -1,73 +1,79 @@
-"""Fits and calibrates the model with scikit-learn.
+"""Fits and calibrates the two regressions with scikit-learn.
 
-It is a logistic regression: in cross-validation, boosted trees and a small network did no better.
+In cross-validation, boosted trees and a small network did no better than a logistic regression.
 """
 
 import zlib
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from borg.bench.training.examples import Example
-from borg.match.model import Model
-from borg.match.rarity import Rarity
+from borg.match import descriptions, measures
+from borg.match.model import Regression
 
 FOLDS = 5
-REGULARISATION = 0.01
-# Measures with these in their names count against a match, and the others for it. Left free, the fit would
-# learn from the overlap between measures that some difference makes a match likelier.
-AGAINST = ("lack", "differs", "swap", "reworded", "dropped", "value_noted", "path_share")
-EITHER_WAY = ("explained",)
+INVERSE_REGULARISATION = 0.04
+
+Numbers = NDArray[np.float64]
+
+
+class Fitted(NamedTuple):
+    final: Regression
+    by_fold: list[Regression]  # each fitted without the groups of that fold
 
 
 def fold_of(group: str) -> int:
     return zlib.crc32(group.encode()) % FOLDS
 
 
-def _direction(measure: str) -> int:
-    return 0 if measure in EITHER_WAY else -1 if any(word in measure for word in AGAINST) else 1
+def _fit(values: Numbers, labels: Numbers, weights: Numbers, signs: Numbers) -> tuple[Numbers, float]:
+    """The slopes and the bias. A measure whose slope would have the wrong sign is left out.
 
-
-def _fit_prose(examples: Sequence[Example]) -> list[float]:
-    line = LogisticRegression(C=100).fit([[e.score] for e in examples], [e.same for e in examples])
-    return [round(float(line.coef_[0, 0]), 4), round(float(line.intercept_[0]), 4)]
-
-
-def _fit(examples: Sequence[Example], prose: list[float], rarity: Rarity) -> Model:
-    names = list(examples[0].evidence.measures)
+    Left free, the fit would learn from the overlap between measures that some difference makes a match likelier.
+    """
     scaler = StandardScaler()
-    values = scaler.fit_transform(np.log1p([[e.evidence.measures[name] for name in names] for e in examples]))
-    directions = np.array([_direction(name) for name in names])
+    scaled = scaler.fit_transform(values)
     while True:
-        line = LogisticRegression(C=REGULARISATION, max_iter=1000)
-        line.fit(values, [e.same for e in examples], [e.weight for e in examples])
-        wrong = line.coef_[0] * directions < 0
+        line = LogisticRegression(C=INVERSE_REGULARISATION, solver="newton-cholesky", tol=1e-8)
+        line.fit(scaled, labels, weights)
+        wrong = line.coef_[0] * signs < 0
         if not wrong.any():
             break
-        values[:, wrong] = 0
+        scaled[:, wrong] = 0
     slopes = line.coef_[0] / scaler.scale_
-    bias = float(line.intercept_[0] - slopes @ scaler.mean_)
-    return Model(bias, dict(zip(names, slopes.tolist(), strict=True)), prose, 0.5, 0.5, 0.5, rarity)
+    return slopes, float(line.intercept_[0] - slopes @ scaler.mean_)
 
 
-def fit_calibrated(examples: Sequence[Example], rarity: Rarity) -> tuple[Model, list[Model]]:
-    """The model of all examples, and for each fold the model that has seen none of its groups.
-
-    Platt scaling is fitted on the folds' predictions for the groups that they have not seen.
-    """
-    prose = _fit_prose([example for example in examples if example.kind == "prose"])
-    # A description shares words with a trace's notes and none of its wording, and would teach the model to trust that.
-    logs = [example for example in examples if example.kind != "prose" and not example.evidence.veto]
-    blind = [_fit([e for e in logs if fold_of(e.group) != fold], prose, rarity) for fold in range(FOLDS)]
-    scores = [[blind[fold_of(e.group)].log_odds(e.evidence.measures)] for e in logs]
-    platt = LogisticRegression(C=100).fit(scores, [e.same for e in logs], [e.weight for e in logs])
+def _fit_calibrated(examples: Sequence[Example], rows: Sequence[dict[str, float]], against: Collection[str]) -> Fitted:
+    """Platt scaling is fitted on the folds' predictions for the groups that they have not seen."""
+    names = sorted(rows[0])
+    values = np.log1p(np.array([[row[name] for name in names] for row in rows], dtype=float))
+    labels, weights = np.array([one.same for one in examples]), np.array([one.weight for one in examples])
+    folds = np.array([fold_of(one.group) for one in examples])
+    signs = np.array([-1.0 if name in against else 1.0 for name in names])
+    by_fold = [_fit(values[folds != n], labels[folds != n], weights[folds != n], signs) for n in range(FOLDS)]
+    unseen = np.choose(folds, [values @ slopes + bias for slopes, bias in by_fold])
+    platt = LogisticRegression(C=100, solver="newton-cholesky", tol=1e-8).fit(unseen[:, None], labels, weights)
     scale, shift = float(platt.coef_[0, 0]), float(platt.intercept_[0])
 
-    def calibrated(model: Model) -> Model:
-        slopes = {name: round(slope * scale, 3) for name, slope in model.slopes.items()}
-        return replace(model, bias=round(model.bias * scale + shift, 3), slopes=slopes)
+    def calibrated(slopes: Numbers, bias: float) -> Regression:
+        scaled = {name: round(float(slope) * scale, 3) for name, slope in zip(names, slopes, strict=True)}
+        return Regression(round(bias * scale + shift, 3), scaled)
 
-    return calibrated(_fit(logs, prose, rarity)), [calibrated(model) for model in blind]
+    return Fitted(calibrated(*_fit(values, labels, weights, signs)), [calibrated(*line) for line in by_fold])
+
+
+def fit_logs(examples: Sequence[Example]) -> Fitted:
+    # A description shares words with a trace's notes and none of its wording, and would teach this model to trust that.
+    logs = [one for one in examples if one.kind != "prose" and not one.evidence.veto]
+    return _fit_calibrated(logs, [one.evidence.measures for one in logs], measures.AGAINST)
+
+
+def fit_descriptions(examples: Sequence[Example]) -> Fitted:
+    prose = [one for one in examples if one.kind == "prose" and one.evidence.description]
+    return _fit_calibrated(prose, [one.evidence.description for one in prose], descriptions.AGAINST)

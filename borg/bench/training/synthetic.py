@@ -6,37 +6,21 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from borg.bench.training.data import Family, Trace
+from borg.bench.datasets import Family, Fix, Query
 from borg.match.rarity import Rarity
 from borg.match.weighted import Candidate, Notes
 from borg.signature import extract
 from borg.signature.tokens import Kind
+from borg.signature.words import word_set
 
-OWN_NAMES = (
-    "orders",
-    "user_id",
-    "billing",
-    "fetchReport",
-    "shop-api",
-    "config",
-    "ledger_entry",
-    "worker",
-    "items",
-    "acme",
-)
-OTHER_NAMES = (
-    "brotli",
-    "lxml",
-    "OrderedSet",
-    "set_option",
-    "libtiff",
-    "toSorted",
-    "grpc-tools",
-    "xmlsec",
-    "parse",
-    "render",
-)
+OWN_NAMES = sorted(word_set("orders user_id billing fetchReport shop-api config ledger_entry worker items acme"))
+OTHER_NAMES = sorted(word_set("brotli lxml OrderedSet set_option libtiff toSorted grpc-tools xmlsec parse render"))
+
+
+def _templates() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("templates.toml").read_text(encoding="utf-8"))
 
 
 def _fill(text: str, rng: random.Random) -> str:
@@ -55,39 +39,44 @@ def _fill(text: str, rng: random.Random) -> str:
     return re.sub(r"\{(name|Name|path|file|host|n|version)\}", value, text)
 
 
-def template_families() -> Iterator[Family]:
+def template_families() -> list[Family]:
     rng = random.Random(0)
-    templates = tomllib.loads(Path(__file__).with_name("templates.toml").read_text(encoding="utf-8"))["templates"]
-    for n, template in enumerate(templates):
+    families = []
+    for n, template in enumerate(_templates()["templates"]):
         for k, value in enumerate(template.get("values", [""])):
             text = template["text"].replace("{v}", value)
             subject = re.sub(r"\{\w+\}", "", value or re.sub(r"\S*\{\w+\}\S*", "", text).rpartition(": ")[2])
             cause = f"It comes down to {subject}." if rng.random() < 0.7 else "The environment is set up wrongly."
-            trace = Trace(_fill(text, rng), "", cause, "Correct that and retry.")
-            queries = tuple(("log", _fill(text, rng)) for _ in range(1 if value else 4))
-            yield Family(f"template-{n}-{k}", f"template-{n}", "templates", (n + k) % 3, trace, queries)
+            trace = Fix(error=_fill(text, rng), root_cause=cause, fix="Correct that and retry.")
+            queries = [Query(kind="log", text=_fill(text, rng)) for _ in range(1 if value else 4)]
+            families.append(Family(family=f"template-{n}-{k}", group=f"template-{n}", trace=trace, queries=queries))
+    return families
+
+
+def vague_descriptions() -> list[str]:
+    """Tasks that name no particular problem, and so must get nothing."""
+    return list(_templates()["vague"])
 
 
 def with_another_name(family: Family, rarity: Rarity, rng: random.Random) -> Iterator[str]:
     """The family's logs, with a name that they all share and that the fix repeats replaced by another."""
-    trace = family.trace
-    signature = extract(trace.error)
-    notes = Notes(Candidate(signature, "", trace.root_cause, trace.fix))
-    logs = [text for kind, text in family.queries if kind == "log"]
+    notes = Notes(family.trace.task, family.trace.root_cause, family.trace.fix)
+    logs = [query.text for query in family.queries if query.kind == "log"]
+
+    def is_essential(token: str, kind: str) -> bool:
+        is_rare_name = kind in (Kind.NAME, Kind.QUOTED) and len(token) > 2 and rarity.weight(token, kind) > 0.9
+        return is_rare_name and notes.names(token) and all(token in text for text in logs)
+
     names = [
         token
-        for message in signature.messages[:2]
+        for message in extract(family.trace.error).messages[:2]
         for token, kind in zip(message.tokens.split(" "), message.kinds, strict=True)
-        if kind in (Kind.NAME, Kind.QUOTED)
-        and len(token) > 2
-        and rarity.weight(token, kind) > 0.9
-        and notes.names(token)
-        if all(token in text for text in logs)
+        if is_essential(token, kind)
     ]
-    for text in logs if names else ():
+    for text in logs[:2] if names else ():
         yield text.replace(rng.choice(names), rng.choice(OTHER_NAMES))
 
 
-def as_captured(trace: Trace) -> Trace:
+def as_captured(trace: Candidate) -> Candidate:
     """The trace as a hook would store it: no cause, and only commands for a fix."""
     return replace(trace, root_cause="", fix="\n".join(re.findall(r"`([^`]+ [^`]+)`", trace.fix)))

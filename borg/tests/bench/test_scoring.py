@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from borg.bench import baselines, datasets, figures
-from borg.bench.retrieval import Found, ask_all
+from borg.bench.protocol import Found, ask_all
 from borg.errors import InvalidInput
 from borg.tests.bench.samples import BACKGROUND, ERRORS, FAMILIES, family, write_rows
 from borg.tests.helpers import ROOT
@@ -22,7 +22,7 @@ def score(tmp_path):
 def test_a_perfect_system_and_one_that_always_answers_score_as_they_should(score):
     perfect = score(lambda stored, text: [Found(f.family, True, 1) for f in stored if f.trace.error in text])
     eager = score(lambda stored, _: [Found(f.family, True, 1) for f in stored])
-    wrong = dict.fromkeys(["wrong_match", "false_match", "noise_match", "noise_shown"], 0)
+    wrong = dict.fromkeys(["wrong_match", "false_match", "false_match_log", "noise_match", "noise_shown"], 0)
     assert figures.shares(perfect) == {"hit_log": 1, "hit_buried": 1, "top3": 1} | wrong
     assert figures.shares(eager).items() >= {"hit_log": 0.5, "top3": 1, "false_match": 1, "noise_match": 1}.items()
 

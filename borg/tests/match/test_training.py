@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from borg.bench.training import data, protocol
+from borg.bench import datasets, figures
+from borg.bench.training import data
 from borg.bench.training.__main__ import main
+from borg.bench.training.validation import Trial
 from borg.errors import InvalidInput
-from borg.match import model
+from borg.match import descriptions, measures, model
 
 ROOT = Path(__file__).parents[3]
 DATA = ROOT / "eval" / "data"
@@ -33,7 +35,7 @@ def test_a_renamed_copy_of_the_benchmark_is_refused(tmp_path, capsys, newline):
 
 def test_a_file_of_another_format_is_named(tmp_path):
     (tmp_path / "dev.jsonl").write_text('{"family": "x"}\n')
-    with pytest.raises(InvalidInput, match=r"dev\.jsonl is not in the WILD format"):
+    with pytest.raises(InvalidInput, match=r"dev\.jsonl, line 1: field 'trace'"):
         data.read_families(tmp_path / "dev.jsonl")
 
 
@@ -43,8 +45,9 @@ def test_training_gives_a_model_that_the_judge_can_load(tmp_path):
     assert main(["--data", str(tmp_path), "--out", str(tmp_path)]) == 0
     document = json.loads((tmp_path / "model.json").read_text())
     assert document["cross_validated"]["dev"]["hit_log"] > 0.5
-    fitted = model.Model(**document["model"], rarity=model.shipped().rarity)
-    assert fitted.slopes.keys() == model.shipped().slopes.keys()
+    for fitted in (model.load(tmp_path / "model.json", model.shipped().rarity), model.shipped()):
+        assert fitted.logs.slopes.keys() == measures.FOR.keys() | measures.AGAINST.keys()
+        assert fitted.descriptions.slopes.keys() == descriptions.FOR.keys() | descriptions.AGAINST.keys()
 
 
 def test_the_shipped_model_was_fitted_on_the_data_as_it_stands():
@@ -53,9 +56,9 @@ def test_the_shipped_model_was_fitted_on_the_data_as_it_stands():
 
 
 def test_the_shipped_model_meets_its_targets_on_the_development_set():
-    families, background = data.read_families(DATA / "dev.jsonl"), data.read_background(DATA / "background.jsonl")
-    figures = protocol.figures(list(protocol.ask_all(families, background, lambda _: model.shipped())))
-    floors = {"hit_log": 0.8, "hit_buried": 0.75, "hit_variant": 0.3, "top3": 0.95}
-    ceilings = {"false_match": 0.05, "wrong_match": 0.02, "noise_match": 0.02, "noise_shown": 0.2}
-    assert all(figures[name] >= floor for name, floor in floors.items()), figures
-    assert all(figures[name] <= ceiling for name, ceiling in ceilings.items()), figures
+    trial = Trial(data.read_families(DATA / "dev.jsonl"), datasets.load_background())
+    found = figures.shares(trial.run(lambda _: model.shipped()))
+    floors = {"hit_log": 0.88, "hit_buried": 0.85, "hit_variant": 0.3, "hit_prose": 0.3, "top3": 0.96}
+    ceilings = {"false_match_log": 0.03, "false_match_prose": 0.05, "wrong_match": 0.01, "noise_match": 0.01}
+    assert all(found[name] >= floor for name, floor in floors.items()), found
+    assert all(found[name] <= ceiling for name, ceiling in (ceilings | {"noise_shown": 0.2}).items()), found

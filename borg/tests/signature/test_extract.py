@@ -160,3 +160,42 @@ def test_any_text_gives_a_well_formed_signature(text):
     assert len(set(signature.terms)) == len(signature.terms)
     assert all(term.isalnum() and term == term.lower() for term in signature.terms)
     assert all(len(message.tokens.split(" ")) == len(message.kinds) for message in signature.messages)
+
+
+NOISE, REAL = "error: Item 3 failed", "error: expected a total of 12 but got 15"
+RUNS = {
+    "bun": f"{NOISE}\n(pass) batch > goes on [1ms]\n{REAL}\n(fail) cart > total [2ms]\n 1 pass\n 1 fail",
+    "go": f"=== RUN   TestBatch\n{NOISE}\n--- PASS: TestBatch (0.00s)\n--- FAIL: TestCart (0.00s)\n    {REAL}\n"
+    "--- PASS: TestLast (0.00s)\nFAIL",
+    "pytest": f"test_a.py::test_batch\n{NOISE}\nPASSED\ntest_a.py::test_cart FAILED\n____ test_cart ____\nE   {REAL}",
+    "tap": f"# {NOISE}\n{NOISE}\nok 1 - goes on\nnot ok 2 - total\n  {REAL}\nok 3 - last",
+    "vitest": f"stderr | batch\n{NOISE}\n ✓ batch.test.ts (1 test)\n FAIL  cart.test.ts > total\n{REAL}",
+}
+
+
+@pytest.mark.parametrize("log", RUNS.values(), ids=RUNS)
+def test_what_a_passing_test_logged_is_not_the_error(log):
+    assert extract(log).headline == REAL
+    assert extract(log).key == extract(log.replace("Item 3 failed", "the gadget is absent")).key
+
+
+def test_an_error_above_passing_tests_counts_when_nothing_else_failed():
+    assert extract(f"{NOISE}\n(pass) batch > goes on").headline == NOISE
+
+
+def test_the_rest_of_a_cut_line_is_not_taken_for_a_label():
+    log = "e: in definition of macro 'CHECK'\na.c:3:1: error: unknown type name 'u8'"
+    assert extract(log).headline == "a.c:3:1: error: unknown type name 'u8'"
+
+
+def test_a_wrapper_that_only_reports_the_exit_status_is_not_the_error():
+    wrapper = "subprocess.CalledProcessError: Command '['bash', 'step.sh']' returned non-zero exit status 1."
+    assert extract(f"cannot open the ledger\n{wrapper}").headline == "cannot open the ledger"
+
+
+def test_a_long_headline_ends_with_a_whole_word():
+    assert extract("Error: " + "frobnicated " * 40).headline.endswith(" frobnicated")
+
+
+def test_a_long_name_in_capitals_with_a_backslash_is_read_at_once():
+    assert "OCKFILE" in extract("s\n ERR_PN\\OCKFILE_WITH_OUTDATED_LOCKFILE_AND_SO_ON_AND_ON  C").messages[0].tokens

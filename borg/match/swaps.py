@@ -1,13 +1,22 @@
 """What it means when two messages have one wording and another value in the same place."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from borg.match.weighted import WeightedMessage, WeightedSignature
 from borg.signature.patterns import regex
 from borg.signature.tokens import Kind
 from borg.signature.words import parts, word_set
 
-DEPENDENCY, API, OWN, CROSSED = "dependency", "api", "own", "crossed"
+
+class Slot(Enum):
+    """What the words around a value say that it is."""
+
+    DEPENDENCY = auto()  # the thing to install, upgrade or look up: No module named _
+    OWN_NAME = auto()  # something that the user named: table _ does not exist
+    EXCHANGED = auto()  # one of two words that changed places
+    UNKNOWN = auto()
+
 
 # The words around a slot (written _) that make its value the thing to install, upgrade or look up.
 AROUND_DEPENDENCY = r"""
@@ -44,7 +53,7 @@ class Swap:
     stored: str
     asked: str
     kind: str
-    context: str  # one of the four above, or ""; CROSSED is "int to str" against "str to int"
+    slot: Slot
     is_name: bool = True  # as against a plain word
     only_stored: tuple[str, ...] = ()  # the stems of `stored` that the query has nowhere
     likeness: float = 0.0  # the share of their stems that the two values have in common
@@ -52,44 +61,46 @@ class Swap:
     @property
     def decides(self) -> bool:
         """Whether this difference alone makes it another problem, whatever the model says."""
-        if self.context == DEPENDENCY:
+        if self.slot is Slot.DEPENDENCY:
             return self.likeness < NEARLY_THE_SAME
-        if self.kind == Kind.QUOTED and all(
-            regex(ONE_CHARACTER).fullmatch(value) for value in (self.stored, self.asked)
-        ):
-            return not (self.stored + self.asked).isalnum()  # 'x' and 'y' are the user's variables
-        return self.context == CROSSED or self.kind == Kind.CODE
+        values = (self.stored, self.asked)
+        if self.kind == Kind.QUOTED and all(regex(ONE_CHARACTER).fullmatch(value) for value in values):
+            return not "".join(values).isalnum()  # 'x' and 'y' are the user's variables
+        return self.slot is Slot.EXCHANGED or self.kind == Kind.CODE
 
 
-def context_of(message: WeightedMessage, n: int) -> str:
-    """What the words around a token say that it is."""
-    before, after = message.forms[max(n - 5, 0) : n], message.forms[n + 1 : n + 5]
+def slot_at(message: WeightedMessage, n: int) -> Slot:
     if message.kinds[n] == Kind.CODE:
-        return API
+        return Slot.UNKNOWN
+    before = [token.lower() for token in message.tokens[max(n - 5, 0) : n]]
+    after = [token.lower() for token in message.tokens[n + 1 : n + 5]]
     if regex(AROUND_DEPENDENCY).search(" ".join([*before, "_", *after])):
         is_own = not (OWN_WORDS - {"name", "file"}).isdisjoint(before[-1:] + after[:1])  # could not find table _
-        return OWN if is_own else DEPENDENCY
+        return Slot.OWN_NAME if is_own else Slot.DEPENDENCY
+    if Kind.QUOTED * 2 in message.kinds[max(n - 1, 0) : n + 2]:
+        return Slot.OWN_NAME  # a list of what the tool found in the project: ['assets', 'cli']
     if n == 0 and message.tokens[1:2] and message.tokens[1].istitle():
-        return OWN  # the program that speaks: "backup.service: Failed to ..."
-    for word in (*before[:-3:-1], *after[:1]):
-        if word in OWN_WORDS:
-            return OWN
-        if word in API_WORDS:
-            return API
-    return ""
+        return Slot.OWN_NAME  # the program that speaks: "backup.service: Failed to ..."
+    nearest_first = (*reversed(before[-2:]), *after[:1])
+    noun = next((word for word in nearest_first if word in OWN_WORDS or word in API_WORDS), "")
+    return Slot.OWN_NAME if noun in OWN_WORDS else Slot.UNKNOWN
+
+
+def _stems_without_digits(token: str) -> set[str]:
+    return {stem for stem in parts(token) if not stem.isdigit()}
 
 
 def swap_at(stored: WeightedMessage, i: int, asked: WeightedMessage, j: int, query: WeightedSignature) -> Swap:
-    ours, theirs = (
-        {part for part in parts(token) if not part.isdigit()} for token in (stored.tokens[i], asked.tokens[j])
-    )
+    """Token `j` of the query's message in place of token `i` of the stored one."""
+    ours, theirs = _stems_without_digits(stored.tokens[i]), _stems_without_digits(asked.tokens[j])
     kinds = stored.kinds[i] + asked.kinds[j]
+    is_one_stem = ours == theirs and len(ours) < 2  # 'request' and 'requests'
     return Swap(
         stored=stored.tokens[i],
         asked=asked.tokens[j],
-        kind=kinds[0] if kinds[0] == kinds[1] or Kind.CODE not in kinds else Kind.WORD,
-        context=context_of(stored, i),
+        kind=Kind.WORD if kinds.count(Kind.CODE) == 1 else kinds[0],  # Only two codes contradict each other.
+        slot=slot_at(stored, i),
         is_name=kinds != Kind.WORD * 2 or min(stored.weights[i], asked.weights[j]) >= 0.9,
         only_stored=tuple(sorted(ours - query.stems)),
-        likeness=0.0 if ours == theirs and len(ours) < 2 else len(ours & theirs) / len(ours | theirs),
+        likeness=0.0 if is_one_stem else len(ours & theirs) / len(ours | theirs),
     )
