@@ -2,9 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from borg.match.lookup import judge_stored
+from borg.match.lookup import as_candidate, judge_stored
 from borg.match.rank import are_alike
 from borg.match.remedies import lists_as_failed, same_fix
+from borg.match.rivals import are_rivals
 from borg.store import queries, traces
 from borg.store.database import Database, Tier
 from borg.store.traces import Stored
@@ -55,4 +56,7 @@ def _contradicted(stored: Stored, challenger: Stored) -> bool:
         return False
     if not are_alike(own.get("environment", {}), theirs.get("environment", {})):
         return False
-    return stored.trace["outcome"] != Outcome.FAILURE and lists_as_failed(challenger.trace, fix_of(stored.trace))
+    if stored.trace["outcome"] == Outcome.FAILURE or not lists_as_failed(challenger.trace, fix_of(stored.trace)):
+        return False
+    # A fix that failed against another cause of the same message still stands for its own.
+    return not are_rivals(*(as_candidate(one.trace, one.signatures()[0]) for one in (stored, challenger)))

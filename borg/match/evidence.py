@@ -9,9 +9,11 @@ from borg.match.swaps import Slot, Swap
 from borg.match.weighted import MINOR, Candidate
 from borg.signature import Signature
 from borg.signature.grades import FAILURE, LABELLED_ERROR, WARNING
+from borg.signature.tokens import Kind
 
 HARDLY_HELD = 0.3  # A query that holds less than this of a message does not have it.
 MOSTLY_HELD = 0.7
+PASTED_TOKENS = 9
 
 
 @dataclass
@@ -39,6 +41,8 @@ def _shares_only_side_lines(pair: Comparison) -> bool:
     lacks_the_error = key.message.grade >= FAILURE > best.stored.grade and key.share < HARDLY_HELD
     if lacks_the_error and not pair.trace.codes & pair.query.codes:
         return True
+    if not best.asked.kinds.strip(Kind.EXCEPTION) and best.stored_share < MOSTLY_HELD:
+        return True  # an exception's class, without the message that says what happened
     is_only_a_warning = best.asked.grade <= WARNING and best.stored.grade >= FAILURE
     return best.stored.importance < MINOR or (is_only_a_warning and best.stored_share < MOSTLY_HELD)
 
@@ -48,17 +52,18 @@ def _shares_only_a_consequence(pair: Comparison) -> bool:
     return above is not None and above.message.grade == LABELLED_ERROR == pair.best.asked.grade
 
 
-def _is_another_tool_message(pair: Comparison) -> bool:
-    """A sentence that repeats the stored error but for a changed part was printed by a tool, and describes nothing."""
+def _is_pasted_output(pair: Comparison) -> bool:
+    """A sentence that repeats much of the stored error was printed by a tool. Where it differs, that counts."""
     best = pair.best
-    return best.asked_share > 0.6 and bool(best.swaps or best.reworded)
+    is_changed = bool(best.swaps or best.reworded or best.numbers)
+    return len(best.aligned) >= PASTED_TOKENS or best.asked_share > (0.5 if is_changed else 0.9)
 
 
 def gather_evidence(query: Signature, candidate: Candidate, rarity: Rarity) -> Evidence:
     """Both sides must have at least one message."""
     pair = Comparison(query, candidate, rarity)
     found = measures.measure(pair)
-    may_describe = query.is_prose and not _is_another_tool_message(pair)
+    may_describe = query.is_prose and not _is_pasted_output(pair)
     # "Permission denied" ends the messages of a hundred different problems.
     shares_only_a_reason = bool(found["stock_phrase"] and measures.system_reasons(pair.main))
     return Evidence(

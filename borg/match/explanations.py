@@ -1,10 +1,12 @@
 """Puts the judge's evidence into words: briefly for an agent, at more length for a person."""
 
+from borg.match.comparison import Comparison
 from borg.match.concepts import concepts_in
 from borg.match.coverage import overall_share
 from borg.match.evidence import Evidence
-from borg.match.measures import error_above, other_library
+from borg.match.measures import error_above
 from borg.match.weighted import WeightedMessage
+from borg.signature.words import stems
 from borg.text import clip
 
 MAX_DIFFERENCES = 3
@@ -29,6 +31,12 @@ def _missing_key_message(evidence: Evidence) -> WeightedMessage | None:
     return key.message if key.share < 0.5 else None
 
 
+def _other_library(pair: Comparison) -> str:
+    """The library in the stored stack that the notes blame, if the query does not mention it; else ""."""
+    blamed = [name for name in pair.trace.signature.libraries if pair.notes.stems.issuperset(stems(name))]
+    return blamed[0] if blamed and not any(pair.query.stems.issuperset(stems(name)) for name in blamed) else ""
+
+
 def differs(evidence: Evidence) -> tuple[str, ...]:
     """How a related trace is unlike the query; never empty."""
     pair, best = evidence.pair, evidence.pair.best
@@ -40,7 +48,7 @@ def differs(evidence: Evidence) -> tuple[str, ...]:
         notes.append(f"yours first says {quote(above.message)}, which may be the cause")
     if (missing := _missing_key_message(evidence)) and not (notes and missing is best.stored):
         notes.append(f"yours does not say {quote(missing)}")
-    if library := other_library(pair):
+    if library := _other_library(pair):
         notes.append(f"this was raised in {clip(library, 50)}, which yours does not mention")
     if not notes and best.stored.forms != best.asked.forms:
         notes.append(f"yours says {quote(best.asked)}")
@@ -64,7 +72,7 @@ def of_log(evidence: Evidence) -> list[str]:
         lines.append(f"Earlier in yours, and perhaps the cause: {quote(above.message, 160)}")
     if missing := _missing_key_message(evidence):
         lines.append(f"Missing from yours: {quote(missing, 160)}")
-    if library := other_library(pair):
+    if library := _other_library(pair):
         lines.append(f"The stored fix concerns {library}, which yours does not mention.")
     return list(dict.fromkeys(lines)) + [fact for measure, fact in FACTS.items() if evidence.measures[measure]]
 
@@ -75,8 +83,8 @@ def of_description(evidence: Evidence) -> list[str]:
     words = {
         token: concepts
         for message in pair.query.messages
-        for token, stems in zip(message.tokens, message.parts, strict=True)
-        if (concepts := concepts_in(stems))
+        for token, parts in zip(message.tokens, message.parts, strict=True)
+        if (concepts := concepts_in(parts))
     }
     held = [word for word, concepts in words.items() if concepts & known]
     lacked = [word for word in words if word not in held]

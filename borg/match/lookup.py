@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from borg.match.judge import Candidate, judge
 from borg.match.rank import Judged, Situation, rank
+from borg.match.rivals import are_rivals, how_to_tell
 from borg.signature import Signature
 from borg.store import history, queries, traces, votes
 from borg.store.database import Database, Tier
@@ -11,6 +12,7 @@ from borg.trace.fields import TraceLike, fix_of
 
 _CANDIDATES = {Tier.REAL: 16, Tier.SYNTHETIC: 8}
 MAX_RELATED = 3
+_RUNNERS_UP = 2
 _SEED_MARGIN = 0.05
 
 
@@ -31,11 +33,13 @@ def find(
         item.votes = ratings[item.stored.id]
         item.confirmations = votes.confirmers(confirmations[item.stored.id], item.stored.author)
         item.kept_with = [other for one, other in settled if one == item.stored.id]
-    matches = _without_rival_seeds(rank([item for item in judged if item.verdict.match], situation))
+    matches = _without_worse_seeds(rank([item for item in judged if item.verdict.match], situation))
     # Beside a match, a seed about another problem is only noise.
     related = [item for item in judged if not item.verdict.match and (item.stored.tier is Tier.REAL or not matches)]
     related.sort(key=lambda item: (item.stored.tier is not Tier.REAL, -item.verdict.confidence))
-    return (_distinct(matches) + _distinct(related)[:MAX_RELATED])[:limit]
+    matches = _distinct(matches)
+    _note_rival_causes(query, matches)
+    return (matches + _distinct(related)[:MAX_RELATED])[:limit]
 
 
 def as_candidate(trace: TraceLike, signature: Signature) -> Candidate:
@@ -69,12 +73,25 @@ def _judge_tier(
     return judge_stored(query, found, matches_only=matches_only)
 
 
-def _without_rival_seeds(matches: list[Judged]) -> list[Judged]:
+def _without_worse_seeds(matches: list[Judged]) -> list[Judged]:
     """Each seed is about a cause of its own, so one that fits clearly worse than another is a look-alike."""
     seeds = [item for item in matches if item.stored.tier is Tier.SYNTHETIC]
     best = max((item.verdict.confidence for item in seeds if not item.failed), default=0.0)
-    rivals = {item.stored.id for item in seeds if item.verdict.confidence < best - _SEED_MARGIN}
-    return [item for item in matches if item.stored.id not in rivals]
+    worse = {item.stored.id for item in seeds if item.verdict.confidence < best - _SEED_MARGIN}
+    return [item for item in matches if item.stored.id not in worse]
+
+
+def _note_rival_causes(query: Signature, matches: Sequence[Judged]) -> None:
+    """Where a runner-up has another cause than the first match, each says what would tell them apart.
+
+    A seed is no rival of a real trace, since it often states the same cause in other words.
+    """
+    working = [item for item in matches if not item.failed and item.stored.tier is matches[0].stored.tier]
+    for other in working[1 : 1 + _RUNNERS_UP]:
+        first = working[0]
+        if are_rivals(first.candidate, other.candidate):
+            other.verdict.differs = (how_to_tell(query, other.candidate, first.candidate),)
+            first.verdict.differs = first.verdict.differs or (how_to_tell(query, first.candidate, other.candidate),)
 
 
 def _distinct(judged: Sequence[Judged]) -> list[Judged]:

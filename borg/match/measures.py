@@ -11,7 +11,7 @@ from borg.match.swaps import Slot, Swap
 from borg.match.weighted import MAIN
 from borg.signature import grades
 from borg.signature.tokens import Kind
-from borg.signature.words import parts, stems
+from borg.signature.words import parts
 
 FOR = {
     "same_key": "the two have one key",
@@ -21,7 +21,6 @@ FOR = {
     "only_repeats": "the query is a stored message word for word, and nothing more",
     "holds_whole_error": "the query holds nearly all of the stored error, with no value changed",
     "own_names_only": "every changed value stands where users put their own names",
-    "many_swaps": "several values changed at once, as the user's names do",
     "value_foreseen": "the cause or fix names the query's value too",
     "essential_share": "the share that the query holds of the words that the error and the notes have in common",
     "cause_share": "the same, for the main messages and the cause alone",
@@ -29,7 +28,7 @@ FOR = {
     "noted_phrases": "how many pairs of words of the aligned query message stand in the notes",
     "task_held": "words of the stored task that the query has and the stored error lacks",
     "query_known": "the share of the query's main words that the trace has anywhere",
-    "code_shared": "an error code in common",
+    "code_shared": "an error code in common, with no value changed",
 }
 AGAINST = {
     "ending_lacked": "the query lacks the end of the key message, and says something else",
@@ -38,20 +37,20 @@ AGAINST = {
     "both_have_more": "each side has a line of its own beside the shared one",
     "key_replaced": "the query lacks the key message, and has a line of its own instead",
     "error_above": "the query has an earlier error on the same subject, which the trace lacks",
+    "error_below": "the query goes on to another error where the stored log ends",
     "stock_phrase": "all that they share is a few common words",
     "reason_differs": "the operating system gives each another reason",
     "swap_share": "changed values, for the weight of the shared wording",
     "swap_without_cause": "the same, when the trace has no cause that could say whether the value matters",
     "swap_noted": "the notes name a value that the query changed",
     "swap_in_cause": "the cause has a part of such a value",
+    "exception_changed": "one exception class in place of its sibling",
     "path_share": "changed paths, for the weight of the shared wording",
     "number_noted": "the notes name a number or file that the query changed",
     "quoted_number_noted": "the same, for one in quotes",
     "file_lacked": "the error and the notes name a file that the query lacks",
     "essential_lacked": "the rarest word that the error and the notes have in common and the query lacks",
     "code_differs": "each has an error code that the other lacks",
-    "exception_differs": "no exception class in common",
-    "library_differs": "the notes blame a library in the stack, and the query was raised elsewhere",
 }
 
 MAX_LINE_WEIGHT = 3.0  # One long line must not outweigh everything else.
@@ -73,7 +72,7 @@ SYSTEM_REASONS = {
 
 
 def measure(pair: Comparison) -> dict[str, float]:
-    return _shared_wording(pair) | _other_wording(pair) | _values(pair) | _subject(pair) | _origin(pair)
+    return _shared_wording(pair) | _other_wording(pair) | _values(pair) | _subject(pair) | _codes(pair)
 
 
 def _shared_wording(pair: Comparison) -> dict[str, float]:
@@ -115,6 +114,7 @@ def _other_wording(pair: Comparison) -> dict[str, float]:
         "both_have_more": min(_own_stored_line(pair), own_query_line, MAX_LINE_WEIGHT),
         "key_replaced": own_query_line if pair.key.share < 0.5 and pair.key.message is not pair.best.stored else 0.0,
         "error_above": error_above(pair) is not None,
+        "error_below": _error_below(pair),
         "reason_differs": bool(stored_reasons and asked_reasons) and stored_reasons.isdisjoint(asked_reasons),
     }
 
@@ -141,6 +141,14 @@ def _own_stored_line(pair: Comparison) -> float:
 def _own_query_line(pair: Comparison) -> float:
     own = [one.message for one in pair.near if one.share < 0.5 and one.message is not pair.best.asked]
     return max((min(pair.new_in_query(line), MAX_LINE_WEIGHT) * line.importance for line in own), default=0.0)
+
+
+def _error_below(pair: Comparison) -> float:
+    if any(one.message.line > pair.best.stored.line for one in pair.stored):
+        return 0.0
+    below = [one.message for one in pair.near if one.share < 0.5 and 0 < one.message.line - pair.best.asked.line <= 2]
+    weights = [pair.new_in_query(message) for message in below if message.grade >= grades.FAILURE]
+    return min(max(weights, default=0.0), MAX_LINE_WEIGHT)
 
 
 def error_above(pair: Comparison) -> Coverage | None:
@@ -174,8 +182,8 @@ def _values(pair: Comparison) -> dict[str, float]:
         "swap_without_cause": 0.0 if notes.cause else swap_share,
         "swap_noted": max((_rarity_of(swap, pair) for swap in swaps if notes.names(swap.stored)), default=0.0),
         "swap_in_cause": any(not notes.cause.isdisjoint(swap.only_stored) for swap in swaps),
+        "exception_changed": any(swap.kind == Kind.EXCEPTION for swap in swaps),
         "own_names_only": bool(best.swaps) and all(swap.slot is Slot.OWN_NAME for swap in best.swaps),
-        "many_swaps": len(best.swaps) >= 2,
         "value_foreseen": any(swap.is_name and notes.names(swap.asked) for swap in swaps),
         "path_share": sum(stored.startswith("/") for stored, _ in best.numbers) / wording,
         "number_noted": any(len(number) > 1 for number in noted_numbers),
@@ -215,17 +223,10 @@ def _subject(pair: Comparison) -> dict[str, float]:
     }
 
 
-def _origin(pair: Comparison) -> dict[str, float]:
+def _codes(pair: Comparison) -> dict[str, float]:
     query, trace = pair.query, pair.trace
     return {
-        "code_shared": bool(trace.codes & query.codes),
+        # A compiler's code names only a class of errors, which the values then tell apart.
+        "code_shared": bool(trace.codes & query.codes) and not pair.best.swaps,
         "code_differs": bool(trace.codes - query.forms and query.codes - trace.forms),
-        "exception_differs": bool(trace.exceptions and query.exceptions and not trace.exceptions & query.exceptions),
-        "library_differs": bool(query.signature.libraries and other_library(pair)),
     }
-
-
-def other_library(pair: Comparison) -> str:
-    """The library in the stored stack that the notes blame, if the query does not mention it; else ""."""
-    blamed = [name for name in pair.trace.signature.libraries if pair.notes.stems.issuperset(stems(name))]
-    return blamed[0] if blamed and not any(pair.query.stems.issuperset(stems(name)) for name in blamed) else ""

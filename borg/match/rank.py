@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from borg.match.judge import Candidate, Verdict
-from borg.match.remedies import lists_as_failed
+from borg.match.remedies import lists_as_failed, same_remedy
+from borg.match.rivals import are_rivals
 from borg.store.database import Tier
 from borg.store.traces import Stored
 from borg.store.votes import Vote, helped, helpfulness
@@ -77,7 +78,23 @@ def _contradicts(witness: Judged, match: Judged, situation: Situation) -> bool:
     if witness.stored.tier is Tier.SYNTHETIC and match.stored.tier is Tier.REAL:
         return False  # Seeds never count as evidence against what really worked.
     is_like = are_alike(extras(witness.stored.trace).get("environment", {}), situation.environment)
-    return is_like and lists_as_failed(witness.stored.trace, match.candidate.fix)
+    return is_like and lists_as_failed(witness.stored.trace, match.candidate.fix) and not _is_rival(witness, match)
+
+
+def _is_rival(witness: Judged, match: Judged) -> bool:
+    """Whether the witness had another cause, for which the match's fix was bound to fail. A seed is not excused so."""
+    is_seed_against_real = match.stored.tier is Tier.SYNTHETIC and witness.stored.tier is Tier.REAL
+    return not is_seed_against_real and are_rivals(witness.candidate, match.candidate)
+
+
+def dead_ends_of(match: Judged, results: Sequence[Judged]) -> list[str]:
+    """The match's dead ends, without the fixes of other causes that fit the query too."""
+    others = [other for other in results if other is not match and other.verdict.match and not other.failed]
+    return [
+        attempt
+        for attempt in match.stored.trace.get("dead_ends", [])
+        if not any(same_remedy(other.candidate.fix, attempt) and _is_rival(match, other) for other in others)
+    ]
 
 
 def are_alike(one: dict[str, str], other: dict[str, str]) -> bool:

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from borg.match.actions import attempts_in, ways_of
+from borg.signature.words import stem
 from borg.trace.fields import Outcome, TraceLike, fix_of
 
 _FILLER = (
@@ -89,10 +90,10 @@ def tried_in(dead_end: str) -> tuple[Remedy, ...]:
     return (*map(read_remedy, attempts_in(dead_end)), *remedies_of(dead_end))
 
 
-def words_in(text: str, *, stem: bool = True) -> list[str]:
+def words_in(text: str, *, stemmed: bool = True) -> list[str]:
     tokens = (re.sub(r"\s|(?<=\w)[.:;!/]+$|^\./", "", token) for token in re.findall(_TOKEN, text))
     words = [token if token.startswith("-") else token.casefold() for token in tokens]
-    return [_stem(word) if stem else word for word in words if _stem(word) not in _filler()]
+    return [_stem(word) if stemmed else word for word in words if _stem(word) not in _filler()]
 
 
 def read_remedy(text: str) -> Remedy:
@@ -110,7 +111,7 @@ def read_remedy(text: str) -> Remedy:
         text = re.sub(pattern, replacement, text)
     text, detail = _without_detail(text)
     verbs = [_verbs()[word] for word in words_in(text) if word in _verbs()]
-    words = words_in(text, stem=verbs != ["install"])  # `request` and `requests` are two packages.
+    words = words_in(text, stemmed=verbs != ["install"])  # `request` and `requests` are two packages.
     flags = {word for word in words if re.match(r"--?[A-Za-z]", word)} - ({"-y"} if installers else set())
     things = [
         word for word in words if not {word, _stem(word)} & _verbs().keys() and not re.match(r"--?[A-Za-z]", word)
@@ -148,7 +149,5 @@ def _verbs() -> dict[str, str]:
 
 
 def _stem(word: str) -> str:
-    if not word.isalpha():
-        return word
-    stem = re.sub(r"(?<=\w\w)(ing|ed|es|s|e)$", "", word)
-    return re.sub(r"(\w)\1$", r"\1", stem)
+    """A name with a digit or a sign in it is left whole."""
+    return stem(word) if word.isalpha() else word

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from borg.match.rarity import Rarity
 from borg.signature import Signature, grades
 from borg.signature.signature import Message
-from borg.signature.tokens import Kind
+from borg.signature.tokens import Kind, form
 from borg.signature.words import stems
 
 MAX_NOTE_CHARS = 1500
@@ -87,21 +87,13 @@ class WeightedSignature:
         self.pairs = set(chain(*[message.pairs for message in self.messages]))
         self.stems = {*signature.terms, *signature.places, *stems(" ".join(signature.libraries))}
         self.stems.update(*[message.stems_in_order() for message in self.messages])
-        self.codes, self.exceptions = self._of_kind(Kind.CODE), self._of_kind(Kind.EXCEPTION)
+        self.codes = {
+            form(code, Kind.CODE) for one in self.messages if one.importance > MINOR for code in one.of_kind(Kind.CODE)
+        }
 
     @cached_property
     def main_stems(self) -> set[str]:
         return set[str]().union(*[one.stems_in_order() for one in self.messages if one.importance > MAIN])
-
-    def _of_kind(self, kind: str) -> set[str]:
-        """The forms of one kind in the messages that count."""
-        return {
-            word
-            for message in self.messages
-            if kind in message.kinds and message.importance > MINOR
-            for word, its_kind in zip(message.forms, message.kinds, strict=True)
-            if its_kind == kind
-        }
 
 
 class Notes:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from snowballstemmer.english_stemmer import EnglishStemmer
+from borg.signature.words import stem
 
 _HALF_SPACE = "\u200c"
 # Letters that Persian and Arabic keyboards type differently, and the stretching stroke.
@@ -105,5 +105,4 @@ def _word(text: str) -> Word:
 @lru_cache(maxsize=50_000)
 def _token(word: str) -> str:
     word = word.casefold()[:_MAX_TOKEN_CHARS]
-    # A stemmer keeps state while it works, so threads cannot share one.
-    return str(EnglishStemmer().stemWord(word)) if word.isascii() and word.isalpha() else word
+    return stem(word) if word.isascii() and word.isalpha() else word

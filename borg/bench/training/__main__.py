@@ -21,7 +21,7 @@ PACKAGE = Path(__file__).parents[2]
 # The targets are 0.03 and 0.05. The rest is a margin for tools that the measures were not written against.
 FALSE_MATCH_BUDGETS = {"log": 0.02, "prose": 0.03}
 CUTS = [n / 100 for n in range(50, 100)]  # Below one half, "this is your problem" would more often be wrong.
-RECIPES = "recipes"  # Its logs are easier than other people's, so it has no part in the cut-offs or the totals.
+NOT_SCORED = "recipes"  # Its logs are easier than other people's, and would flatter the cut-offs and the figures.
 
 Figures = dict[str, dict[str, float]]
 
@@ -54,15 +54,18 @@ def _lowest_cut(absent: pd.DataFrame, kind: str) -> float:
 
 def _cross_validate(training: data.TrainingData, examples: Examples, models: Models) -> Figures:
     """Sets the cut-offs, and returns the figures under them."""
-    trials = {name: Trial(families, training.background, examples.gather) for name, families in training.files.items()}
-    reports = [name for name in trials if name != RECIPES]
-    absent = pd.concat([trials[name].run(models.blind_to, absent_only=True) for name in reports])
+    trials = {
+        name: Trial(families, training.background, examples.gather)
+        for name, families in training.files.items()
+        if name != NOT_SCORED
+    }
+    absent = pd.concat([trial.run(models.blind_to, absent_only=True) for trial in trials.values()])
     models.set_cuts(_lowest_cut(absent, "log"), _lowest_cut(absent, "prose"))
     outcomes = {name: trial.run(models.blind_to) for name, trial in trials.items()}
-    captured = [trials[name].as_captured() for name in reports]
+    captured = [trial.as_captured().run(models.blind_to) for trial in trials.values()]
     totals = {
-        "all": pd.concat([outcomes[name] for name in reports], ignore_index=True),
-        "all, as captured": pd.concat([trial.run(models.blind_to) for trial in captured], ignore_index=True),
+        "all": pd.concat(outcomes.values(), ignore_index=True),
+        "all, as captured": pd.concat(captured, ignore_index=True),
     }
     return {name: dict(sorted(figures.shares(frame).items())) for name, frame in (totals | outcomes).items()}
 

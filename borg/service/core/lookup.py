@@ -9,7 +9,7 @@ from borg.errors import StorageError
 from borg.match import lookup as matching
 from borg.match.judge import Verdict, explain
 from borg.match.plan import check_plan
-from borg.match.rank import Judged, Situation, rank
+from borg.match.rank import Judged, Situation, dead_ends_of, rank
 from borg.service.core.home import BRIEF_LOCK_TIMEOUT
 from borg.service.core.limits import MAX_RESULTS
 from borg.service.core.query import Query
@@ -163,7 +163,7 @@ def _as_result(workspace: Workspace, item: Judged, everything: Sequence[Judged])
         stale=stored.stale,
     )
     if verdict.match:
-        dead_ends = list(stored.trace.get("dead_ends", []))
+        dead_ends = dead_ends_of(item, everything)
         if item is everything[0]:  # Many readers take only the first result, so it also lists the fixes that failed.
             dead_ends += [other.candidate.fix for other in everything[1:] if other.failed]
         result = replace(

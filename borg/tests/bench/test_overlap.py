@@ -28,7 +28,7 @@ def test_the_training_data_shares_nothing_with_the_held_out_data():
 )
 def test_an_overlap_is_counted_and_removed_without_showing_it(tmp_path, capsys, trace):
     write_rows(tmp_path / "wild200.jsonl", KEPT_BACK)
-    shared = family("shared", "x") | {"trace": trace | {"fix": "Refill."}}
+    shared = family("shared", "y") | {"trace": trace | {"fix": "Refill."}}
     path = write_rows(tmp_path / "dev.jsonl", [*FAMILIES, shared])
     assert overlap.main(["--data", str(tmp_path)]) == 1
     assert capsys.readouterr().out == (

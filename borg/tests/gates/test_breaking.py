@@ -182,7 +182,7 @@ def test_a_clone_is_not_measured_with_another_copy_of_the_code(root, monkeypatch
 
 
 def test_cross_validation_is_measured_and_not_read_from_the_shipped_model(tmp_path):
-    for name, count in (("dev.jsonl", 45), ("background.jsonl", 6)):
+    for name, count in (("dev.jsonl", 45), ("background.jsonl", 14)):
         lines = (ROOT / "eval/data" / name).read_bytes().split(b"\n")[:count]
         write_rows(tmp_path / "eval/data" / name, map(json.loads, lines))
     found = {name: figure.value for name, figure in evidence.cross_validation(tmp_path).figures.items()}

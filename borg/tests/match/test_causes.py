@@ -100,7 +100,7 @@ def test_repetition_adds_nothing(name):
 
 
 def test_a_description_with_the_deciding_facts_matches_and_is_explained():
-    text = "bun install cannot migrate our yarn.lock, as the Yarn lockfile version is unsupported."
+    text = "Moving our project from Yarn to Bun, the import of the lockfile is refused since it is from Yarn 2."
     right, look_alike = stored("bun-cannot-migrate-yarn-berry-lock"), stored("bun-frozen-lockfile-stale")
     assert [found.match for found in judge(extract(text), [right, look_alike])] == [True, False]
     lines = explain(extract(text), right)

@@ -40,7 +40,7 @@ def test_a_file_of_another_format_is_named(tmp_path):
 
 
 def test_training_gives_a_model_that_the_judge_can_load(tmp_path):
-    for name, count in (("dev.jsonl", 45), ("background.jsonl", 6)):
+    for name, count in (("dev.jsonl", 45), ("background.jsonl", 14)):
         (tmp_path / name).write_bytes(b"\n".join((DATA / name).read_bytes().split(b"\n")[:count]))
     assert main(["--data", str(tmp_path), "--out", str(tmp_path)]) == 0
     document = json.loads((tmp_path / "model.json").read_text())
