@@ -14,6 +14,7 @@ from borg.signature.tokens import Kind
 HARDLY_HELD = 0.3  # A query that holds less than this of a message does not have it.
 MOSTLY_HELD = 0.7
 PASTED_TOKENS = 9
+OTHER_DETAIL_WEIGHT = 1.5
 
 
 @dataclass
@@ -52,6 +53,22 @@ def _shares_only_a_consequence(pair: Comparison) -> bool:
     return above is not None and above.message.grade == LABELLED_ERROR == pair.best.asked.grade
 
 
+def _shares_only_a_heading(pair: Comparison, found: dict[str, float]) -> bool:
+    """The cause stands in a detail line under the shared one, and the query has quite another line there."""
+    return pair.key.message.line > pair.best.stored.line and found["key_replaced"] >= OTHER_DETAIL_WEIGHT
+
+
+def _is_beside_the_point(pair: Comparison, found: dict[str, float]) -> bool:
+    # "Permission denied" ends the messages of a hundred different problems.
+    shares_only_a_reason = bool(found["stock_phrase"] and measures.system_reasons(pair.main))
+    return (
+        shares_only_a_reason
+        or _shares_only_side_lines(pair)
+        or _shares_only_a_consequence(pair)
+        or _shares_only_a_heading(pair, found)
+    )
+
+
 def _is_pasted_output(pair: Comparison) -> bool:
     """A sentence that repeats much of the stored error was printed by a tool. Where it differs, that counts."""
     best = pair.best
@@ -64,12 +81,10 @@ def gather_evidence(query: Signature, candidate: Candidate, rarity: Rarity) -> E
     pair = Comparison(query, candidate, rarity)
     found = measures.measure(pair)
     may_describe = query.is_prose and not _is_pasted_output(pair)
-    # "Permission denied" ends the messages of a hundred different problems.
-    shares_only_a_reason = bool(found["stock_phrase"] and measures.system_reasons(pair.main))
     return Evidence(
         pair=pair,
         measures=found,
         description=descriptions.measure(query, candidate, pair.best.run, rarity) if may_describe else {},
         veto=_veto(pair),
-        is_beside_the_point=_shares_only_side_lines(pair) or _shares_only_a_consequence(pair) or shares_only_a_reason,
+        is_beside_the_point=_is_beside_the_point(pair, found),
     )

@@ -20,11 +20,11 @@ __all__ = ["Candidate", "Verdict", "explain", "index_terms", "judge"]
 
 VETOED = 0.02  # the highest confidence in a match that a difference rules out
 # What a trace needs to be shown as related.
-RELATED = 0.05
-NEAR_MISS = 0.22  # when it shares too little wording to be called a look-alike
+RELATED = 0.025
+NEAR_MISS = 0.15  # when it shares too little wording to be called a look-alike
 LOOK_ALIKE_SHARE = 0.6
 LOOK_ALIKE_WEIGHT = 0.8
-RELATED_DESCRIPTION = 0.004
+RELATED_DESCRIPTION = 0.003
 MIN_DESCRIBED_WEIGHT = 0.5  # "Fix failing docker build" has less than this in common with any trace.
 
 Gather = Callable[[Signature, Candidate, Rarity], Evidence]

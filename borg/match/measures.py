@@ -37,7 +37,7 @@ AGAINST = {
     "both_have_more": "each side has a line of its own beside the shared one",
     "key_replaced": "the query lacks the key message, and has a line of its own instead",
     "error_above": "the query has an earlier error on the same subject, which the trace lacks",
-    "error_below": "the query goes on to another error where the stored log ends",
+    "error_below": "the query goes on to name a failure where the stored log ends",
     "stock_phrase": "all that they share is a few common words",
     "reason_differs": "the operating system gives each another reason",
     "swap_share": "changed values, for the weight of the shared wording",
@@ -144,10 +144,11 @@ def _own_query_line(pair: Comparison) -> float:
 
 
 def _error_below(pair: Comparison) -> float:
+    """A line with a label of its own is another error, which a log may well have too, and does not count."""
     if any(one.message.line > pair.best.stored.line for one in pair.stored):
         return 0.0
     below = [one.message for one in pair.near if one.share < 0.5 and 0 < one.message.line - pair.best.asked.line <= 2]
-    weights = [pair.new_in_query(message) for message in below if message.grade >= grades.FAILURE]
+    weights = [pair.new_in_query(message) for message in below if message.grade == grades.FAILURE]
     return min(max(weights, default=0.0), MAX_LINE_WEIGHT)
 
 
@@ -164,7 +165,8 @@ def error_above(pair: Comparison) -> Coverage | None:
         above = one.message
         is_other_error = above.line < asked.line and above.grade >= min(asked.grade, grades.FAILURE)
         is_new = is_other_error and one.share < 0.35 and pair.rarity.total(above.stems - pair.known - asked.stems) > 0.6
-        if is_new and subject & above.stems:
+        is_same_wording = above.word_stems <= asked.word_stems  # two missing modules, neither the cause of the other
+        if is_new and subject & above.stems and not is_same_wording:
             return one
     return None
 

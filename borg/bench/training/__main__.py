@@ -19,7 +19,7 @@ from borg.match.rarity import WORDS_FILE, Rarity
 
 PACKAGE = Path(__file__).parents[2]
 # The targets are 0.03 and 0.05. The rest is a margin for tools that the measures were not written against.
-FALSE_MATCH_BUDGETS = {"log": 0.02, "prose": 0.03}
+FALSE_MATCH_BUDGETS = {"log": 0.02, "prose": 0.027}
 CUTS = [n / 100 for n in range(50, 100)]  # Below one half, "this is your problem" would more often be wrong.
 NOT_SCORED = "recipes"  # Its logs are easier than other people's, and would flatter the cut-offs and the figures.
 
