@@ -9,7 +9,7 @@ from typing import Any
 from borg.bench import datasets
 from borg.bench.provenance import provenance
 from borg.bench.results import Figure, Result, Row, Settings, Snapshot, read_bytes, sha256
-from borg.errors import BorgError, InvalidInput
+from borg.errors import BorgError, InvalidInput, install_advice
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _scale(settings: Settings, sources: Sources) -> Result:
 
 def _databases(settings: Settings, sources: Sources) -> Result:
     if not all(map(find_spec, ("fastapi", "psycopg", "uvicorn"))):
-        raise BorgError("the databases suite needs the team server: pip install 'borg-traces[bench,team]'")
+        raise BorgError(f"the databases suite needs the team server: {install_advice('bench,team')}")
     from borg.bench.databases import databases
 
     result = databases(sources.dataset(settings), sources.logs(), settings.traces, settings.seed, sources.database)
