@@ -28,6 +28,7 @@ class Hint(NamedTuple):
     confirmed_by: int = 0
     folder: str = ""  # where it was learned, if the failure is in another folder of the project
     is_from_another_project: bool = False
+    is_from_repository: bool = False  # a file in the clone, which anyone may have written
     comes_next: str = ""
 
 
@@ -68,6 +69,8 @@ def _one(hint: Hint, limit: int) -> str:
 def _source(hint: Hint) -> str:
     if hint.is_seed:
         return "a seed that ships with Borg, not seen in your own runs"
+    if hint.is_from_repository:
+        return "this repository's .borg folder"
     source = f"a run by {_fit(hint.author, 64)}, confirmed by {hint.confirmed_by}" if hint.author else "an earlier run"
     if hint.is_from_another_project:
         return f"{source} in another project"

@@ -1,6 +1,7 @@
 """Saved runs: `learn`."""
 
 import itertools
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_json, progress_bar
+from borg.cli.report import report_lines
 from borg.text import clip
 
 if TYPE_CHECKING:
@@ -32,18 +34,23 @@ def learn(
     """Learn fixes from saved runs of Claude Code, Codex, Gemini CLI, ATIF, SWE-agent, mini-swe-agent or OpenHands."""
     from borg.service.capture import learn as learning
     from borg.service.core.caller import Caller, EntryPoint
+    from borg.service.reports.project import report_after_learning
     from borg.service.session import Session
 
     files = learning.run_files(paths or [])
     with Session(Caller(EntryPoint.LEARN)) as session, progress_bar("Reading runs") as show:
         done = itertools.count(1)
         report = learning.learn(session, files, dry_run=dry_run, progress=lambda: show(next(done), len(files)))
+        folders = [os.getcwd(), *sorted(report.failures_by_folder, key=lambda name: -report.failures_by_folder[name])]
+        # A dry run has stored nothing to report on.
+        costs = report_after_learning(session, folders) if report.failures and not dry_run else None
     for problem in report.problems:
         print(problem, file=sys.stderr)
     if as_json:
-        print_json(asdict(report))
+        shown = {name: value for name, value in asdict(report).items() if name != "failures_by_folder"}
+        print_json(shown | {"report": costs and asdict(costs)})
     else:
-        print("\n".join(_lines(report)))
+        print("\n".join([*_lines(report), *(["", *report_lines(costs)] if costs else _dry_run_lines(report))]))
 
 
 def _lines(report: "LearnReport") -> Iterator[str]:
@@ -62,6 +69,9 @@ def _lines(report: "LearnReport") -> Iterator[str]:
             yield from (f"{'':12}{line}" for line in trace["approach_summary"].splitlines())
     if report.created > _MAX_LISTED and not report.dry_run:
         yield f"  ... and {report.created - _MAX_LISTED:,} more, which `borg list` shows"
+
+
+def _dry_run_lines(report: "LearnReport") -> Iterator[str]:
     if report.not_stored:
         yield "\nNot stored:"
         yield from (f"  {count:>5,}  {reason}" for reason, count in report.not_stored.items())

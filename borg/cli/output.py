@@ -79,6 +79,15 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     yield print_line
 
 
+def confirm(question: str) -> bool:
+    """The answer may come from a pipe. Anything but yes, and the end of the input, is no."""
+    print(f"{question} [y/N] ", end="", flush=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not (sys.stdin and sys.stdin.isatty()):
+        print()
+    return answer.strip().lower() in ("y", "yes")
+
+
 def fail(message: str) -> NoReturn:
     print(f"borg: {message}", file=sys.stderr)
     sys.exit(1)

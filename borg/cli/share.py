@@ -2,12 +2,11 @@
 
 import json
 import os
-import sys
 from typing import Annotated
 
 import typer
 
-from borg.cli.output import JsonOption, print_json
+from borg.cli.output import JsonOption, confirm, print_json
 from borg.cli.session import cli_session
 from borg.errors import InvalidInput
 from borg.trace.fields import Document
@@ -51,7 +50,7 @@ def share(
             result = sharing.preview(workspace, trace_id)
             if not as_json:
                 _print_preview(result)
-            if not (yes or (not as_json and _agrees())):
+            if not (yes or (not as_json and confirm("Share it?"))):
                 if as_json:
                     print_json(result | {"shared": False})
                 raise InvalidInput("nothing was shared; --yes shares it without asking")
@@ -72,11 +71,3 @@ def _print_preview(preview: Document) -> None:
     print(visible(json.dumps(preview["trace"], indent=2, ensure_ascii=False)))
     for reason in preview["reasons"]:
         print(f"It will be held for review, as {reason['field']} {MEANINGS[reason['kind']]}: {reason['evidence']}")
-
-
-def _agrees() -> bool:
-    print("Share it? [y/N] ", end="", flush=True)
-    answer = sys.stdin.readline() if sys.stdin else ""
-    if not (sys.stdin and sys.stdin.isatty()):
-        print()
-    return answer.strip().lower() in ("y", "yes")

@@ -21,7 +21,7 @@ def find(
 ) -> list[Judged]:
     """Real matches, synthetic matches, then related traces. Seeds are asked only if real matches fall short.
 
-    `similar` are further candidates, found by meaning. They are judged like the others.
+    `similar` are further candidates, found by meaning or in the repository. They are judged like the others.
     """
     judged = _judge_tier(database, Tier.REAL, query, situation, similar)
     if (matched := len(_distinct([item for item in judged if item.verdict.match]))) < limit:

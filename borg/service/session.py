@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from borg.capture.opt_out import Reason
 from borg.errors import InvalidInput, StorageError
@@ -25,6 +25,9 @@ from borg.store.lookups import has_asked, latest_lookup_id
 from borg.text import new_id
 from borg.trace.fields import Document, Origin
 from borg.trace.scrubbed import safe_id
+
+if TYPE_CHECKING:
+    from borg.service.briefing.briefing import Briefing
 
 Folder = str | os.PathLike[str] | None
 # After an upgrade, the first command spends up to this long on reindexing. A hook spends none.
@@ -144,6 +147,27 @@ class Session:
         if not is_repeat:
             self._deliver(workspace, found._replace(results=[]))
         return None
+
+    def briefing(self, *, folder: Folder = None, log: bool = True) -> "Briefing":
+        """What to tell a conversation before anything has failed. Without `log`, it is not being delivered yet."""
+        from borg.service.briefing import briefing as briefings
+        from borg.store.briefings import log_delivery
+
+        home, caller = self.home, self._caller_in(folder)
+        home.reload_settings()
+        if not caller.folder or not briefings.is_enabled(home.config):
+            return briefings.Briefing(is_reusable=True)
+        if home.has_store:
+            workspace = self.open(folder, seeds=False)
+            opt_out, is_experiment = workspace.opt_out, holdout.running_plan(workspace) is not None
+            briefing = briefings.Briefing() if workspace.withheld else briefings.prepare(workspace)
+        else:
+            opt_out, is_experiment = opt_out_reason(home.path, caller, ""), False
+            briefing = briefings.from_repository_alone(home.path, home.scrubber, caller, may_cache=not opt_out)
+        if log and briefing.text and not opt_out:
+            log_delivery(home.path, caller.project_id, safe_id(caller.rater, home.scrubber), briefing.lesson_ids)
+        is_reusable = not (opt_out or is_experiment or home.database_url)
+        return briefing._replace(project_id=caller.project_id, is_reusable=is_reusable)
 
     def read_query(self, task: str, context: str = "", environment: Mapping[str, str] | None = None) -> Query:
         self.home.reload_settings()

@@ -68,3 +68,7 @@ def answers(database: Database, project_id: str, since: str = "") -> list[Answer
         (*ids, since),
     )
     return list(map(Answer._make, rows))
+
+
+def failures_by_project(database: Database) -> dict[str, int]:
+    return dict(database.rows("SELECT project_id, count(*) FROM episodes GROUP BY project_id"))

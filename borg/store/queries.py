@@ -154,7 +154,3 @@ def linked_in_play(database: Database, place: str) -> list[Stored]:
     """Active and disputed organic traces that this home has in common with a team's server or repository."""
     clause = "WHERE status IN ('active', 'disputed') AND id IN (SELECT trace_id FROM team_links WHERE place = ?)"
     return select(database, Tier.REAL, clause, (place,))
-
-
-def served_by_id(database: Database, trace_id: str, project_id: str) -> list[Stored]:
-    return select(database, Tier.REAL, f"WHERE id = ? AND {_servable(project_id)}", (trace_id, *all_ids(project_id)))

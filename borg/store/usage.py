@@ -100,15 +100,3 @@ def missed_errors(database: Database, since: str, limit: int) -> list[ErrorCount
         (since, limit),
     )
     return [ErrorCount._make(row) for row in rows]
-
-
-def most_repeated_traces(database: Database, project_id: str) -> list[str]:
-    """The ids of the organic traces that this project has been given or has confirmed most often."""
-    rows = database.rows(
-        "SELECT trace_id FROM (SELECT trace_id FROM lookup_results JOIN lookups ON lookups.id = lookup_id "
-        "WHERE project_id = ? AND matched AND position = 0 AND tier = 'real' "
-        "UNION ALL SELECT trace_id FROM confirmations JOIN traces ON traces.id = trace_id WHERE project_id = ?"
-        ") AS met GROUP BY trace_id ORDER BY count(*) DESC, trace_id LIMIT 20",
-        (project_id, project_id),
-    )
-    return [trace_id for (trace_id,) in rows]

@@ -32,11 +32,9 @@ def main(argv: list[str]) -> int:
 
 
 def _handle(agent: str, data: bytes) -> str:
-    from borg.capture.events import Prompt
     from borg.capture.fields import content, record, string
     from borg.config import find_home
     from borg.integrations.hooks import payloads
-    from borg.service.capture import events as capture
 
     if len(data) > MAX_PAYLOAD_BYTES:
         raise InvalidInput(f"the payload is larger than {MAX_PAYLOAD_BYTES:,} bytes")
@@ -46,29 +44,18 @@ def _handle(agent: str, data: bytes) -> str:
         return ""
     home, start, event = find_home(), payloads.start_of(agent, payload), payloads.event_of(payload)
     text = ""
-    if event.lower() == "sessionstart":
-        capture.on_start(home, start, string(payload, "source"))
-        text = _briefing(start.conversation, start.cwd)
-    elif event in payloads.PROMPT_EVENTS:
-        capture.on_prompt(home, start, Prompt(content(payload.get("prompt"))))
-    elif event in payloads.END_EVENTS:
-        capture.on_end(home, start)
-    elif steps := payloads.steps_of(start, payload):
-        text = capture.on_steps(home, start, steps, transcript=string(payload, "transcript_path"))
+    if event in payloads.START_EVENTS or event in payloads.PROMPT_EVENTS:
+        from borg.service.capture import turns
+
+        if event in payloads.START_EVENTS:
+            text = turns.on_start(home, start, string(payload, "source"))
+        else:
+            text = turns.on_prompt(home, start, content(payload.get("prompt")))
+    else:
+        from borg.service.capture import events
+
+        if event in payloads.END_EVENTS:
+            events.on_end(home, start)
+        elif steps := payloads.steps_of(start, payload):
+            text = events.on_steps(home, start, steps, transcript=string(payload, "transcript_path"))
     return json.dumps(payloads.reply(start, payload, text), ensure_ascii=False) + "\n" if text else ""
-
-
-def _briefing(conversation: str, folder: str) -> str:
-    from borg.config import find_home, read_config
-
-    if read_config(find_home()).get("hooks", {}).get("briefing") is not True:
-        return ""
-    from borg.service.capture.briefing import briefing
-    from borg.service.capture.live import LOCK_TIMEOUT
-    from borg.service.core.caller import Caller, EntryPoint
-    from borg.service.session import Session
-    from borg.text import derived_id
-
-    rater = derived_id("conversation", conversation)
-    with Session(Caller(EntryPoint.HOOK, rater, folder=folder, lock_timeout=LOCK_TIMEOUT)) as session:
-        return briefing(session.open(seeds=False))

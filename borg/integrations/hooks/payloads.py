@@ -8,6 +8,7 @@ from borg.capture.fields import Record, content, integer, record, string
 from borg.capture.folders import local_path, starting_folder
 from borg.capture.tools import Tools, is_shell
 
+START_EVENTS = ("SessionStart", "sessionStart", "SubagentStart")
 PROMPT_EVENTS = ("UserPromptSubmit", "beforeSubmitPrompt", "BeforeAgent")
 END_EVENTS = ("SessionEnd", "sessionEnd")
 FAILURE_EVENTS = ("PostToolUseFailure", "postToolUseFailure")

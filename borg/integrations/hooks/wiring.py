@@ -11,7 +11,7 @@ class Hook(NamedTuple):
     timeout: int = TIMEOUT_SECONDS
 
 
-# The start of a session is for the optional briefing, and prompts are read only for #private. The end of a session
+# The start of a session is for the briefing, and prompts are read for #private and pasted errors. The end of a session
 # closes the episodes that never passed. Tools that only read are wired so that Borg sees a wrong path or argument, and
 # the call that corrects it. Codex sends no event when one of those fails.
 HOOKS = {
@@ -19,6 +19,7 @@ HOOKS = {
         Hook("PostToolUseFailure", ".*"),
         Hook("PostToolUse", "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|Read|Grep|Glob|WebFetch|mcp__.*"),
         Hook("SessionStart"),
+        Hook("SubagentStart"),
         Hook("UserPromptSubmit"),
         Hook("SessionEnd", timeout=3),
     ),

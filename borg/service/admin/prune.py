@@ -1,11 +1,12 @@
 """Retention: old lookups go, and traces that nobody uses are listed."""
 
+import time
 from datetime import UTC, datetime, timedelta
 
 from borg.errors import InvalidInput
 from borg.service.core.read import describe
 from borg.service.core.workspace import Workspace
-from borg.store import episodes, lookups, queries
+from borg.store import briefings, episodes, lessons, lookups, queries
 from borg.text import timestamp
 from borg.trace.fields import Document
 
@@ -38,8 +39,14 @@ def prune_lookups(workspace: Workspace, days: int, *, dry_run: bool = False) -> 
 
 
 def unused_traces(workspace: Workspace, days: int, limit: int = 1000) -> list[Document]:
-    """Organic traces that have not been stored, matched, rated or confirmed in this long, oldest first."""
-    return describe(workspace, queries.unused_since(workspace.database, _days_ago(days), limit))
+    """Organic traces that have not been stored, matched, rated or confirmed in this long, oldest first.
+
+    A lesson that is briefed stops recurring, so a briefing counts as a use. One that is pinned is always in use.
+    """
+    deliveries = briefings.deliveries(workspace.home, time.time() - timedelta(days=days).total_seconds())
+    in_use = lessons.pinned_traces(workspace.database).union(*(delivery.lesson_ids for delivery in deliveries))
+    unused = queries.unused_since(workspace.database, _days_ago(days), limit + len(in_use))
+    return describe(workspace, [stored for stored in unused if stored.id not in in_use][:limit])
 
 
 def _days_ago(days: int) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Self
 
 from borg.capture.edits import difference
-from borg.capture.events import Command, Edit, Prompt, Start, Step, ToolCall
+from borg.capture.events import Command, Edit, Start, Step, ToolCall
 from borg.errors import InvalidInput
-from borg.service.capture import events
+from borg.service.capture import events, turns
 
 MAX_ARGUMENT = 500
 Folder = str | os.PathLike[str]
@@ -17,13 +17,14 @@ Folder = str | os.PathLike[str]
 class Conversation:
     """One run of an agent. `Borg.conversation` makes one.
 
-    `command`, `edit` and `tool` each return what the model should be told with the call's result, or "".
+    `briefing` is what the model should be told before its first call. `prompt`, `command`, `edit` and `tool` each
+    return what it should be told with that prompt or the call's result. Any of them may be "".
     """
 
     def __init__(self, home: Path, conversation_id: str, folder: Folder, agent: str) -> None:
         self.id = conversation_id
         self._home, self._start = home, Start(agent, conversation_id, os.path.abspath(folder))
-        events.on_start(home, self._start)
+        self.briefing = turns.on_start(home, self._start)
 
     def __enter__(self) -> Self:
         return self
@@ -31,9 +32,9 @@ class Conversation:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def prompt(self, text: str) -> None:
-        """Pass on what the user wrote, so that `#private` takes effect. The text is not stored."""
-        events.on_prompt(self._home, self._start, Prompt(_text("text", text)))
+    def prompt(self, text: str) -> str:
+        """Pass on what the user wrote, for `#private` and for an error pasted into it. The text is not stored."""
+        return turns.on_prompt(self._home, self._start, _text("text", text))
 
     def command(self, command: str, output: str | bytes, status: int | None, *, cwd: Folder | None = None) -> str:
         """A shell command has ended. `output` is both of its streams; `status` is None if it is not known."""

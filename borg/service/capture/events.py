@@ -1,4 +1,4 @@
-"""The entry points for a live conversation, one event at a time.
+"""The entry points for a live conversation's tool calls and its end. turns.py has those for its start and prompts.
 
 A hook is a new process for every event, and most events are passes, so the engine is imported only when it has work.
 """
@@ -7,27 +7,12 @@ from pathlib import Path
 
 from borg.capture import outcomes, paths, roles
 from borg.capture.activity import Activity, is_worth_noting
-from borg.capture.events import Command, Edit, Prompt, Start, Step, ToolCall
-from borg.capture.shell import parse
+from borg.capture.events import Command, Edit, Start, Step, ToolCall
+from borg.capture.shell import folder_of, parse
 from borg.service.capture import privacy
 from borg.service.core.caller import EntryPoint
-from borg.store import conversations, tallies
+from borg.store import conversations, passes, tallies
 from borg.store.conversations import Conversation
-
-
-def on_start(home: Path, start: Start, source: str = "") -> None:
-    """`source` says why the session starts: "startup", "resume", "compact" and so on."""
-    privacy.on_start(home, start, source)
-    conversation = Conversation(home, start.conversation)
-    if conversation.exists:  # The model may have lost the hints that it was given.
-        with conversation.state() as state:
-            state.update(hinted=[], given=[])
-    _note_activity(home, start, privacy.is_private(home, start))
-
-
-def on_prompt(home: Path, start: Start, prompt: Prompt) -> None:
-    _note_activity(home, start, privacy.on_prompt(home, start, prompt.text))
-    conversations.expire(home)
 
 
 def on_steps(
@@ -47,7 +32,11 @@ def on_steps(
         is_failing = _note_quietly(conversation, start, steps)
     if is_private:
         tallies.discard(home, start.conversation)
-    elif entry_point == EntryPoint.HOOK:
+        return text
+    for step in steps:
+        if isinstance(step, Command) and not step.status:
+            _note_if_said_to_fail(home, start, step)
+    if entry_point == EntryPoint.HOOK:
         tallies.note_call(home, start.conversation, steps[0].call, error_open=is_failing)
     return text
 
@@ -61,6 +50,10 @@ def on_end(home: Path, start: Start) -> None:
     if not start.thread and not is_private:
         tallies.note_end(home, start.conversation)
     privacy.on_end(home, start)
+    if not start.thread and not is_private:
+        from borg.service.capture.briefing import refresh
+
+        refresh(home, start)
 
 
 def _needs_engine(home: Path, conversation: Conversation, steps: list[Step]) -> bool:
@@ -84,6 +77,21 @@ def _needs_engine(home: Path, conversation: Conversation, steps: list[Step]) -> 
     return conversation.has_open_episode and (not only_looks or conversation.reads_matter)
 
 
+def _note_if_said_to_fail(home: Path, start: Start, command: Command) -> None:
+    """Only a line's first command counts: a later one may owe its pass to what came before it."""
+    parts = parse(command.command)
+    first = next((part for part in parts if part.program != "cd"), None)
+    if first is None or any(part.joint in (";", "||") for part in parts[parts.index(first) + 1 :]):
+        return
+    watched = [words for words in (first.words, (*first.prefix, first.path)) if passes.is_watched(home, words)]
+    if watched and outcomes.outcome(command, parts) == outcomes.PASSED:
+        from borg.project import folder_in_project, project_id_of
+
+        folder = folder_of(first, command.cwd or start.cwd)
+        for words in watched:
+            passes.note(home, words, project_id_of(folder), folder_in_project(folder))
+
+
 def _note_quietly(conversation: Conversation, start: Start, steps: list[Step]) -> bool:
     """Count the call and note which files it touched. Returns whether an error is waiting to be cleared."""
     with conversation.state() as state:
@@ -93,10 +101,3 @@ def _note_quietly(conversation: Conversation, start: Start, steps: list[Step]) -
             activity.note_edits(step)
             activity.note_results(step)
         return bool(state.get("is_failing"))
-
-
-def _note_activity(home: Path, start: Start, is_private: bool) -> None:
-    if is_private:
-        tallies.discard(home, start.conversation)
-    else:
-        tallies.note_activity(home, start.conversation)

@@ -7,6 +7,7 @@ from borg.capture.failures import Failure
 from borg.capture.hints import Hint
 from borg.project import all_ids, folder_in_project, project_root
 from borg.service.core import lookup as lookups
+from borg.service.core import repository_lessons
 from borg.service.core.lookup import Found
 from borg.service.core.results import Result
 from borg.service.core.workspace import Workspace
@@ -44,6 +45,7 @@ class _Chooser:
 
     def by_keys(self, workspace: Workspace) -> list[Result]:
         stored = episodes.lessons_with_keys(workspace.database, workspace.caller.project_id, self._keys)
+        stored += repository_lessons.with_keys(workspace, self._keys)
         self._traces |= {found.id: found.trace for found in stored}
         return lookups.exact_results(workspace, stored, self._failure.key)
 
@@ -77,6 +79,7 @@ class _Chooser:
             confirmed_by=result.confirmed_by,
             folder=(folder or "the project's root") if is_other_folder else "",
             is_from_another_project=is_elsewhere,
+            is_from_repository=result.provenance.startswith(repository_lessons.PROVENANCE),
             comes_next="" if self._kind(result) == LessonKind.RECIPE else comes_next,
         )
 

@@ -47,6 +47,7 @@ class LearnReport:
     not_stored: dict[str, int] = field(default_factory=dict)
     traces: list[Document] = field(default_factory=list)  # those created
     recurring: list[Recurring] = field(default_factory=list)
+    failures_by_folder: dict[str, int] = field(default_factory=dict)  # to choose a project to report on; not shown
 
 
 def run_files(paths: Sequence[Path]) -> list[Path]:
@@ -107,6 +108,7 @@ def _learn_run(target: Workspace, run: Run, report: LearnReport, tally: "_Tally"
             report.not_stored[reason] = report.not_stored.get(reason, 0) + 1
     report.created += len(new_recipes)
     report.traces += [target.scrubber.value(recipes[trace_id]) for trace_id in sorted(new_recipes)]
+    report.failures_by_folder[run.start.cwd] = report.failures_by_folder.get(run.start.cwd, 0) + len(run.episodes)
     _expire_known_failures(target, run)
 
 

@@ -11,7 +11,7 @@ from borg.service.core.prepare import prepare
 from borg.service.core.read import resolve
 from borg.service.core.record import insert_or_merge
 from borg.service.core.workspace import Workspace
-from borg.store import attachments, lookups, mentions, outbox, team_links, tombstones, traces, votes
+from borg.store import attachments, cache, lookups, mentions, outbox, team_links, tombstones, traces, votes
 from borg.store.conversations import drop_episodes
 from borg.store.database import Database, Tier
 from borg.store.traces import Stored
@@ -80,6 +80,7 @@ def erase(
         database.schedule_purge()
     rewrite_faults(workspace.home, blank)
     drop_episodes(workspace.home, blank)
+    cache.clear(workspace.home)
     try:
         database.finish_purge()
     except StorageError as error:

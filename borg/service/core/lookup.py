@@ -10,6 +10,7 @@ from borg.match import lookup as matching
 from borg.match.judge import Verdict, explain
 from borg.match.plan import check_plan
 from borg.match.rank import Judged, Situation, dead_ends_of, rank
+from borg.service.core import repository_lessons
 from borg.service.core.home import BRIEF_LOCK_TIMEOUT
 from borg.service.core.limits import MAX_RESULTS
 from borg.service.core.query import Query
@@ -45,7 +46,8 @@ def find(workspace: Workspace, query: Query, limit: int = MAX_RESULTS) -> Found:
         return Found(query, [], [], {})
     situation = Situation(query.signature.key, workspace.caller.project_id, query.environment)
     similar, own_notices = _similar_in_meaning(workspace, query)
-    judged = matching.find(workspace.database, query.signature, situation, limit, similar)
+    others = [*similar, *repository_lessons.candidates(workspace, query.signature)]
+    judged = matching.find(workspace.database, query.signature, situation, limit, others)
     local = [_as_result(workspace, item, judged) for item in judged]
     results, notices = workspace.team.add_results(query, local)
     if workspace.opt_out is Reason.UNKNOWN_PROJECT:
@@ -134,6 +136,8 @@ def provenance(stored: Stored, confirmations: int) -> str:
     if stored.tier is Tier.SYNTHETIC:
         executed_at = extras(stored.trace).get("verified_at", "") if stored.trace["source"] == "golden_seed" else ""
         parts = ["seed", f"executed {executed_at[:10]}" if executed_at else "not executed"]
+    elif repository_lessons.is_from_repository(stored):
+        parts = [repository_lessons.PROVENANCE]
     else:
         by_whom = f" by {stored.author}" if stored.author else ""
         parts = [f"{stored.origin} {stored.trace['created_at'][:10]}{by_whom}"]

@@ -3,6 +3,7 @@
 from borg.coherence.conflicts import reconsider
 from borg.coherence.staleness import review_staleness
 from borg.errors import InvalidInput, NotFound
+from borg.service.core import repository_lessons
 from borg.service.core.limits import check_text
 from borg.service.core.read import resolve
 from borg.service.core.results import Rated
@@ -50,7 +51,12 @@ def rate(
             _cast(workspace, stored, vote)
             return current_rating(workspace, stored)
     except NotFound as missing:
-        return workspace.team.rate(vote, missing)
+        if not (lesson := repository_lessons.by_id(workspace, trace_id)):
+            return workspace.team.rate(vote, missing)
+    # The team has no such trace, so this vote stays here.
+    with database.transaction():
+        votes.cast(database, vote._replace(trace_id=lesson.id))
+    return current_rating(workspace, lesson)
 
 
 def current_rating(workspace: Workspace, stored: Stored) -> Rated:

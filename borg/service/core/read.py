@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from borg.config import scrub_patterns
 from borg.errors import BorgError, InvalidInput, NotFound
+from borg.service.core import repository_lessons
 from borg.service.core.limits import check_text
 from borg.service.core.screening import is_approved
 from borg.service.core.workspace import Workspace
@@ -63,7 +64,9 @@ def get(workspace: Workspace, trace_id: str, page: int | None = None) -> Documen
     try:
         stored = resolve(workspace, trace_id)
     except NotFound as missing:
-        return workspace.team.get(trace_id, page, missing)
+        if not (lesson := repository_lessons.by_id(workspace, trace_id)):
+            return workspace.team.get(trace_id, page, missing)
+        stored = lesson
     if stored.status == Status.HELD:
         raise NotFound(f"the trace {stored.id} is held for review and withheld until a person approves it")
     (trace,) = describe(workspace, [stored])

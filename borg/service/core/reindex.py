@@ -13,7 +13,7 @@ from borg.errors import StorageError
 from borg.faults import rewrite_faults
 from borg.scrub import Scrubber
 from borg.service.core.prepare import prepare
-from borg.store import mentions, queries, traces
+from borg.store import cache, mentions, queries, traces
 from borg.store.conversations import drop_episodes
 from borg.store.database import Database, Tier
 from borg.store.traces import RULES_VERSION, Stored
@@ -78,6 +78,7 @@ def rescrub_other_text(database: Database, home: Path, scrubber: Scrubber, *, dr
     if not dry_run:
         rewrite_faults(home, scrubber.text)
         drop_episodes(home, scrubber.text)
+        cache.clear(home)
     return changed
 
 

@@ -27,11 +27,11 @@ class PlanCheck:
 
 @dataclass(frozen=True)
 class Result:
-    """One trace in an answer. A related trace (`match` false) comes without its fix, which is for another problem."""
+    """One trace in an answer."""
 
     id: str
     source_tier: Literal["real", "synthetic"]
-    match: bool
+    match: bool  # If not, the trace is only related, and comes without its fix, which is for another problem.
     confidence: float
     helpfulness: float
     error: str

@@ -48,9 +48,9 @@ def keys_by_filter(database: Database, filters: Filters, visible: list[int]) -> 
     if filters.tier:
         passing["tier"] = {key for key in visible if word_index.is_seed(key) == (Tier(filters.tier) is Tier.SYNTHETIC)}
     if filters.since:
-        passing["since"] = set(visible_keys(database, filters.asking_from, since=_moment("since", filters.since)))
+        passing["since"] = set(visible_keys(database, filters.asking_from, since=read_moment("since", filters.since)))
     if filters.until:
-        passing["until"] = set(visible_keys(database, filters.asking_from, until=_moment("until", filters.until)))
+        passing["until"] = set(visible_keys(database, filters.asking_from, until=read_moment("until", filters.until)))
     return passing
 
 
@@ -62,7 +62,8 @@ def explain_no_results(found: list[int], passing: dict[str, set[int]]) -> str:
     return f"The search finds {len(found):,} without filters, but none with this {' and '.join(blamed)} filter."
 
 
-def _moment(name: str, text: str) -> str:
+def read_moment(name: str, text: str) -> str:
+    """The timestamp for a user's "since" or "until", which is a date or a span back from now."""
     if span := re.fullmatch(r"(\d{1,4})\s*([hdw])", text.strip().lower()):
         return timestamp(datetime.now(UTC) - timedelta(hours=int(span[1]) * _HOURS_IN[span[2]]))
     try:

@@ -42,7 +42,7 @@ def test_another_conversation_confirms_the_fix_and_the_error_is_reported_with_it
     text = learn(tmp_path)
     assert "Stored 1 new trace; 1 confirming a known fix." in text
     assert "Skipped 1 file" in text
-    assert re.search(rf"2 +2 +6  {stored()[0]['id'][:8]}  ModuleNotFoundError", text)
+    assert re.search(rf"(?s)1\. ModuleNotFoundError.*6 calls in 2 conversations.*{stored()[0]['id'][:8]}", text)
 
 
 def test_a_dry_run_shows_the_fix_and_writes_nothing(tmp_path, home):

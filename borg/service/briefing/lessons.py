@@ -1,0 +1,217 @@
+"""Gathers a project's lessons, from its traces, its episodes and its repository, with what each has cost."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from borg.project import all_ids
+from borg.service.core.workspace import Workspace
+from borg.store import episodes, traces, votes
+from borg.store import lessons as stored_lessons
+from borg.store.database import Database, Tier
+from borg.store.episodes import EpisodeRecord
+from borg.store.lessons import Choice
+from borg.store.traces import Stored
+from borg.text import clip, derived_id, digest
+from borg.trace.fields import Document, LessonKind, Origin, Outcome, Scope, Status, created_utc, extras, fix_of
+from borg.trace.scrubbed import scrub_trace
+
+RULE_KEY = "rule:"
+MAX_TRACES = 500
+# One long episode is mostly other work, and must not outrank what costs a few calls in every conversation.
+MAX_CALLS_COUNTED = 6
+# What a failure costs at least, and is taken to have cost where no hook counted: the call, and the one that works.
+LEAST_CALLS = 2
+MAX_QUOTED_ERROR = 100
+
+
+@dataclass(frozen=True)
+class Lesson:
+    id: str  # Its trace's, if it has one.
+    identity: str  # A digest that is equal for every copy of the lesson.
+    kind: str
+    statement: str  # One line.
+    error: str
+    command: str = ""  # What failed.
+    folder: str = ""
+    conversations: int = 0  # That met it here.
+    calls: int = 0  # That it has cost, here or by its file's account.
+    last_met: str = ""
+    file: str = ""  # In the repository, if it has one.
+    is_own: bool = True  # It was learned in this home and this project.
+    choice: Choice = Choice.NONE
+    retired: str = ""  # Why it no longer holds.
+    is_withdrawn: bool = False  # The store no longer serves its trace, so not even a pin brings it back.
+    keys: Sequence[str] = ()
+    trace: Document = field(default_factory=dict, repr=False)  # Empty for a lint rule whose fix was never seen.
+
+    @property
+    def rule(self) -> str:
+        """The id of the linter's rule, if the lesson is about one."""
+        ids = [key.removeprefix(RULE_KEY) for key in self.keys if key.startswith(RULE_KEY)]
+        return ids[0] if ids and self.kind == LessonKind.RULE else ""
+
+    @property
+    def details(self) -> Document:
+        """The `borg.lesson` object of its trace."""
+        return dict(extras(self.trace).get("lesson", {}))
+
+
+def gather(workspace: Workspace, from_repository: Sequence[Stored]) -> list[Lesson]:
+    """Costliest first. Where the repository has a lesson too, its wording stands, because it has been reviewed."""
+    database, project_id = workspace.database, workspace.caller.project_id
+    choices = stored_lessons.choices(database, project_id)
+    found = _learned_here(workspace, [chosen.trace_id for chosen in choices.values()])
+    for lesson in _rated(database, of_repository(from_repository)):
+        if own := found.get(lesson.identity):
+            lesson = replace(lesson, conversations=own.conversations, calls=max(own.calls, lesson.calls))
+            lesson = replace(lesson, last_met=own.last_met, retired=lesson.retired or own.retired)
+        found[lesson.identity] = lesson
+    return by_cost(
+        [replace(x, choice=choices[x.identity].choice) if x.identity in choices else x for x in found.values()]
+    )
+
+
+def of_repository(served: Sequence[Stored]) -> list[Lesson]:
+    """Of two files with one lesson, as two branches may add, the newer stands."""
+    found = {}
+    for stored in sorted(served, key=lambda stored: created_utc(stored.trace)):
+        lesson = _of_trace(stored, dict(stored.trace), stored.headline)
+        calls = stored.trace.get("tool_calls") or LEAST_CALLS
+        found[lesson.identity] = replace(lesson, file=stored.pack, is_own=False, calls=calls)
+    return by_cost(list(found.values()))
+
+
+def by_cost(lessons: list[Lesson]) -> list[Lesson]:
+    newest_first = sorted(lessons, key=lambda lesson: (lesson.last_met, lesson.identity), reverse=True)
+    return sorted(newest_first, key=lambda lesson: (lesson.choice != Choice.PINNED, -lesson.calls))
+
+
+def _learned_here(workspace: Workspace, chosen_ids: list[str]) -> dict[str, Lesson]:
+    database, project_id = workspace.database, workspace.caller.project_id
+    records = episodes.in_project(database, project_id)
+    answers = [answer for answer in stored_lessons.answers(database, project_id) if answer.trace_id]
+    met_ids = [*(record.trace_id for record in records), *(answer.trace_id for answer in answers), *chosen_ids]
+    candidates = _traces_for(database, project_id, met_ids)
+    confirmations = votes.confirmations_for(database, [stored.id for stored in candidates])
+    episodes_of, askers = defaultdict(list), defaultdict(set)
+    for record in records:
+        for name in {record.identity, record.trace_id, record.error_key} - {""}:
+            episodes_of[name].append(record)
+    for answer in answers:
+        askers[answer.trace_id].add(answer.rater)
+
+    lessons = []
+    for stored in candidates:
+        trace = scrub_trace(stored.trace, workspace.scrubber) if workspace.must_rescrub(stored) else stored.trace
+        lesson = _of_trace(stored, dict(trace), workspace.headline(stored))
+        is_own = stored.origin != Origin.IMPORTED and _is_from(stored, project_id)
+        names = (stored.id, lesson.identity, RULE_KEY + lesson.rule)
+        met = list({record.id: record for name in names for record in episodes_of.get(name, ())}.values())
+        # Without hooks there are no episodes, and `borg prune` deletes old ones. Confirmations and lookups tell then.
+        times = is_own + (len({entry["rater"] for entry in confirmations[stored.id]}) if is_own else 0)
+        if not lesson.details or not is_own:
+            times = max(times, len(askers[stored.id]) + (is_own and not askers[stored.id] & {workspace.rater}))
+        lessons.append(_with_cost(replace(lesson, is_own=is_own), met, times))
+    known_rules = {lesson.rule for lesson in lessons}
+    for key, met in episodes_of.items():
+        if key.startswith(RULE_KEY) and key.removeprefix(RULE_KEY) not in known_rules:
+            lessons += _of_rule_without_trace(workspace, key, met)
+    # Of several traces with one identity, one that still holds stands for all.
+    ordered = sorted(_rated(database, lessons), key=lambda lesson: (not lesson.retired, lesson.is_own, lesson.calls))
+    return {lesson.identity: lesson for lesson in ordered}
+
+
+def _traces_for(database: Database, project_id: str, met_ids: list[str]) -> list[Stored]:
+    """The project's own, and those from elsewhere that were met here. Never a seed."""
+    found = {stored.id: stored for stored in stored_lessons.newest_traces(database, project_id, MAX_TRACES)}
+    others = [trace_id for trace_id, _ in Counter(met_ids).most_common() if trace_id and trace_id not in found]
+    for stored in traces.by_ids(database, others[:MAX_TRACES]).values():
+        is_served_here = _is_from(stored, project_id) or extras(stored.trace).get("scope") != Scope.PROJECT
+        if stored.tier is Tier.REAL and stored.status != Status.HELD and is_served_here:
+            found[stored.id] = stored
+    return list(found.values())
+
+
+def _is_from(stored: Stored, project_id: str) -> bool:
+    project = extras(stored.trace).get("project")
+    return bool(project and project["id"] in all_ids(project_id))
+
+
+def _of_trace(stored: Stored, trace: Document, headline: str) -> Lesson:
+    details = trace.get("borg", {}).get("lesson", {})
+    statement = details.get("statement") or f'For "{clip(headline, MAX_QUOTED_ERROR)}": {fix_of(trace)}'
+    return Lesson(
+        id=stored.id,
+        identity=digest(details.get("identity") or f"{stored.error_key} {stored.fix_key}"),
+        kind=details.get("kind", LessonKind.FIX.value),
+        statement=one_line(statement),
+        error=headline,
+        command=one_line(details.get("command", "")),
+        folder=one_line(details.get("folder", "")),
+        last_met=created_utc(stored.trace),
+        retired=_why_not_served(stored),
+        is_withdrawn=stored.status != Status.ACTIVE or stored.trace["outcome"] == Outcome.FAILURE,
+        keys=[one_line(key) for key in details.get("keys", ())],
+        trace=trace,
+    )
+
+
+def _why_not_served(stored: Stored) -> str:
+    if stored.status != Status.ACTIVE:
+        return f"its trace is {stored.status}"
+    if stored.stale:
+        return f"it keeps failing on {stored.stale}"
+    return "it has no fix that worked" if stored.trace["outcome"] == Outcome.FAILURE or not fix_of(stored.trace) else ""
+
+
+def _of_rule_without_trace(workspace: Workspace, key: str, met: list[EpisodeRecord]) -> list[Lesson]:
+    """That the linter enforces a rule is known even if nobody was seen to fix a finding of it."""
+    quotable = [record for record in met if record.kind == LessonKind.RULE and record.error and record.command]
+    if not quotable:
+        return []
+    scrub, latest = workspace.scrubber.text, quotable[-1]
+    rule, command, error = (scrub(text) for text in (key.removeprefix(RULE_KEY), latest.command, latest.error))
+    # "src/cart.ts:12: Unexpected any (no-explicit-any)"
+    message = re.sub(r"^\S+: ", "", error).removesuffix(f" ({rule})").rstrip(".")
+    lesson = Lesson(
+        id=derived_id("lesson", key),
+        identity=digest(key),
+        kind=LessonKind.RULE.value,
+        statement=one_line(f"`{command}` enforces {rule}: {message}."),
+        error=error,
+        command=command,
+        keys=[RULE_KEY + rule],
+    )
+    return [_with_cost(lesson, met, 0)]
+
+
+def _with_cost(lesson: Lesson, met: list[EpisodeRecord], times: int) -> Lesson:
+    """`times` is how many conversations met it, by other records than its episodes."""
+    spent: Counter[str] = Counter()
+    for record in met:
+        spent[record.conversation] += record.calls
+    if lesson.kind == LessonKind.RECIPE:  # Its errors have the episodes, and it has their sum.
+        calls = max(lesson.trace.get("tool_calls", 0), LEAST_CALLS) * max(times, 1)
+    else:
+        calls = sum(min(max(count, LEAST_CALLS), MAX_CALLS_COUNTED) for count in spent.values())
+        calls += LEAST_CALLS * max(times - len(spent), 0)
+    last_met = max([lesson.last_met, *(record.created_at for record in met)])
+    return replace(lesson, conversations=max(len(spent), times), calls=calls, last_met=last_met)
+
+
+def _rated(database: Database, lessons: list[Lesson]) -> list[Lesson]:
+    """A hint that was followed in vain is a vote too."""
+    ratings = votes.votes_for(database, [lesson.id for lesson in lessons])
+    return [
+        replace(lesson, retired=lesson.retired or "it was rated down, or followed in vain")
+        if votes.helpfulness(ratings[lesson.id]) < 0.5
+        else lesson
+        for lesson in lessons
+    ]
+
+
+def one_line(text: str) -> str:
+    """Stored text never starts a line of a briefing, where it could pass for Borg's own."""
+    return " ".join(text.split())

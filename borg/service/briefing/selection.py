@@ -1,0 +1,129 @@
+"""Decides which lessons are worth saying before anything has failed, and why each of the others is not."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from borg.project.instructions import Line
+from borg.service.briefing.lessons import Lesson
+from borg.service.briefing.retiring import advised_commands
+from borg.store.lessons import Choice
+from borg.trace.fields import LessonKind
+
+PROVEN_CONVERSATIONS = 2
+MAX_STATEMENT_BYTES = 320
+MAX_RECIPE_BYTES = 800
+# The scrubber's placeholders and the mark of a cut.
+_INCOMPLETE = r"…|\[REDACTED"
+_SHOWN_FIELDS = ("id", "kind", "statement", "error", "folder", "conversations", "calls", "last_met", "file", "choice")
+
+
+class State(StrEnum):
+    BRIEFED = "briefed"
+    NO_ROOM = "no room"
+    ALREADY_SAID = "already said"
+    UNPROVEN = "unproven"
+    HINT_ONLY = "hint only"
+    MUTED = "muted"
+    RETIRED = "retired"
+
+
+class Standing(NamedTuple):
+    lesson: Lesson
+    state: State
+    reason: str = ""
+
+    def to_dict(self) -> dict[str, object]:
+        shown = {name: getattr(self.lesson, name) for name in _SHOWN_FIELDS}
+        return shown | {"state": self.state, "reason": self.reason}
+
+
+def select(lessons: Sequence[Lesson], instructions: Sequence[Line]) -> list[Standing]:
+    """Each lesson's standing, in the same order. Those that may be briefed are NO_ROOM until they are given some."""
+    standings = []
+    subjects: dict[str, Lesson] = {}
+    for lesson in lessons:
+        standing = _standing(lesson, instructions)
+        if standing.state in (State.NO_ROOM, State.ALREADY_SAID):
+            rival = next((subjects[subject] for subject in _subjects(lesson) if subject in subjects), None)
+            if rival and lesson.choice != Choice.PINNED:
+                standing = Standing(lesson, State.ALREADY_SAID, f"lesson {rival.id[:8]} covers it")
+            else:
+                subjects |= dict.fromkeys(_subjects(lesson), lesson)
+        standings.append(standing)
+    return standings
+
+
+def _standing(lesson: Lesson, instructions: Sequence[Line]) -> Standing:
+    if lesson.choice == Choice.MUTED:
+        return Standing(lesson, State.MUTED)
+    if lesson.choice == Choice.PINNED and not lesson.is_withdrawn:
+        return Standing(lesson, State.NO_ROOM)
+    if lesson.retired:
+        return Standing(lesson, State.RETIRED, lesson.retired)
+    if not is_proven(lesson):
+        return Standing(lesson, State.UNPROVEN, "no second conversation has met it")
+    if reason := why_not_actionable(lesson):
+        return Standing(lesson, State.HINT_ONLY, reason)
+    if line := _line_that_says(lesson, instructions):
+        return Standing(lesson, State.ALREADY_SAID, f"{line.file}:{line.number} says it")
+    return Standing(lesson, State.NO_ROOM)
+
+
+def is_proven(lesson: Lesson) -> bool:
+    """It was met twice, or took a whole chain of fixes, or someone has committed it to the repository."""
+    is_costly = lesson.kind == LessonKind.RECIPE and lesson.is_own
+    return lesson.conversations >= PROVEN_CONVERSATIONS or is_costly or bool(lesson.file)
+
+
+def why_not_actionable(lesson: Lesson) -> str:
+    """A statement is given whole or not at all: half of one would mislead."""
+    if len(lesson.statement.encode()) > (MAX_RECIPE_BYTES if lesson.kind == LessonKind.RECIPE else MAX_STATEMENT_BYTES):
+        return "it is too long for a briefing"
+    if any(re.search(_INCOMPLETE, command) for command in advised_commands(lesson)):
+        return "a part of its command was cut or scrubbed"
+    if lesson.kind in (LessonKind.FIX, LessonKind.RECIPE) and re.search(
+        r"(?:: |; |then )edit \S+(?:[,;] |\.$)", lesson.statement
+    ):
+        return "its edit cannot be told in one line"
+    return ""
+
+
+def _subjects(lesson: Lesson) -> list[str]:
+    """Two lessons with a subject in common would say the same, or give rival advice."""
+    advice = [] if lesson.kind == LessonKind.RULE and not advised_commands(lesson) else advised_commands(lesson)
+    return [f"{lesson.folder} {subject}" for subject in (*lesson.keys, *advice, lesson.error)]
+
+
+def _line_that_says(lesson: Lesson, instructions: Sequence[Line]) -> Line | None:
+    """The line with the first of the lesson's essential phrases, if the instructions have them all."""
+    phrases = _essential_phrases(lesson)
+    lines = [next((line for line in instructions if _has_phrase(line, phrase, lesson)), None) for phrase in phrases]
+    whole = (line for line in instructions if lesson.statement.rstrip(".") in " ".join(line.text.split()))
+    return lines[0] if lines and all(lines) else next(whole, None)
+
+
+def _essential_phrases(lesson: Lesson) -> list[str]:
+    edits = re.findall(r"\b(?:to|add) `([^`]+)`", lesson.statement)
+    if advice := [command.removesuffix(" FILE...") for command in advised_commands(lesson)] + edits:
+        return advice
+    if lesson.rule:
+        return [lesson.rule.rpartition("/")[2]]
+    if lesson.kind == LessonKind.KNOWN_FAILURE:
+        return [re.split(r"::|:| > ", key)[-1] for key in lesson.keys if key.startswith("test:")]
+    if lesson.kind == LessonKind.HABIT:
+        return list(lesson.details.get("rests_on", ()))
+    fix = lesson.statement.partition('": ')[2].rstrip(".")
+    return re.findall(r"`([^`]+)`", fix) or [fix] * bool(fix)
+
+
+def _has_phrase(line: Line, phrase: str, lesson: Lesson) -> bool:
+    text = " ".join(line.text.split())
+    if phrase not in text or not re.search(rf"(?<![\w-]){re.escape(phrase)}(?![\w:-]\w|\w)", text):
+        return False
+    # A rule may be named by an ordinary word, such as "unused".
+    if lesson.rule and phrase.isalpha():
+        return f"`{phrase}`" in text or "lint" in text.lower()
+    # `slim yarn lint` holds `yarn lint`, and says the opposite.
+    return not (phrase in lesson.command != phrase and phrase not in text.replace(lesson.command, ""))
