@@ -3,10 +3,12 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from borg.capture import goals
 from borg.capture.changes import Change
 from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
 
+COSTLY_CALLS = 6
 HELPED, FAILED = "helped", "failed"
 
 
@@ -97,6 +99,13 @@ class Episode:
     @property
     def cleared(self) -> bool:
         return self.cleared_at is not None
+
+    @property
+    def is_worth_asking_about(self) -> bool:
+        """It was costly, and it was the project's own install, build, check or script that failed."""
+        is_script = any(goals.script(part) for attempt in self.attempts for part in attempt.parts)
+        is_part_of_project = self.goal != goals.RUN or (is_script and not self.wrote_code)
+        return self.calls >= COSTLY_CALLS and is_part_of_project
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"location": ""}

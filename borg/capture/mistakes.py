@@ -14,6 +14,7 @@ from borg.capture.shell import Part
 
 MAX_CALLS = 7  # after which a successful call is no longer taken for the correction
 MAX_CHANGED_ARGUMENTS = 2
+QUOTED_PATTERN = r"""(['"])[\w./=&@!-]*[*?\[][\w./=&*\],{}-]+\1"""  # '*.go', "a?page=2", 'shop[dev]'
 PAGING = r"(?:offset|limit|head_limit|pages?|cursor|timeout)="
 
 
@@ -88,10 +89,7 @@ def _right_call(episode: Episode, success: Success) -> tuple[str, bool]:
 
 
 def _quoted_glob(episode: Episode, parts: Sequence[Part]) -> str:
-    """The pattern that the shell refused, now in quotes."""
-    refused = re.search(symptoms.UNMATCHED_GLOB, episode.headline)
-    if not refused:
+    """After the shell refused a pattern, a command that passes one on in quotes."""
+    if not symptoms.shows(symptoms.UNMATCHED_GLOB, episode.headline):
         return ""
-    return next(
-        (part.shown for part in parts if refused[1] in part.arguments and refused[1] not in part.text.split()), ""
-    )
+    return next((part.shown for part in parts if re.search(QUOTED_PATTERN, part.text)), "")

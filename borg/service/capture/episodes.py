@@ -23,7 +23,6 @@ from borg.trace.fields import Document, LessonKind, Origin, Scope, Status, extra
 from borg.trace.normalise import normalise
 
 SEEN_ONCE = "waiting for a second sighting"
-COSTLY_CALLS = 6  # An episode that took fewer is not worth a question to the agent.
 
 
 class Closed(NamedTuple):
@@ -47,7 +46,7 @@ def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool
         if isinstance(learned, Rejection):
             closed = Closed("rejected", reason=learned.reason)
             record = record._replace(identity=digest(episode.key) if episode.rule else "")
-            if may_ask and learned.agent_may_know and episode.calls >= COSTLY_CALLS:
+            if may_ask and learned.agent_may_know and episode.is_worth_asking_about:
                 reference = f"{EPISODE_REFERENCE}{record.id}"
                 closed = closed._replace(request=hints.request_for_fix(episode.headline, episode.calls, reference))
                 record = record._replace(excerpt=workspace.scrubber.text(episode.error))
