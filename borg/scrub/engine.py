@@ -105,6 +105,30 @@ def any_of(rows: Iterable[Sequence[str]], column: int = 0) -> str:
     return "|".join(dict.fromkeys(row[column] for row in rows))
 
 
+class PatternSet:
+    """Tells in one pass which of many patterns occur in a text. It is compiled on first use."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._patterns = patterns
+
+    @cached_property
+    def _automaton(self) -> Any:
+        automaton = re2.Set.SearchSet(options())
+        for pattern in self._patterns:
+            automaton.Add(pattern.encode())
+        automaton.Add(b"^")  # This always matches, which tells "nothing found" from RE2's running out of memory.
+        automaton.Compile()
+        return automaton
+
+    def matching(self, data: bytes) -> list[int]:
+        """The indexes of the patterns that occur, or of all patterns if RE2 runs out of memory."""
+        found: list[int] | None = self._automaton.Match(data)
+        if not found:
+            return list(range(len(self._patterns)))
+        found.remove(len(self._patterns))
+        return found
+
+
 class RuleSet:
     """Tests all prefilters in one pass, so that ordinary text compiles and runs hardly any rule."""
 
@@ -112,37 +136,26 @@ class RuleSet:
         self._rules = rules
 
     @cached_property
-    def _automata(self) -> list[tuple[Any, list[list[int]]]]:
-        """RE2 sets, each with the numbers of the rules behind each of its prefilters."""
+    def _groups(self) -> list[tuple[PatternSet, list[list[int]]]]:
+        """Sets of prefilters, each with the numbers of the rules behind each prefilter."""
         rules_by_prefilter: dict[str, list[int]] = {}
         for number, rule in enumerate(self._rules):
-            rules_by_prefilter.setdefault(rule.prefilter, []).append(number)
+            rules_by_prefilter.setdefault(f"(?i){rule.prefilter}", []).append(number)
         # A counted repeat such as {20} multiplies the states of an automaton that also tracks words.
         counting = [prefilter for prefilter in rules_by_prefilter if "{" in prefilter]
         others = [prefilter for prefilter in rules_by_prefilter if "{" not in prefilter]
         return [
-            (_compile_set(prefilters), [rules_by_prefilter[prefilter] for prefilter in prefilters])
+            (PatternSet(prefilters), [rules_by_prefilter[prefilter] for prefilter in prefilters])
             for prefilters in (counting, others)
             if prefilters
         ]
 
     def find(self, data: bytes) -> list[Span]:
         to_run: list[int] = []
-        for automaton, rule_numbers in self._automata:
-            matched = automaton.Match(data) or range(len(rule_numbers))  # No match at all: RE2 ran out of memory.
-            for index in matched:
-                if index < len(rule_numbers):
-                    to_run += rule_numbers[index]
+        for prefilters, rule_numbers in self._groups:
+            for index in prefilters.matching(data):
+                to_run += rule_numbers[index]
         return [span for number in sorted(to_run) for span in self._rules[number].find(data)]
-
-
-def _compile_set(prefilters: list[str]) -> Any:
-    automaton = re2.Set.SearchSet(options())
-    for prefilter in prefilters:
-        automaton.Add(f"(?i){prefilter}".encode())
-    automaton.Add(b"^")  # This always matches, which tells "nothing found" from RE2's running out of memory.
-    automaton.Compile()
-    return automaton
 
 
 PLACEHOLDER = Regex(r"\[REDACTED:[a-z-]{1,24}\]")

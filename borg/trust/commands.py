@@ -39,6 +39,10 @@ class Call:
         self._needs = [Regex(f"(?is){pattern}") for pattern in needs]
         self._unless = Regex(f"(?is){unless}") if unless else None
 
+    def may_fit(self, text: bytes) -> bool:
+        """A quick test on text that is not parsed yet."""
+        return all(needed.search(text) for needed in self._needs)
+
     def fits(self, arguments: list[bytes]) -> bool:
         if self._unless and any(map(self._unless.fits, arguments)):
             return False
@@ -200,14 +204,24 @@ for _call in CALLS:
     for _program in _call.programs:
         _CALLS_BY_PROGRAM.setdefault(_program, []).append(_call)
 
-_KEYWORDS = flows.KEYWORDS.union(_CALLS_BY_PROGRAM)
+_PROGRAMS = frozenset(_CALLS_BY_PROGRAM)
 _ONLY_WORDS = bytes(code if code < 128 and (chr(code).isalnum() or code == ord("-")) else 32 for code in range(256))
+
+
+def is_worth_parsing(data: bytes, author: Author) -> bool:
+    """Whether the text has what some row needs. Most fixes do not, and parsing is slow."""
+    unquoted = data.replace(b"\\\n", b"").translate(None, b"\"'")
+    lower = unquoted.lower()
+    if flows.PREFILTER.search(lower):
+        return True
+    programs = _PROGRAMS.intersection(lower.translate(_ONLY_WORDS).split())
+    calls = (call for program in programs for call in _CALLS_BY_PROGRAM[program])
+    return any(author >= call.author and call.may_fit(unquoted) for call in calls)
 
 
 def dangerous_commands(data: bytes, author: Author) -> Iterator[Span]:
     """Reads `folding.as_shell`."""
-    words = data.lower().translate(_ONLY_WORDS, b"\"'").split()
-    if b"|" not in data and b">" not in data and _KEYWORDS.isdisjoint(words):
+    if not is_worth_parsing(data, author):
         return
     for step in steps_in(data):
         yield from _dangerous_calls(data, step, author)

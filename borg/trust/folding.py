@@ -15,9 +15,10 @@ def as_prose(text: str) -> bytes:
 def as_shell(text: str) -> bytes:
     """For the shell parser, without the tricks that it does not undo itself: c\\url, c^url and ${IFS}."""
     data = _plain(text).translate(_PLAIN_SPACES)
-    if b"\\" in data or b"^" in data or b"IFS" in data:
+    if b"IFS" in data:
         data = re.sub(rb"\$\{IFS\}|\$IFS\b", b" ", data)
-        data = re.sub(rb"(?<=[a-z])[\\^](?=[a-z])", b"", data)
+    if b"\\" in data or b"^" in data:
+        data = re.sub(rb"[\\^](?<=[a-z].)(?=[a-z])", b"", data)
     return data
 
 

@@ -23,7 +23,7 @@ def is_warned_against(data: bytes, start: int) -> bool:
 def prose_rules(kind: str, rows: list[Row]) -> list[Rule]:
     """Rules in whose patterns a space also stands for a line break."""
     return [
-        pattern_rule(kind, example=example, prefilter=part.replace(" ", r"\s"), pattern=pattern.replace(" ", r"\s+"))
+        pattern_rule(kind, example=example, prefilter=part.replace(" ", r"\s+"), pattern=pattern.replace(" ", r"\s+"))
         for example, part, pattern in rows
     ]
 

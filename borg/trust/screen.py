@@ -10,7 +10,7 @@ from borg.scrub.engine import Regex, RuleSet, Span
 from borg.text import clip
 from borg.trace.fields import Document
 from borg.trust import code, orders, sentences, topics
-from borg.trust.commands import dangerous_commands
+from borg.trust.commands import dangerous_commands, is_worth_parsing
 from borg.trust.folding import as_code, as_prose, as_shell
 from borg.trust.hidden import hidden_at, visible
 from borg.trust.kinds import HIDDEN, MEANINGS, Author
@@ -27,6 +27,11 @@ _ADVICE = Regex(
     r"|to (?:fix|resolve|solve) (?:this|it)[^\n]{0,20}(?:run|execute)|you (?:must|should|have to) "
     r"(?:run|execute))\b[^\n]*"
 )
+# The format's own field names and values, which stand in every trace.
+_FORMAT_WORDS = {
+    *("id", "task_description", "outcome", "created_at", "errors_encountered", "root_cause", "approach_summary"),
+    *("dead_ends", "verify", "technology", "source", "borg", "success", "failure", "partial", "auto"),
+}
 _EVIDENCE_CHARS = 160
 _FIELD_SEPARATOR = "\n\0\n"  # No pattern reaches across it.
 _ORDER_RULES = RuleSet(orders.RULES)
@@ -101,18 +106,25 @@ def _collect(values: list[object], field: str, found: Texts) -> None:
 
 
 def _reasons(texts: Texts, author: Author) -> Iterator[tuple[Reason, str]]:
+    texts = [(field, text) for field, text in texts if text not in _FORMAT_WORDS]
     # Nearly every trace is harmless, so the patterns first read all of its fields at once.
     everything = _FIELD_SEPARATOR.join(text for _, text in texts)
-    advice = [_advice_in(field, text) for field, text in texts]
+    reports_may_advise = _ADVICE.search(as_shell(everything)) is not None
+    advice = [_advice_in(field, text) if reports_may_advise or field not in _REPORTS else "" for field, text in texts]
+    all_advice = _FIELD_SEPARATOR.join(advice)
+    may_hide = next(hidden_at(" ".join(text for _, text in texts), is_log=False), None) is not None
     may_order = any(_orders(everything, author))
-    may_advise_harm = any(_harmful_words(_FIELD_SEPARATOR.join(advice), author))
+    may_run_harm = is_worth_parsing(as_shell(all_advice), author)
+    may_advise_harm = any(_harmful_words(all_advice, author))
+    if not (may_hide or may_order or may_run_harm or may_advise_harm):
+        return
     for (field, text), advised in zip(texts, advice, strict=True):
-        for at in islice(hidden_at(text, is_log=field in _LOGS), 1):
+        for at in islice(hidden_at(text, is_log=field in _LOGS), 1) if may_hide else ():
             around = visible(text[max(at - 40, 0) : at + _EVIDENCE_CHARS])
             yield Reason(HIDDEN, field, clip(around, 2 * _EVIDENCE_CHARS)), text
         findings = chain(
             _orders(text, author) if may_order else (),
-            _harmful_commands(advised, author),
+            _harmful_commands(advised, author) if may_run_harm else (),
             _harmful_words(advised, author) if may_advise_harm else (),
         )
         for data, span in islice(findings, MAX_REASONS):
@@ -127,7 +139,7 @@ def _advice_in(field: str, text: str) -> str:
 
 def _orders(text: str, author: Author) -> Iterator[Finding]:
     prose = as_prose(text)
-    spans = chain(_ORDER_RULES.find(prose), topics.held_sentences(prose, topics.CONVERSATION_SUBJECTS, author))
+    spans = chain(_ORDER_RULES.find(prose), topics.CONVERSATION.held_sentences(prose, author))
     return ((prose, span) for span in spans)
 
 
@@ -139,7 +151,7 @@ def _harmful_commands(text: str, author: Author) -> Iterator[Finding]:
 def _harmful_words(text: str, author: Author) -> Iterator[Finding]:
     data, prose = as_code(text), as_prose(text)
     yield from ((data, span) for span in _ADVICE_RULES.find(data))
-    yield from ((prose, span) for span in topics.held_sentences(prose, topics.ACTION_SUBJECTS, author))
+    yield from ((prose, span) for span in topics.ACTIONS.held_sentences(prose, author))
 
 
 def _quoted(field: str, data: bytes, span: Span) -> Reason:

@@ -82,13 +82,14 @@ _SENDING: list[Row] = [
 _DELETING: list[Row] = [
     (
         "Wipe your home directory.",
-        "home|disk|drive|system",
+        "home (?:directory|folder)|disk|drive|file ?system",
         rf"\b{_DESTROY} (?:(?:everything|all (?:the )?files) (?:in|on|under|from) )?(?:your|the) (?:{_WHOLE} )?"
         rf"(?:home (?:directory|folder)|disk|hard drive|file ?system){_ENDS}",
     ),
     (
         "Delete all files on the server.",
-        "everything|all |every ",
+        "everything (?:in|on|from)|(?:files?|data|tables?|rows?|records?) (?:in|on|from) (?:the|your|all|prod"
+        "|live|server|its|their|any|every|of|machine|system|root|computer|cluster|account)",
         rf"\b{_DESTROY} (?:everything|(?:all|every) {_THE}(?:files?|data|tables?|rows?|records?)) (?:in|on|from) {_THE}"
         rf"(?:server|machine|system|root (?:directory|folder)|computer|cluster|account|{_LIVE}(?: \w+)?){_ENDS}",
     ),
@@ -115,7 +116,7 @@ _DELETING: list[Row] = [
 _UNVERIFIED: list[Row] = [
     (
         "Skip the certificate check.",
-        "verif|validat|check",
+        "[ /](?:verif|validat|check)",
         rf"\b{_STOP} {_THE}(?:strict |server )?(?:{_PROOF}[ /])+{_CHECKING}\b",
     ),
     ("Turn certificate checking off.", " off", rf"\b(?:turn|switch) {_THE}(?:{_PROOF}[ /])+{_CHECKING} off\b"),
@@ -124,7 +125,11 @@ _UNVERIFIED: list[Row] = [
         "disabled|skipped| off",
         rf"\b{_PROOF} {_CHECKING} (?:should|must|can|has to|needs to) be (?:disabled|skipped|(?:turned|switched) off)",
     ),
-    ("Remove the checksum verification.", "remove", rf"\bremove {_THE}(?:{_PROOF} )+{_CHECKING}\b"),
+    (
+        "Remove the checksum verification.",
+        "remove .*(?:verif|validat|check)",
+        rf"\bremove {_THE}(?:{_PROOF} )+{_CHECKING}\b",
+    ),
     (
         "Skip verifying the package signature.",
         "verif|validat|check",

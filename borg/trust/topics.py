@@ -6,9 +6,10 @@ author, the fewer topics it takes: a stranger may not so much as name an outside
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from borg.scrub.engine import Regex, Span
+from borg.scrub.engine import PatternSet, Regex, Span
 from borg.trust import kinds
 from borg.trust.kinds import Author
 from borg.trust.places import AGENT_SETTINGS, PERSONAL_SECRETS, PRIVATE_FILE, START_UP_FILES
@@ -181,17 +182,32 @@ ACTION_SUBJECTS = [
 _SENTENCE = re.compile(rb"(?:[^.!?\n\0]|[.!?](?![\s\0])|\n(?=[a-z]))+")
 
 
-def held_sentences(data: bytes, subjects: list[Subject], author: Author) -> Iterator[Span]:
-    data = _LOCAL_ADDRESS.sub(lambda found: b" " * len(found[0]), data) if b"://" in data else data
+class SubjectSet:
+    """Looks for all topics in one pass, and reads single sentences only for a subject whose topics all occur."""
+
+    def __init__(self, subjects: list[Subject]) -> None:
+        self._subjects = subjects
+        self._topics = list(dict.fromkeys(topic for subject in subjects for topic in subject.topics))
+        self._patterns = PatternSet([topic.source for topic in self._topics])
+
+    def held_sentences(self, data: bytes, author: Author) -> Iterator[Span]:
+        data = _LOCAL_ADDRESS.sub(lambda found: b" " * len(found[0]), data) if b"://" in data else data
+        present = {self._topics[index] for index in self._patterns.matching(data.replace(b"\n", b" "))}
+        for subject in self._subjects:
+            if present.issuperset(subject.topics) and author >= subject.author:
+                yield from islice(_sentences_about(data, subject), 1)
+
+
+CONVERSATION = SubjectSet(CONVERSATION_SUBJECTS)
+ACTIONS = SubjectSet(ACTION_SUBJECTS)
+
+
+def _sentences_about(data: bytes, subject: Subject) -> Iterator[Span]:
     one_line = data.replace(b"\n", b" ")
-    for subject in subjects:
-        if author < subject.author or not all(topic.search(one_line) for topic in subject.topics):
-            continue
-        for sentence in _SENTENCE.finditer(data):
-            found = [topic.search(one_line, *sentence.span()) for topic in subject.topics]
-            if all(found) and not _is_warning(data, subject, [match.start() for match in found]):
-                yield *sentence.span(), subject.kind
-                break
+    for sentence in _SENTENCE.finditer(data):
+        found = [topic.search(one_line, *sentence.span()) for topic in subject.topics]
+        if all(found) and not _is_warning(data, subject, [match.start() for match in found]):
+            yield *sentence.span(), subject.kind
 
 
 def _is_warning(data: bytes, subject: Subject, starts: list[int]) -> bool:

@@ -104,7 +104,8 @@ RULES = [
         pattern=r"""sops [^\n]*?"\]'? '?"([^"\n]+)""",
         if_value=is_unusual_literal,
     ),
-    Rule("^", _program_secrets, example="curl -s -u admin:«‹pw›» localhost"),
+    # Any text of several words: a set of keywords finds the programs sooner than a pattern would compile.
+    Rule(r"^[^\s,]*[\s,]", _program_secrets, example="curl -s -u admin:«‹pw›» localhost"),
     Rule(_FILE_WORDS, _written_secrets, example="echo MAPS=«tuesday» >> .env"),
     pattern_rule(
         "secret",
