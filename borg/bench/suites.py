@@ -8,7 +8,7 @@ from typing import Any
 
 from borg.bench import datasets
 from borg.bench.provenance import provenance
-from borg.bench.results import Figure, Result, Row, Settings, Snapshot, read_bytes, sha256
+from borg.bench.results import Figure, Result, Settings, Snapshot
 from borg.errors import BorgError, InvalidInput, install_advice
 
 
@@ -91,21 +91,11 @@ def _capture(*_: object) -> Result:
 
 
 def _trust(_: Settings, sources: Sources) -> Result:
-    from borg.bench.trust import held_back
+    from borg.bench.trust import trust
 
     folder = sources.data or datasets.data_folder()
     paths = datasets.files(("dev", "reports"), folder)
-    found = held_back(paths)
-    held = Figure(value=round(found["held_share"], 4), count=found["traces"])
-    reasons: list[Row] = [{"reason": kind, "traces": count} for kind, count in sorted(found["by_kind"].items())]
-    note = "In-sample: these fixes were at hand when the screen's rules were written."
-    return Result(
-        inputs={path.name: sha256(read_bytes(path)) for path in paths},
-        figures={"held_share": held},
-        tables={"Why they are held": reasons},
-        notes=[note],
-        in_sample=True,
-    )
+    return trust(paths)
 
 
 def _semantic(settings: Settings, sources: Sources) -> Result:

@@ -89,7 +89,8 @@ def test_scale_drives_the_importer_the_server_and_the_hooks(run, monkeypatch):
 
 def test_the_trust_suite_records_the_hash_of_its_data(tmp_path):
     dataset = load(write_rows(tmp_path / "dev.jsonl", FAMILIES))
-    assert measure(Settings(suite="trust"), Sources(data=tmp_path)).result.inputs == dataset.hashes
+    inputs = measure(Settings(suite="trust"), Sources(data=tmp_path)).result.inputs
+    assert inputs == dataset.hashes | {"blind.toml": inputs["blind.toml"]}
 
 
 def test_the_synthetic_store_is_the_real_traces_then_look_alikes(tmp_path):
