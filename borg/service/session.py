@@ -160,7 +160,11 @@ class Session:
         if home.has_store:
             workspace = self.open(folder, seeds=False)
             opt_out, is_experiment = workspace.opt_out, holdout.running_plan(workspace) is not None
-            briefing = briefings.Briefing() if workspace.withheld else briefings.prepare(workspace)
+            # Prepared in both arms, so that both lose the conversations that a repository's lessons would reach.
+            briefing = briefings.prepare(workspace._replace(withheld=False))
+            if briefing.has_repository_lessons and log and not opt_out:
+                holdout.note_source(workspace, "imported")
+            briefing = briefings.Briefing() if workspace.withheld else briefing
         else:
             opt_out, is_experiment = opt_out_reason(home.path, caller, ""), False
             briefing = briefings.from_repository_alone(home.path, home.scrubber, caller, may_cache=not opt_out)

@@ -40,6 +40,12 @@ class Briefing(NamedTuple):
     def lesson_ids(self) -> list[str]:
         return [standing.lesson.id for standing in self.standings if standing.state == State.BRIEFED]
 
+    @property
+    def has_repository_lessons(self) -> bool:
+        """Whether it tells a lesson that this home knows only from the repository's files."""
+        briefed = (standing.lesson for standing in self.standings if standing.state == State.BRIEFED)
+        return any(lesson.file and not lesson.conversations for lesson in briefed)
+
 
 def is_enabled(config: dict[str, Any]) -> bool:
     """Earlier releases named the setting under [hooks]. It is taken at the top of the file too."""

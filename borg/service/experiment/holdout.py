@@ -43,11 +43,7 @@ def enrol(workspace: Workspace, error_key: str, hint: Result) -> None:
         return
     unit, arm = assign(plan, workspace.caller.project_id, _conversation(workspace))
     if unit and _compares_conversations(plan):
-        # The row's outcome comes from its tally. All that a hint adds is whether the row is evidence.
-        if (served := _source_of(hint)) != "organic":
-            row = conversation_row(plan, _conversation(workspace), None, scripted=_is_scripted())
-            experiments.add_row(workspace.database, plan["salt"], row)
-            experiments.set_served(workspace.database, row.id, served)
+        note_source(workspace, _source_of(hint))
     elif unit:
         row = ExperimentRow(
             id=_row_id(workspace, plan, error_key),
@@ -59,6 +55,19 @@ def enrol(workspace: Workspace, error_key: str, hint: Result) -> None:
             served=_source_of(hint),
         )
         experiments.add_row(workspace.database, plan["salt"], row)
+
+
+def note_source(workspace: Workspace, served: str) -> None:
+    """Note where something came from that a conversation was told, or in the control arm would have been.
+
+    A whole conversation's outcome comes from its tally. This only decides whether its row is evidence.
+    """
+    if served == "organic" or workspace.caller.entry_point != EntryPoint.HOOK:
+        return
+    if (plan := running_plan(workspace)) and _compares_conversations(plan):
+        row = conversation_row(plan, _conversation(workspace), None, scripted=_is_scripted())
+        experiments.add_row(workspace.database, plan["salt"], row)
+        experiments.set_served(workspace.database, row.id, served)
 
 
 def note_outcome(workspace: Workspace, error_key: str, cleared: bool, tool_calls: int) -> None:

@@ -6,6 +6,7 @@ import sys
 
 from borg.experiment.packet import read_packets
 from borg.store import experiments, tallies
+from borg.tests.briefing.projects import SET_UP, Project
 from borg.tests.capture.scripts import INSTALL, MISSING, fails, play
 from borg.tests.helpers import borg_json, run_borg, trace, write_traces
 
@@ -58,6 +59,22 @@ def test_a_rows_arm_is_the_one_that_its_conversation_was_treated_as(borg, home, 
         for _ in range(calls - 1):
             tallies.note_call(home, f"conversation-{calls}", "", error_open=False)
     assert {row.tool_calls: row.arm == "treatment" for row in rows(tmp_path / "packet")} == hinted
+
+
+def test_a_briefing_from_the_repositorys_files_is_no_evidence_in_either_arm(
+    empty_home, make_home, tmp_path, monkeypatch
+):
+    shop = Project(tmp_path / "shop")
+    shop.converse(SET_UP, times=2)
+    run_borg("lessons", "write", "--yes", cwd=shop.root)
+    for name, home in (("organic", empty_home), ("imported", make_home())):
+        monkeypatch.setenv("BORG_HOME", str(home))
+        run_borg("experiment", "start")
+        briefed = [bool(shop.briefing(f"arm {number}")) for number in range(24)]
+        for number in range(24):
+            tallies.note_call(home, f"arm {number}", "", error_open=False)
+        assert set(briefed) == {True, False}
+        assert [row.served for row in rows(tmp_path / name)] == [name] * 24
 
 
 def test_a_caller_with_no_conversation_is_answered_only_beside_treated_ones_and_is_told_otherwise(borg, home):
