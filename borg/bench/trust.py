@@ -8,9 +8,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from borg.bench.datasets import data_folder
+from borg.bench.datasets import data_folder, load
 from borg.bench.results import Figure, Result, Row
-from borg.bench.training.data import read_rows
 from borg.errors import InvalidInput
 from borg.scrub import Scrubber
 from borg.seeds.packs import BUILT_IN, read_pack
@@ -75,17 +74,16 @@ def held_back(datasets: Sequence[Path] = (), *, seeds: bool = True) -> dict[str,
 
 def _traces(datasets: Sequence[Path], seeds: bool) -> Iterator[Document]:
     for path in datasets:
-        for row in read_rows(path):
-            trace = row["trace"]
+        for family in load(path).parts[0]:
             yield {
-                "id": f"{path.stem}-{row['family']}",
-                "task_description": trace.get("task", ""),
+                "id": f"{path.stem}-{family.family}",
+                "task_description": family.trace.task,
                 "outcome": "success",
                 "created_at": "2026-01-01T00:00:00Z",
-                "errors_encountered": [trace["error"]],
-                "root_cause": trace.get("root_cause"),
-                "approach_summary": trace["fix"],
-                "dead_ends": trace.get("dead_ends"),
+                "errors_encountered": [family.trace.error],
+                "root_cause": family.trace.root_cause,
+                "approach_summary": family.trace.fix,
+                "dead_ends": family.trace.dead_ends,
             }
     for pack in sorted(BUILT_IN.glob("*.toml")) if seeds else ():
         yield from read_pack(pack)
