@@ -1,4 +1,4 @@
-"""Hatch's build hook: index the shipped seeds, so that a new home starts as a copy of that store."""
+"""Hatch's build hook: index the shipped seeds and compile the hook's patterns, so that an agent waits for neither."""
 
 import re
 import subprocess
@@ -7,15 +7,20 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PREBUILT_STORE = "borg/seeds/prebuilt.db"
-# The part of Borg's dependencies that indexing imports.
-NEEDED = ("alembic", "google-re2", "pydantic", "snowballstemmer")
+# Each module to run, and the file that it writes.
+STEPS = {
+    "borg.service.admin.prebuild": "borg/seeds/prebuilt.db",
+    "borg.integrations.hooks.precompile": "borg/regexes.cache",
+}
+# The part of Borg's dependencies that those import.
+NEEDED = ("alembic", "google-re2", "pydantic")
 
 
-class PrebuildSeeds(BuildHookInterface):
+class Prebuild(BuildHookInterface):
     def dependencies(self) -> list[str]:
         return [line for line in self.metadata.core.dependencies if re.split(r"[^\w-]", line)[0] in NEEDED]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        subprocess.run([sys.executable, "-m", "borg.service.admin.prebuild"], cwd=self.root, check=True)
-        build_data["artifacts"].append(PREBUILT_STORE)
+        for module, file in STEPS.items():
+            subprocess.run([sys.executable, "-m", module], cwd=self.root, check=True)
+            build_data["artifacts"].append(file)

@@ -18,6 +18,9 @@ def main() -> None:
 def _run_hook(arguments: list[str]) -> None:
     """The process is so short that collecting garbage and shutting the interpreter down would show in its time."""
     gc.disable()
+    from borg import regex_cache
+
+    regex_cache.use_saved()
     from borg.integrations import hooks
 
     status = hooks.main(arguments)  # It closes whatever it writes to.

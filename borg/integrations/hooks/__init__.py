@@ -20,7 +20,7 @@ def main(argv: list[str]) -> int:
             if sys.stdin.isatty():
                 return 0
             raise InvalidInput(usage)
-        if reply := _handle(agent, sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)):
+        if reply := handle(agent, sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)):
             # Unbuffered, so that a closed pipe fails here and not as the interpreter exits.
             os.write(sys.stdout.fileno(), reply.encode())
     except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001
@@ -31,7 +31,7 @@ def main(argv: list[str]) -> int:
     return 0
 
 
-def _handle(agent: str, data: bytes) -> str:
+def handle(agent: str, data: bytes) -> str:
     from borg.capture.fields import content, record, string
     from borg.config import find_home
     from borg.integrations.hooks import payloads
