@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from borg.scrub.engine import Regex, Rule, Span, before, line_end, occurrences, pattern_rule
 from borg.scrub.judge import is_credential, is_unusual_literal
 from borg.scrub.randomness import UUID
-from borg.scrub.rules.programs import USAGES_BY_KEYWORD, Usage
+from borg.scrub.rules.programs import USAGES, USAGES_BY_KEYWORD, Usage
 from borg.scrub.rules.secret_files import SETTINGS_FILES, VALUE_FILES, is_secret_file
 
 _FILE_WORDS = "|".join(sorted({word.replace(".", r"\.") for _, word, _ in SETTINGS_FILES + VALUE_FILES}))
@@ -17,6 +17,11 @@ _ONLY_WORDS = bytes(
 ).lower()
 _ONLY_PATHS = bytes.maketrans(b"<>|;&()\"'`,", b" " * 11)
 _KEYWORDS = frozenset(USAGES_BY_KEYWORD)
+# Most usages need a flag or a pipe. The others are known by their keywords.
+_NEED_NO_FLAG = "|".join(
+    sorted({word.decode() for usage in USAGES if not usage.needs_flag_or_pipe for word in usage.keywords})
+)
+_SIGN_OF_A_COMMAND = rf"""[\s"'\\]-["']?[-a-z#]|\||<<|\b(?:{_NEED_NO_FLAG})\b"""
 _MAX_COMMAND_BYTES = 2048  # on either side of the line
 
 
@@ -104,8 +109,7 @@ RULES = [
         pattern=r"""sops [^\n]*?"\]'? '?"([^"\n]+)""",
         if_value=is_unusual_literal,
     ),
-    # Any text of several words: a set of keywords finds the programs sooner than a pattern would compile.
-    Rule(r"^[^\s,]*[\s,]", _program_secrets, example="curl -s -u admin:«‹pw›» localhost"),
+    Rule(_SIGN_OF_A_COMMAND, _program_secrets, example="curl -s -u admin:«‹pw›» localhost"),
     Rule(_FILE_WORDS, _written_secrets, example="echo MAPS=«tuesday» >> .env"),
     pattern_rule(
         "secret",

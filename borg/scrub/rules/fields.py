@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from borg.scrub.engine import Regex, Rule, Span, before
+from borg.scrub.engine import Regex, Rule, Span, any_of, before
 from borg.scrub.judge import is_credential, is_secret
 from borg.scrub.names import NAME_PART, Level, level
 from borg.scrub.rules.context import Field, is_loosely_linked_secret, unquoted_secret
@@ -47,7 +47,8 @@ LINKS = [
     ("later", _LATER_IN_SENTENCE, "Incorrect API key provided: «‹hex 32›»"),
     ("space", r"""["'`]?[ \t]+(?:(?:\||-+>?|\xe2\x86\x92|\xe2\x80[\x93\x94])[ \t]+)?""", "--api-key «‹name›»"),
 ]
-_LINK = Regex("|".join(f"({pattern})" for _, pattern, _ in LINKS))
+_LINK_KINDS = list(dict.fromkeys(kind for kind, _, _ in LINKS))
+_LINK = Regex("|".join(f"({any_of((row for row in LINKS if row[0] == kind), 1)})" for kind in _LINK_KINDS))
 _LATER = Regex(_LATER_IN_SENTENCE)
 _BLOCK_START = Regex(r"(?:[|>][+-]?|!vault \||<<-?[A-Z]+)? *\n")
 _NEXT_ITEM = Regex(r"""["'](?: [-=]> |, ?)["']""")
@@ -80,7 +81,7 @@ def _values_after(data: bytes, name: bytes, start: int, end: int) -> list[Value]
     link = _LINK.at(data, end, end + _MAX_LINK_BYTES)
     if not link:
         return []
-    kind = LINKS[link.lastindex - 1][0]
+    kind = _LINK_KINDS[link.lastindex - 1]
     values = list(_secret_values(data, kind, name, start, link.end()))
     if not values and kind == "verb" and (link := _LATER.at(data, end, end + _MAX_LINK_BYTES)):
         values = list(_secret_values(data, "later", name, start, link.end()))

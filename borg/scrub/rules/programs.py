@@ -62,6 +62,11 @@ class Usage:
         self.wraps = wraps
 
     @property
+    def needs_flag_or_pipe(self) -> bool:
+        """Whether a secret can only follow a dash, or come through the standard input."""
+        return not (self.operands or self.assignments) and all(flag.startswith(b"-") for flag in self.flags)
+
+    @property
     def keywords(self) -> list[bytes]:
         """A line that holds none of these words cannot be this usage."""
         return self.programs or (self.subcommand[0] if self.subcommand else self.flags)

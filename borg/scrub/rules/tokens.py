@@ -220,7 +220,7 @@ RULES = [
         prefilter=r"\.apps\.google",
         pattern=r"\b(\d+-\w{32})\.apps\.googleuser",
     ),
-    Rule(r"[0-9a-f]{12}", _refused_keys, example="401 Unauthorized for «‹hex 32›»"),
+    Rule(_REFUSAL.source, _refused_keys, example="401 Unauthorized for «‹hex 32›»"),
     pattern_rule(
         "secret",
         example="export ALGOLIA_ADMIN=«‹hex 32›»",

@@ -157,5 +157,5 @@ def test_a_command_with_too_few_operands_is_left_alone():
 def test_a_line_that_names_a_program_many_times_is_checked_once(monkeypatch):
     checked = []
     monkeypatch.setattr(commands, "_may_be_used", lambda *arguments: checked.append(arguments))
-    assert "[REDACTED" not in scrubber.text("rdesktop " * 3000)
+    assert "[REDACTED" not in scrubber.text("rdesktop -f " * 3000)
     assert len(checked) == 1
