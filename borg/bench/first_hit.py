@@ -6,6 +6,7 @@ import statistics
 from borg.bench.homes import scratch_folder
 from borg.bench.processes import Install
 from borg.bench.results import Figure, Result
+from borg.errors import BorgError
 
 ERROR, FIX = "ModuleNotFoundError: No module named 'yaml'", "pyyaml"
 _RUNS = 3
@@ -26,4 +27,17 @@ def first_hit() -> Result:
     for name, answers in (("first_query_s", first), ("second_query_s", second)):
         median = statistics.median(seconds for _, seconds in answers)
         figures[name] = Figure(value=round(median, 2), kind="machine", count=_RUNS)
-    return Result(figures=figures)
+    return Result(figures=figures | {"first_failure_vs_later": _first_failure_vs_later()})
+
+
+def _first_failure_vs_later() -> Figure:
+    """A cloud agent has a new home every time, so its first failure is the usual one."""
+    ratios = []
+    with scratch_folder() as folder:
+        for run in range(_RUNS):
+            install = Install(folder / f"home-{run}")
+            first, later = (install.hook(name, "python app.py", ERROR, failed=True) for name in ("first", "later"))
+            if not all(FIX in done.output.lower() for done in (first, later)):
+                raise BorgError("a hook in a new home gave no hint, so its time means nothing")
+            ratios.append(first.seconds / later.seconds)
+    return Figure(value=round(statistics.median(ratios), 1), kind="machine", count=_RUNS)

@@ -118,14 +118,15 @@ class Install:
 
     def hook(self, conversation: str, command: str, output: str, *, failed: bool) -> Finished:
         """One shell command's result, as Claude Code reports it."""
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": new_id()}
+        if failed:
+            return self.hook_event(conversation, "PostToolUseFailure", **call, error=f"Exit code 1\n{output}")
+        return self.hook_event(conversation, "PostToolUse", **call, tool_response={"stdout": output, "stderr": ""})
+
+    def hook_event(self, conversation: str, event: str, **fields: object) -> Finished:
         project = self.home.parent / "project"
         project.mkdir(exist_ok=True)
-        payload: dict[str, Any] = {"client_id": conversation, "cwd": str(project), "tool_use_id": new_id()}
-        payload |= {"tool_name": "Bash", "tool_input": {"command": command}}
-        if failed:
-            payload |= {"hook_event_name": "PostToolUseFailure", "error": f"Exit code 1\n{output}"}
-        else:
-            payload |= {"hook_event_name": "PostToolUse", "tool_response": {"stdout": output, "stderr": ""}}
+        payload = {"session_id": conversation, "cwd": str(project), "hook_event_name": event} | fields
         return self.borg("hook", "claude-code", stdin=json.dumps(payload))
 
     @contextmanager

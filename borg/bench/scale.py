@@ -71,6 +71,7 @@ def _hooks(install: Install, logs: Sequence[str]) -> dict[str, Figure]:
             install.run(*_BARE_PYTHON),
             install.hook(f"failing-{run}", "make", logs[run % len(logs)], failed=True),
             install.hook(f"passing-{run}", "make", "ok", failed=False),
+            install.hook_event(f"starting-{run}", "SessionStart", source="startup"),
         )
         for run in range(_HOOK_RUNS)
     ]
@@ -81,9 +82,9 @@ def _hooks(install: Install, logs: Sequence[str]) -> dict[str, Figure]:
         for runs in zip(*rounds, strict=True)
     )
     # Reported beside the times, since a hook that no longer looks errors up would seem fast.
-    hinted = [bool(failure.output.strip()) for _, failure, _ in rounds]
+    hinted = [bool(failure.output.strip()) for _, failure, *_ in rounds]
     figures = {"hook_answered": Figure(value=round(fmean(hinted), 3), count=len(hinted))}
-    for name, (milliseconds, cpu) in zip(("failure_hook", "success_hook"), hooks, strict=True):
+    for name, (milliseconds, cpu) in zip(("failure_hook", "success_hook", "start_hook"), hooks, strict=True):
         figures[f"{name}_ms"] = _machine_figure(milliseconds, 0, {"bare Python": round(bare)})
         figures[f"{name}_vs_python"] = _machine_figure(milliseconds / bare, 1)
         figures |= _cpu_ratio(f"{name}_cpu_vs_python", cpu, bare_cpu)

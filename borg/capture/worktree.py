@@ -5,7 +5,6 @@ A snapshot holds checksums and no text. It is enough to tell which hunks of a la
 
 import os
 import re
-import subprocess
 from typing import TypedDict
 
 from borg.capture import files
@@ -82,6 +81,8 @@ class WorkTree:
     def _git(self, *arguments: str) -> str | None:
         if not os.path.exists(os.path.join(self.root, ".git")):
             return None
+        import subprocess  # Outside a repository, a hook need not pay for this import.
+
         # A repository's own settings could name a program for git to start as its file monitor.
         command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false", *arguments]
         try:
