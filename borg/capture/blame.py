@@ -82,6 +82,10 @@ def _package_names(install: Part) -> list[str]:
 def _refused_by_shell(parts: list[Part], log: str) -> Part | None:
     if glob := re.search(symptoms.UNMATCHED_GLOB, log):
         return next((part for part in parts if glob[1] in part.text), None)
+    if folder := re.search(r"cd:\d+: no such file or directory: (\S+)|cd: (\S+): No such file", log):
+        return next(
+            (part for part in parts if part.program == "cd" and (folder[1] or folder[2]) in part.operands), None
+        )
     missing = symptoms.missing_program(log)
     return next((part for part in parts if missing and missing in (part.path, part.program, *part.prefix[:1])), None)
 

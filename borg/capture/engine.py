@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from borg.capture import changes, failures, files, findings, goals, mistakes, outcomes, recipes, roles, symptoms
+from borg.capture import changes, failures, files, findings, goals, mistakes, outcomes, paths, recipes, roles, symptoms
 from borg.capture.activity import Activity, stash_after
 from borg.capture.changes import Change, Clean
 from borg.capture.episode import Episode
@@ -149,7 +149,7 @@ class Engine:
         location = self._location(run, raw_parts)
         for episode in self.open:
             is_own_thread = not thread or episode.thread in ("", thread)
-            if is_own_thread and not (episode.tool or episode.is_search or episode.ignored):
+            if is_own_thread and not (episode.tool or episode.is_search or episode.path_from_root or episode.ignored):
                 progress.votes += advance(episode, run, self._timeline)
                 episode.location = location if episode.resolved else episode.location
         if not hidden:
@@ -178,7 +178,10 @@ class Engine:
         if failure is None:
             return None
         shown = failure.error if failure.is_search else f"{output[-MAX_LOG:]}\n{failure.error}"
-        return failure._replace(ignored=self._ignored.named_in(f"{step.command[:MAX_LINE]}\n{shown}"))
+        return failure._replace(
+            path_from_root=paths.from_the_root(line.parts, failure.log, self._relative_folder(step.cwd)),
+            ignored=self._ignored.named_in(f"{step.command[:MAX_LINE]}\n{shown}"),
+        )
 
     def _record_changes(self, run: Run, raw_parts: list[Part], thread: str) -> list[int]:
         """Add the line's changes to the timeline. Returns the moment before each of its parts."""
@@ -248,6 +251,7 @@ class Engine:
             tests=[] if rule else list(failure.tests),
             passed_tests=failure.passed_tests,
             missing_path=failure.missing_path,
+            path_from_root=failure.path_from_root,
             tool=failure.tool,
             arguments=list(failure.arguments),
             is_search=failure.is_search,
@@ -271,7 +275,9 @@ class Engine:
         if not is_stashed or run.failure is None:
             return
         for episode in self.open:
-            shared_tests = [name for name in episode.tests if name in run.failure.tests]
+            # Behind `| tail` only the counts may be left, and they must then be the same.
+            has_same_counts = not run.failure.tests and 0 < run.failure.passed_tests == episode.passed_tests
+            shared_tests = [name for name in episode.tests if name in run.failure.tests or has_same_counts]
             is_same = shared_tests if episode.tests else is_same_error(episode, run.failure)
             if is_same and episode not in progress.opened and episode.goal in (*goals.CHECKS, goals.BUILD):
                 episode.failed_when_stashed, episode.tests = True, shared_tests
@@ -328,9 +334,8 @@ class Engine:
     def _relative_folder(self, location: str) -> str:
         if not os.path.isabs(location):
             return ""
-        root = str(project_root(location))
-        is_repository = os.path.exists(os.path.join(root, ".git"))
-        folder = files.relative(location, root if is_repository else self._root)
+        root = str(project_root(location)) if files.is_in_repository(location) else self._root
+        folder = files.relative(location, root)
         return "" if os.path.isabs(folder) else self._clean(folder)
 
     def _clean_argument(self, name: str, value: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from borg.capture import goals
+from borg.capture import goals, symptoms
 from borg.capture.changes import Change
 from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
@@ -52,6 +52,7 @@ class Episode:
     tests: list[str] = field(default_factory=list)
     passed_tests: int = 0
     missing_path: str = ""
+    path_from_root: str = ""
     tool: str = ""
     arguments: list[str] = field(default_factory=list)
     is_search: bool = False
@@ -104,8 +105,10 @@ class Episode:
     def is_worth_asking_about(self) -> bool:
         """It was costly, and it was the project's own install, build, check or script that failed."""
         is_script = any(goals.script(part) for attempt in self.attempts for part in attempt.parts)
-        is_part_of_project = self.goal != goals.RUN or (is_script and not self.wrote_code)
-        return self.calls >= COSTLY_CALLS and is_part_of_project
+        is_part_of_project = not self.is_scratch and (self.goal != goals.RUN or is_script)
+        # A failing check is most often the work in hand, which nobody else will meet.
+        is_own_work = (self.wrote_code and self.goal != goals.INSTALL) or symptoms.shows(symptoms.ASSERTION, self.error)
+        return self.calls >= COSTLY_CALLS and is_part_of_project and not is_own_work
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"location": ""}

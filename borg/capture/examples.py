@@ -1,6 +1,7 @@
 """Picks the one short example that shows how a linter's finding was fixed."""
 
 import re
+from difflib import get_close_matches
 
 from borg.capture import changes, diffs, findings, roles
 from borg.capture.changes import Change
@@ -31,8 +32,9 @@ def example_for(episode: Episode) -> Change | None:
 
 def _fixing_edit(finding: Finding, edits: list[Change]) -> Change | None:
     # Only the hunks that came last can have cleared it: an earlier one may be an attempt that failed.
-    hunks = [hunk for edit in reversed(edits) for hunk in diffs.hunks(edit) or [edit]]
     flagged = _flagged_line(finding)
+    edits = [_against_flagged_line(edit, flagged) for edit in edits]
+    hunks = [hunk for edit in reversed(edits) for hunk in diffs.hunks(edit) or [edit]]
     on_the_line = [hunk for hunk in hunks if flagged and any(_is_line(line, flagged) for line in hunk.lines("-"))]
     if not on_the_line and any(map(silences, edits)):
         return None
@@ -46,6 +48,14 @@ def _fixing_edit(finding: Finding, edits: list[Change]) -> Change | None:
     shown = _without_comments(whole if len(whole.lines("+-")) <= MAX_LINES // 2 else candidates[0])
     is_rewrite = len(shown.lines("+-")) > MAX_LINES or (not shown.lines("+") and len(whole.lines("+-")) > 2)
     return None if silences(candidates[0]) or silences(shown) or is_rewrite or not shown.text else shown
+
+
+def _against_flagged_line(edit: Change, flagged: str) -> Change:
+    """Git and a rewritten file show code that was never committed only as added. The finding has what it replaced."""
+    if not flagged or edit.lines("- ") or not edit.lines("+"):
+        return edit
+    closest = get_close_matches(flagged, [line.strip() for line in edit.lines("+")], n=1)
+    return edit._replace(text=f"-{flagged}\n+{closest[0]}") if closest and closest[0] != flagged else edit
 
 
 def _without_comments(edit: Change) -> Change:

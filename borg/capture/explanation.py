@@ -250,11 +250,13 @@ def _is_worth_mention(change: Change, episode: Episode) -> bool:
 
 
 def _correction(episode: Episode, needed: list[Change]) -> str:
-    """Beside a real change, an option that was added to the check is only how the agent chose to look at it."""
+    """Beside a real change, an added option or another name for the check is only how the agent chose to look at it."""
     if not episode.correction or not needed or episode.goal == goals.INSTALL:
         return episode.correction
     before = {word for part in parse(episode.command) for word in part.words}
     after = parse(episode.correction)
-    starts_differently = any(launch(part) - before for part in after)
+    programs = {part.program for part in parse(episode.command)}
+    starts_differently = any(launch(part) - before for part in after if part.program in programs)
+    starts_differently |= any("=" in word for part in after for word in set(part.prefix) - before)
     is_named = any(symptoms.mentions(episode.error, word) for part in after for word in set(part.arguments) - before)
     return episode.correction if starts_differently or is_named or symptoms.cannot_start(episode.headline) else ""

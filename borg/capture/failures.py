@@ -28,6 +28,7 @@ class Failure(NamedTuple):
     tests: Sequence[str] = ()
     passed_tests: int = 0
     missing_path: str = ""  # a path that the call named and that does not exist
+    path_from_root: str = ""  # one that was written from the project's root while the shell was in a subfolder
     tool: str = ""
     arguments: Sequence[str] = ()  # of the tool call, as "name=value"
     is_search: bool = False  # it only looked for a file, so no general fix is wanted

@@ -72,6 +72,13 @@ def is_scratch(path: str) -> bool:
     return path.startswith(("/tmp/", "/private/tmp/", "/var/folders/")) or bool(re.search(SCRATCH, file_name(path)))
 
 
+def is_in_repository(folder: str) -> bool:
+    """Outside one, such as in /tmp, a command still belongs to the project in which its conversation started."""
+    from borg.project import project_root
+
+    return bool(folder) and (project_root(folder) / ".git").exists()
+
+
 def tag(path: str) -> str:
     """Stands for a file in what is kept between events, without holding its name."""
     return checksum(file_name(path))

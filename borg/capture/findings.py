@@ -25,7 +25,7 @@ LAYOUTS = (
     # ./a.ts:313:7 lint/style/useTemplate  FIXABLE ━━━        Biome, with the message below
     rf"{_PLACE} (?P<rule>lint/\w+/\w+) ",
     # × eslint(no-debugger): `debugger` statement is not allowed        oxlint
-    r"[×x] (?P<rule>[\w-]+\([\w/-]+\)): (?P<message>.+)(?P<located>)",
+    r"[×x⚠!] (?P<rule>[\w-]+\([\w/-]+\)): (?P<message>.+)(?P<located>)",
     # a.rb:3:1: C: [Correctable] Style/StringLiterals: Prefer single quotes        RuboCop
     rf"{_PLACE}: [CWE]: (?:\[Correctable\] )?(?P<rule>\w+/\w+): (?P<message>.+)",
     # a.md:3:1 MD013/line-length Line length        markdownlint
@@ -55,6 +55,7 @@ FAILED_TEST = (
     r"|\(fail\) (?P<bun>.+?)(?: \[[\d.]+m?s\])?$"
     r"|not ok \d+ (?:- )?(?P<tap>.+)"
     r"|test (?P<cargo>\S+) \.\.\. FAILED"
+    r"|(?P<types>\S+\.[cm]?tsx?)(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+"  # Each file with type errors counts as a test.
     r"|FAIL +(?P<file>\S+\.(?:test|spec)\.\w+)(?: \(.*\)| \[.*\])?$"
 )
 # What task runners put before each line: "[lint:go] ", "web:lint: ", "@shop/web lint: ".

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from borg.capture import symptoms
+from borg.capture import goals, symptoms
 from borg.capture.failures import Failure
 from borg.capture.findings import Finding
 from borg.capture.retries import subcommand
@@ -16,17 +16,23 @@ from borg.trace.fields import LessonKind
 
 SHAPE_WORDS = 14
 TELLING_WORDS = 7  # A key with fewer, such as "command:bun run found error", fits too many errors by itself.
+FROM_THE_ROOT = "shell:path from the root"
+NOT_INSTALLED = "checkout:tools not installed"
 GLOB = "shell:unmatched glob"
 
 
 def of_failure(failure: Failure) -> list[str]:
     found = [of_path(failure.missing_path)] if failure.missing_path else []
+    found += [FROM_THE_ROOT] if failure.path_from_root else []
+    found += [NOT_INSTALLED] if lacks_a_tool_of_the_project(failure.parts, failure.error) else []
     if failure.tool:
         found.append(of_tool(failure.tool, failure.headline))
     elif not failure.is_search:
         found += [of_command(part, failure.headline, failure.error) for part in failure.parts]
         found += [*map(of_rule, failure.rules), *map(of_test, failure.tests), *map(of_finding, failure.findings)]
         found.append(of_error(failure.key))
+        if failure.goal == goals.RUN and any(map(goals.script, failure.parts)):
+            found.append(of_script(failure.headline))
     return list(dict.fromkeys(found))
 
 
@@ -51,6 +57,13 @@ def applies(lesson: Mapping[str, Any], failure: Failure, *, is_matched: bool) ->
     return (bool(shared) and (is_matched or not is_vague)) or (is_matched and helps_any_program)
 
 
+def lacks_a_tool_of_the_project(parts: Sequence[Part], error: str) -> bool:
+    """`npm test` found no `vitest`, as in a fresh checkout. Which tool it missed first does not matter."""
+    missing = symptoms.missing_program(error)
+    runners = [part for part in parts if part.program in ("npm", "pnpm", "yarn", "bun")]
+    return bool(missing) and any(missing not in part.words[: len(part.prefix) + 1] for part in runners)
+
+
 def of_rule(rule: str) -> str:
     return f"rule:{_plain(rule)}"
 
@@ -71,6 +84,17 @@ def of_path(path: str) -> str:
     return f"path:{_plain(path)}"
 
 
+def of_script(headline: str) -> str:
+    """Which module is missing matters, while the names in any other error are the script's own."""
+    return f"script:{shape(headline if symptoms.shows(symptoms.MISSING, headline) else without_names(headline))}"
+
+
+def without_names(headline: str) -> str:
+    """An exception's message without its identifiers."""
+    kind, colon, message = headline.partition(": ")
+    return kind.rpartition(".")[2] + colon + re.sub(r"\S*(?:_|\w\.\w)\S*", "", message)
+
+
 def of_tool(name: str, headline: str) -> str:
     return f"tool:{_plain(name)} {shape(headline)}"
 
@@ -79,8 +103,9 @@ def of_command(part: Part, headline: str, error: str) -> str:
     if symptoms.shows(symptoms.UNMATCHED_GLOB, error):
         return GLOB
     # "pytest: command not found" and "No module named pytest" are one lesson.
-    if file_name(symptoms.missing_program(headline)) == part.program:
-        return f"missing:{_plain(part.program)}"
+    missing = file_name(symptoms.missing_program(headline))
+    if missing in (part.program, *part.prefix[:1]):
+        return f"missing:{_plain(missing)}"
     return f"command:{_plain(' '.join((part.program, *subcommand(part))))} {shape(headline)}"
 
 

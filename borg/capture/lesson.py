@@ -1,7 +1,7 @@
 """Turns a closed episode into a lesson of one of the kinds, or says why it teaches nothing."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from borg.capture import changes, diffs, examples, files, findings, goals, keys, symptoms, wording
@@ -54,7 +54,7 @@ def kind_of(episode: Episode, fix: Explanation) -> LessonKind:
     if episode.rule:
         return LessonKind.RULE
     is_requoted = bool(episode.correction) and symptoms.shows(symptoms.UNMATCHED_GLOB, episode.headline)
-    if episode.tool or episode.is_search or episode.right_path or is_requoted:
+    if episode.tool or episode.is_search or episode.right_path or episode.path_from_root or is_requoted:
         return LessonKind.HABIT
     return LessonKind.DETOUR if fix.correction and not fix.needed and episode.goal != goals.INSTALL else LessonKind.FIX
 
@@ -116,18 +116,36 @@ def _fix(facts: Facts) -> Lesson:
         steps, phrases = [wording.OUTSIDE_SANDBOX], ["ask to run it outside the sandbox, which blocks it"]
     summary = ", then ".join(dict.fromkeys(phrases))
     travels = travels_at_once(episode, fix)
-    return Lesson(
+    only_installs = not fix.edits and [goals.packages(part) for change in fix.needed for part in change.parts] == [[]]
+    is_fresh_checkout = only_installs and keys.lacks_a_tool_of_the_project(parse(episode.command), episode.error)
+    lesson = Lesson(
         kind=LessonKind.FIX,
-        identity=f"fix:{keys.shape(episode.headline)} by {_gist(fix)}",
+        identity=f"fix:{keys.NOT_INSTALLED if is_fresh_checkout else keys.shape(episode.headline)} by {_gist(fix)}",
         statement=f'When `{short(episode.command)}` fails with "{clip(episode.headline, 100)}": {summary}.',
         steps=steps,
         also=[] if travels else [wording.phrase(change) for change in fix.also[:MAX_ALSO]],
         dead_ends=_dead_ends(episode, fix),
+        keys=[keys.NOT_INSTALLED] if is_fresh_checkout else [],
         rests_on=list(dict.fromkeys(edit.path for edit in fix.edits if edit.path)),
         summary=summary,
         travels=travels,
         needs_second_sighting=episode.is_guess,
     )
+    return _for_any_script(lesson, episode, fix) if episode.is_scratch and fix.edits and not fix.commands else lesson
+
+
+def _for_any_script(lesson: Lesson, episode: Episode, fix: Explanation) -> Lesson:
+    """A throwaway script is rewritten freely, and names its things anew each time.
+
+    So its edit is believed if it adds a name that the error asks for, or when another conversation's edit adds the same call.
+    """
+    added = "\n".join(line for edit in fix.edits for line in edit.lines("+") or [edit.text])
+    message = re.sub(r"\S*__\w+|'[^']*'|^\S+: ", "", episode.headline)  # Without the names that the script made up.
+    calls = re.findall(r"\w\.(\w+)\(", added)
+    is_named = any(len(name) > 5 and name in added for name in re.findall(r"[a-z]+[._][a-z_.]*[a-z]", message))
+    key = keys.of_script(episode.headline)
+    identity = f"{key} by {calls[0]}" if calls else lesson.identity
+    return replace(lesson, identity=identity, keys=[key], needs_second_sighting=not is_named)
 
 
 def _detour(facts: Facts) -> Lesson:
@@ -181,9 +199,11 @@ def _known_failure(facts: Facts) -> Lesson:
     files_found = ", ".join(dict.fromkeys(finding.path for finding in episode.findings))
     names = episode.tests[:MAX_NAMED_TESTS] + ["others"] * (len(episode.tests) > MAX_NAMED_TESTS)
     what = ", ".join(names) or (f"{episode.rule} in {files_found}" if episode.rule else clip(episode.headline, 120))
+    # A checkout that is not set up yet also fails before any edit, and the next agent should set it up.
+    is_proven = episode.before_any_edit and not symptoms.is_environmental(episode.error)
     if episode.failed_when_stashed:
         evidence = "it also failed with that conversation's changes stashed"
-    elif episode.before_any_edit:
+    elif is_proven:
         evidence = "it failed before that conversation had edited anything, and was left failing"
     else:
         evidence = "it was left failing in two conversations, neither of which had touched its file"
@@ -194,18 +214,22 @@ def _known_failure(facts: Facts) -> Lesson:
         statement=f"{text}.",
         steps=[f"{text}. This was already failing in an earlier conversation: {evidence}. No fix is known."],
         keys=list(dict.fromkeys(found)),
-        needs_second_sighting=not (episode.failed_when_stashed or episode.before_any_edit),
+        needs_second_sighting=not (episode.failed_when_stashed or is_proven),
     )
 
 
 def _habit(facts: Facts) -> Lesson:
     episode = facts.episode
     wrong: list[str] = []
-    if episode.right_path:
-        key, text = (
-            keys.of_path(episode.missing_path),
-            f"There is no {episode.missing_path}; it is {episode.right_path}.",
+    if episode.path_from_root:
+        key = keys.FROM_THE_ROOT
+        text = (
+            "The shell keeps its working directory between calls, so after a `cd` a path from the project's root "
+            f"(such as {episode.path_from_root}) is not found. Use an absolute path, or `cd` back to the root first."
         )
+    elif episode.right_path:
+        key = keys.of_path(episode.missing_path)
+        text = f"There is no {episode.missing_path}; it is {episode.right_path}."
     elif episode.tool:
         key = keys.of_tool(episode.tool, episode.headline)
         gone = [word for word in episode.arguments if word not in episode.right_arguments]
@@ -242,7 +266,7 @@ def _may_be_known_failure(episode: Episode) -> bool:
         return False
     touched = {*episode.own_files, *(files.tag(change.path) for change in episode.changes if change.path)}
     named = [*paths, *re.findall(r"[\w./-]+_test\.go", episode.error)]
-    return touched.isdisjoint(map(files.tag, named)) and not symptoms.is_environmental(episode.headline)
+    return touched.isdisjoint(map(files.tag, named))
 
 
 def _gist(fix: Explanation) -> str:

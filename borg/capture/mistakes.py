@@ -45,14 +45,20 @@ def may_miss_path(step: Command) -> bool:
 
 def may_be_corrected_by_a_read(episode: Episode) -> bool:
     is_a_look = all(roles.role(part) in (roles.VIEW, roles.QUERY) for a in episode.attempts for part in a.parts)
-    return bool(episode.missing_path) or is_a_look or symptoms.shows(symptoms.UNMATCHED_GLOB, episode.headline)
+    return (
+        bool(episode.missing_path or episode.path_from_root)
+        or is_a_look
+        or symptoms.shows(symptoms.UNMATCHED_GLOB, episode.headline)
+    )
 
 
 def correct(episode: Episode, success: Success, call: int, moment: int) -> None:
     """Resolve the episode if this call is what its failed call should have been."""
     if call - episode.first_call >= MAX_CALLS or call == episode.first_call:
         return
-    if episode.missing_path:
+    if episode.path_from_root:
+        correction, is_guess = _without_that_path(episode.path_from_root, success.parts), False
+    elif episode.missing_path:
         if episode.folder and not episode.tool:
             return  # The path may be right from the project's root.
         correction, is_guess = _right_path(episode.missing_path, success.paths)
@@ -62,9 +68,15 @@ def correct(episode: Episode, success: Success, call: int, moment: int) -> None:
         correction, is_guess = _quoted_glob(episode, success.parts), False
     if correction:
         episode.correction, episode.is_guess = correction, is_guess
-        episode.right_path = correction if episode.missing_path else ""
+        episode.right_path = correction if episode.missing_path and not episode.path_from_root else ""
         episode.right_arguments = list(success.arguments) if episode.tool == success.tool else []
         episode.cleared_at, episode.calls, episode.resolved = moment, call - episode.first_call + 1, True
+
+
+def _without_that_path(wrong: str, parts: Sequence[Part]) -> str:
+    """The next command that works and does not use the path as it was, or first goes to an absolute one."""
+    working = [part for part in parts if part.program != "pwd" and (part.folder or wrong not in part.operands)]
+    return working[-1].shown if working and working[-1] is parts[-1] else ""
 
 
 def _right_path(wrong: str, used: Sequence[str]) -> tuple[str, bool]:

@@ -34,6 +34,18 @@ def missing_in_tool(arguments: dict[str, str], error: str) -> str:
     return "".join(in_arguments(arguments)[:1]) if is_missing else ""
 
 
+def from_the_root(parts: Sequence[Part], log: str, folder: str) -> str:
+    """A path that was not found because it starts at the project's root while the shell is in `folder`."""
+    top = folder.partition("/")[0]
+    named = [word for part in parts if not part.folder for word in part.operands if top and _starts_with(word, top)]
+    complaints = [line for line in log.split("\n")[:400] if re.search(f"{NOT_THERE}|did not match any file", line)]
+    return next((word for word in named if any(word in line for line in complaints)), "")
+
+
+def _starts_with(path: str, folder: str) -> bool:
+    return normalised(path).partition("/")[0] == folder
+
+
 def in_arguments(arguments: dict[str, str]) -> list[str]:
     return [normalised(arguments[name]) for name in PATH_ARGUMENTS if arguments.get(name)]
 

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass, field
 
-from borg.capture import changes, goals, outcomes, roles, symptoms
+from borg.capture import changes, findings, goals, outcomes, roles, symptoms
 from borg.capture.adherence import follows_hint
 from borg.capture.changes import Change
 from borg.capture.episode import FAILED, HELPED, Episode
 from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.retries import Attempt, Line, Retry, find_retry
-from borg.capture.shell import Part
+from borg.capture.shell import Part, parse
 from borg.capture.timeline import Timeline
 
 TELLING_HEADLINE = 15  # A shorter line, such as "FAIL", is in the output of many errors.
@@ -70,6 +70,9 @@ def is_same_error(episode: Episode, failure: Failure) -> bool:
 def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     """Returns the verdict on the episode's hint, if this run gave one."""
     _note_change_of_folder(episode, run)
+    if episode.rule == findings.FORMATTING and _has_reformatted(run):
+        episode.cleared_at, episode.calls, episode.resolved = timeline.now, run.call - episode.first_call + 1, True
+        return _vote(episode, timeline, timeline.now, "", helped=True)
     retry, attempt = _find_retry(episode, run, timeline)
     error = run.error
     is_same = is_same_error(episode, error) if error else _is_still_printed(episode, run.step)
@@ -78,7 +81,7 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
             _note_sighting(episode, run, error)
         return []
     moment = run.moments[run.position(retry.parts[0])]
-    is_unchanged = not episode.cleared and not retry.corrected and moment == episode.last_seen_at
+    is_unchanged = not episode.cleared and moment == episode.last_seen_at and _is_another_view(episode, retry, error)
     if is_same or (error and _cannot_start(episode, retry, error)):
         return _stayed(episode, run, retry, timeline, moment)
     if error and is_unchanged and _has_failed(run, retry) and not episode.rule:
@@ -99,6 +102,11 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         return []
     episode.passed_at = run.step.time
     return _vote(episode, timeline, episode.cleared_at or 0, episode.correction, helped=True)
+
+
+def _has_reformatted(run: Run) -> bool:
+    """A formatter that has run has formatted, and agents often go straight on to commit."""
+    return run.outcome == outcomes.PASSED and not run.hidden and any(map(roles.reformats, run.line.parts))
 
 
 def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry | None, Attempt]:
@@ -131,6 +139,18 @@ def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
         return None
     episode.by_another_road = True
     return Retry(checks[:1])
+
+
+def _is_another_view(episode: Episode, retry: Retry, error: Failure | None) -> bool:
+    """A check that ran and failed prints the same failure differently under another option or another name."""
+    if not retry.corrected:
+        return True
+    before = {word for part in parse(episode.command) for word in part.words}
+    has_new_variable = any("=" in word for part in retry.parts for word in set(part.prefix) - before)
+    is_other_install = any("/" in part.path and part.path not in before for part in retry.parts)
+    has_run = bool(episode.tests) or symptoms.shows(symptoms.TYPE_CHECK, episode.error)
+    passes_more = error is not None and error.passed_tests > episode.passed_tests
+    return has_run and not (has_new_variable or is_other_install or retry.moved or passes_more)
 
 
 def _has_failed(run: Run, retry: Retry) -> bool:
@@ -181,7 +201,7 @@ def _stayed(episode: Episode, run: Run, retry: Retry, timeline: Timeline, moment
     )
     if not got_further:
         episode.no_effect.append([episode.last_seen_at, moment])
-    if shown and shown not in episode.failed_forms:
+    if shown and shown not in episode.failed_forms and not _is_another_view(episode, retry, run.error):
         episode.failed_forms = [*episode.failed_forms, shown][-MAX_ATTEMPTS:]
     episode.times += 1
     episode.calls = run.call - episode.first_call + 1

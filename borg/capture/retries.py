@@ -30,6 +30,8 @@ IDLE_PREFIX = (
 )
 HAS_SUBCOMMANDS = {*goals.TASK_RUNNERS, *goals.PACKAGE_MANAGERS, "git", "gh", "docker", "kubectl", "ruff", "biome"}
 MAX_CHANGED_WORDS = 4
+# Errors that running the command in another folder may cure.
+ELSEWHERE = (symptoms.MISSING, symptoms.WRONG_FOLDER, symptoms.NOT_STARTED)
 
 
 class Line(NamedTuple):
@@ -90,6 +92,8 @@ def covers(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
 def essential(part: Part) -> list[str]:
     """The arguments that decide what the command does."""
     words = [word.removeprefix("./") or word for word in part.arguments if not re.match(COSMETIC, word)]
+    if part.program == "git" and "commit" in words[:3]:  # Its message is often reworded between two attempts.
+        words = [word for word in words if word.startswith("-") or word == "commit"]
     is_script_runner = part.program in ("npm", "pnpm", "yarn", "bun") and words[:1] == ["run"]
     return words[1:] if is_script_runner and part.program != "bun" else words
 
@@ -107,13 +111,18 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
     if covers(old, new, tests):
         dropped = set(essential(old)) - set(essential(new))
         was_wrong = symptoms.shows(symptoms.WRONG_USAGE, error) and any(_names(error, word) for word in dropped)
-        return Retry([new], corrected=was_wrong or launch(old) != launch(new) or _is_requoted(old, new, error))
+        lacks_launcher = symptoms.missing_program(error) in set(old.prefix) - set(new.prefix)
+        starts_differently = lacks_launcher or launch(old) != launch(new)
+        return Retry([new], corrected=was_wrong or starts_differently or _is_requoted(old, new, error))
     if _is_same_check_by_another_name(old, new, error):
-        return Retry([new])
+        return Retry([new], corrected=not symptoms.shows(symptoms.ASSERTION, error))
+    if _starts_the_same_check(old, new, error):
+        return Retry([new], corrected=True)
     corrects = _corrects_arguments if old.program == new.program else _replaces_program
     if corrects(old, new, error) or _changes_wrapper(old, new, error):
         return Retry([new], corrected=True)
-    return Retry([new], corrected=True, is_guess=True) if _has_same_subject(old, new, error) else None
+    is_guess = _has_same_subject(old, new, error) or _runs_the_same_tests(old, new, error)
+    return Retry([new], corrected=True, is_guess=True) if is_guess else None
 
 
 def _placed(retry: Retry, failed: Attempt, line: Line, error: str) -> Retry | None:
@@ -128,7 +137,7 @@ def _placed(retry: Retry, failed: Attempt, line: Line, error: str) -> Retry | No
     )
     if is_same_place:
         return retry
-    may_be_elsewhere = symptoms.shows(symptoms.MISSING, error) or symptoms.shows(symptoms.WRONG_FOLDER, error)
+    may_be_elsewhere = any(symptoms.shows(kind, error) for kind in ELSEWHERE)
     return retry._replace(corrected=True, moved=True) if new.folder and may_be_elsewhere else None
 
 
@@ -173,6 +182,24 @@ def _is_same_check_by_another_name(old: Part, new: Part, error: str) -> bool:
     return old.program in goals.TASK_RUNNERS and symptoms.mentions(error, new.program)
 
 
+def _starts_the_same_check(old: Part, new: Part, error: str) -> bool:
+    """The check never started, and now does: `pnpm --filter web test a.test.ts` after "No test files found"."""
+    goal = goals.goal_of(old)
+    if goal not in (*goals.CHECKS, goals.BUILD) or goals.goal_of(new) != goal or roles.reformats(new):
+        return False
+    if roles.role(new) == roles.QUERY or not symptoms.shows(symptoms.NOT_STARTED, error):
+        return False
+    before, after = ({file_name(word).partition(".")[0] for word in _targets(part)} for part in (old, new))
+    selects_tests = {word for word in _selectors(new) - _selectors(old) if not word.startswith("--filter")}
+    return not selects_tests and (not before or not after or bool(before & after))
+
+
+def _runs_the_same_tests(old: Part, new: Part, error: str) -> bool:
+    """`vitest run a.test.ts` after `jest a.test.ts`."""
+    is_other_runner = old.program != new.program and goals.goal_of(old) == goals.TEST == goals.goal_of(new)
+    return is_other_runner and _is_no_narrower(old, new) and not symptoms.shows(symptoms.ASSERTION, error)
+
+
 def _changes_wrapper(old: Part, new: Part, error: str) -> bool:
     """`yarn test` after `slim yarn test`, or the other way round."""
     before, after = ([part.program, *essential(part)] for part in (old, new))
@@ -194,7 +221,7 @@ def _replaces_program(old: Part, new: Part, error: str) -> bool:
     if missing and missing not in (file_name(old.path), old.program, *old.prefix[:1]):
         return False  # What is missing is something that the program needs.
     if goal != goals.RUN:
-        return goal == goals.goal_of(new) and not roles.reformats(new)
+        return goal == goals.goal_of(new) and not roles.reformats(new) and _selectors(new) <= _selectors(old)
     before, after = essential(old), essential(new)
     has_same_arguments = roles.role(old) == roles.role(new) and bool(before) and before == after[-len(before) :]
     return has_same_arguments or old.plain.replace("-", " ") == new.plain.replace("-", " ")
@@ -260,7 +287,8 @@ def _has_same_subject(old: Part, new: Part, error: str) -> bool:
     if symptoms.shows(symptoms.TRANSIENT, error) or _only_asks(old) != _only_asks(new):
         return False
     before, after = (_subject(part) for part in (old, new))
-    return before != after and bool(set(re.findall(r"\b\d{3,}\b", before)) & set(re.findall(r"\b\d{3,}\b", after)))
+    numbers = re.findall(r"\b\d{3,}\b", before)
+    return before != after and bool(numbers) and numbers[-1] in after
 
 
 def _subject(part: Part) -> str:

@@ -130,6 +130,12 @@ def _is_raised_in_a_dependency(seed: Seed, failure: Failure, _root: str) -> bool
     return not re.search(rf"{IN_DEPENDENCY}|(?i:dependenc)", seed.text)
 
 
+def _misses_the_projects_own_module(_seed: Seed, failure: Failure, root: str) -> bool:
+    """Installing a package of that name would hide the code that the agent is working on."""
+    missed = re.findall(r"No module named '?(\w+)", failure.log)
+    return any(os.path.isdir(os.path.join(root, folder, name)) for name in missed for folder in ("", "src"))
+
+
 def _quotes_another_kind_of_value(seed: Seed, failure: Failure, _root: str) -> bool:
     """'docs/plan.md' is a file, while the seed's 'HEAD~1' is not."""
     kinds = [
@@ -145,5 +151,6 @@ OBJECTIONS: tuple[tuple[str, Callable[[Seed, Failure, str], bool]], ...] = (
     ("it is about another ecosystem", _is_for_another_ecosystem),
     ("it is about a later version", _is_for_a_later_version),
     ("the error is in a dependency", _is_raised_in_a_dependency),
+    ("the missing module is the project's own", _misses_the_projects_own_module),
     ("the error quotes another kind of value", _quotes_another_kind_of_value),
 )

@@ -21,6 +21,11 @@ WRONG_USAGE = (
     r"|couldn't find a script|no task \S+ found|cannot be directly executed|did not match any file|^usage: "
     r"|is not a \S+ command|required (?:flag|option|argument)|arguments are required"
 )
+# A task runner or a test runner found nothing to do with the command as it was given.
+NOT_STARTED = (
+    r"(?i)no tests? (?:files )?found|did not match any test files|missing script|(?:script|command) \S* ?not found"
+    r"|couldn't find a script|is configured to use|could not find task|no projects matched"
+)
 BLOCKED = (
     r"(?i)permission denied|not permitted|read-only file system|EACCES|EPERM|no such host|could not resolve host"
     r"|error connecting|network is unreachable|name resolution|ENOTFOUND|EAI_AGAIN|sandbox"
@@ -80,15 +85,15 @@ def is_environmental(error: str) -> bool:
 
 
 def cannot_start(error: str) -> bool:
-    return bool(missing_program(error)) or shows(WRONG_USAGE, error)
+    return bool(missing_program(error)) or shows(WRONG_USAGE, error) or shows(NOT_STARTED, error)
 
 
 def missing_program(error: str) -> str:
     """The program in "bash: pytest: command not found" and its like."""
     found = re.search(
         r"(?m)command not found: (\S+)|([^\s:]+): (?:command )?not found$|'([^\s']+)' is not recognized"
-        r"|^\S*python[\d.]*: No module named ([\w.]+)$|^\S*sh: (?:line \d+: )?(\S+): No such file"
-        r"|:\d+: no such file or directory: (\S+)",
+        r"|^\S*python[\d.]*: No module named ([\w.]+)$|^\S*sh: (?:line \d+: )?(?!cd:)(\S+): No such file"
+        r"|(?<!cd):\d+: no such file or directory: (\S+)",
         error,
     )
     return next(filter(None, found.groups())) if found else ""

@@ -7,6 +7,7 @@ from borg import project
 from borg.capture import hints, recipes
 from borg.capture.episode import Episode
 from borg.capture.events import Start
+from borg.capture.files import is_in_repository
 from borg.capture.lesson import Lesson, learn, trace_of
 from borg.capture.reach import MAY_BE_CONFIRMED_ELSEWHERE
 from borg.capture.rejections import Rejection
@@ -79,9 +80,8 @@ def marks_of(start: Start, episode: Episode) -> list[str]:
 
 def project_of_run(workspace: Workspace, start: Start, folder: str = "") -> dict[str, str]:
     """The project of the folder in which a command ran, or else of the conversation."""
-    is_in_repository = bool(folder) and (project.project_root(folder) / ".git").exists()
     return project.project_of_run(
-        folder if is_in_repository else start.cwd,
+        folder if is_in_repository(folder) else start.cwd,
         workspace.scrubber,
         workspace.home,
         remote=start.remote,

@@ -11,6 +11,7 @@ from borg.capture.cleaning import cleaner, owners
 from borg.capture.engine import Engine, Progress
 from borg.capture.episode import Episode
 from borg.capture.events import Start, Step
+from borg.capture.files import is_in_repository
 from borg.config import read_config, scrub_patterns
 from borg.errors import BorgError, NotFound, StorageError
 from borg.scrub import Scrubber
@@ -122,7 +123,7 @@ class LiveCapture:
             with suppress(NotFound):  # It was forgotten in the meantime.
                 self._session.rate(helped, trace_id=trace_id, weight=OUTCOME_WEIGHT)
         if may_expire:
-            workspace = self._session.open(progress.location, seeds=False)
+            workspace = self._session.open(self._project_folder(progress.location), seeds=False)
             known_failures.expire(workspace.database, workspace.caller.project_id, progress.passed)
         return "".join([self._close(state, episode) for episode in progress.closed])
 
@@ -130,7 +131,7 @@ class LiveCapture:
         from borg.service.capture import episodes
         from borg.service.experiment import holdout
 
-        workspace = self._session.open(episode.location, seeds=False)
+        workspace = self._session.open(self._project_folder(episode.location), seeds=False)
         may_ask = self._entry_point != EntryPoint.RUN and not state.get("has_asked") and not workspace.withheld
         closed = episodes.close(workspace, self._start, episode, may_ask=may_ask)
         holdout.note_outcome(workspace, episode.error_key, episode.cleared, episode.calls)
@@ -154,7 +155,7 @@ class LiveCapture:
         hints = hints_for(
             Session(caller, self._session.home),
             failure,
-            progress.location or self._start.cwd,
+            self._project_folder(progress.location),
             was_given=lambda trace_id: not repeats and self._for_thread(trace_id) in state.get("given", []),
         )
         if not hints:
@@ -166,6 +167,9 @@ class LiveCapture:
                 if not episode.rule or hint.rule == episode.rule:
                     episode.hint_id, episode.hint_fix = hint.trace_id, hint.fix[:MAX_KEPT_FIX]
         return text_of(hints)
+
+    def _project_folder(self, location: str) -> str:
+        return location if is_in_repository(location) else self._start.cwd
 
     def _for_thread(self, name: str) -> str:
         """A subagent has not seen what its parent was told."""

@@ -242,3 +242,54 @@ def test_a_seed_must_agree_with_the_failure(seed, command, log, objection):
     usual = seed_fit.Seed("python", "Importing yaml", "No module named 'yaml'", NO_YAML, "Install PyYAML.", 0.99)
     failure = failures.of_command(parse(command), log)
     assert seed_fit.objection_to(usual._replace(**seed), failure, PROJECT) == objection
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "working", "again"),
+    [
+        ("timeout 60 npm test", "zsh:1: command not found: timeout", "npm test", "timeout 5 node a.js"),
+        ("pnpm test", "ERROR This project is configured to use yarn", "yarn test", "pnpm test src"),
+        ("npm test", "error: EPERM: operation not permitted, open '.cache'", "npx vitest run", ""),
+        ("vitest web/a.test.ts", "No test files found, exiting with code 1", "pnpm --filter web test a.test.ts", ""),
+        ("vitest web/a.test.ts", "No test files found, exiting with code 1", "cd web && vitest a.test.ts", ""),
+    ],
+)
+def test_another_way_to_start_a_check_is_a_detour(failed, error, working, again):
+    output = f"> vitest\n{error}"
+    told((failed, output, 1), ok(working, "3 passed"))
+    assert f"Run `{working}` instead" in told((again or failed, output, 1))
+
+
+def test_a_failing_check_that_is_looked_at_under_another_name_is_no_detour():
+    summary, detail = f"> jest\n{LEAP}", f"E   ImportError: no zone file\n{LEAP.replace('60 != 61', 'no zone')}"
+    told(("npm test", summary, 1), ("npx jest --ci", detail, 1), ok("npm i tzdata"), ok("npx jest --ci", "212 passed"))
+    assert kinds() == ["fix"]
+
+
+def test_a_fresh_checkout_is_known_whichever_tool_it_misses_first():
+    told(("bun run lint", "$ biome check\nbash: biome: command not found", 127), ok("bun install"), ok("bun run lint"))
+    assert "bun install" in told(("bun run typecheck", "$ tsc\nbash: tsc: command not found", 127))
+    assert told(("bun run typecheck", "bash: bun: command not found", 127)) == ""
+
+
+def test_a_rule_is_learned_from_a_commit_hook():
+    _, findings, _ = eslint("src/a.ts", ("no-var", "Unexpected var"))
+    told(("git commit -m 'Add'", findings, 1), ("edit", "src/a.ts", "var n", "let n"), ok("git commit -m 'Add n'"))
+    assert "let n" in told(eslint("src/b.ts", ("no-var", "Unexpected var")))
+
+
+def test_type_errors_that_are_there_without_the_change_are_a_known_failure():
+    old = "src/old.ts(3,1): error TS2322: Type 'string' is not assignable to type 'number'."
+    work = ("edit", "src/new.ts", "a", "b")
+    told(work, ("npx tsc", old, 2), ok("git stash"), ("npx tsc", old, 2), ok("git stash pop"))
+    assert "src/old.ts" in told(work, ("npx tsc", f"src/new.ts(1,1): error TS2304: Cannot find name 'b'.\n{old}", 2))
+
+
+def test_a_path_from_the_root_while_the_shell_is_in_a_subfolder_is_one_habit():
+    with Borg() as borg:
+        with borg.conversation(project_path=PROJECT) as first:
+            first.command("cd apps/web && ls", "(eval):cd:1: no such file or directory: apps/web", 1, cwd="apps/web")
+            first.command("ls", "src", 0, cwd="apps/web")
+        later, error = borg.conversation(project_path=PROJECT), "fatal: pathspec 'apps/a.ts' did not match any files"
+        assert later.command("git add apps/a.ts", error, 128) == ""
+        assert "absolute path" in later.command("git add apps/a.ts", error, 128, cwd="apps/api")

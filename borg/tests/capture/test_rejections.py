@@ -13,7 +13,7 @@ CART = edit("shop/cart.py", "row['id']", "row['sku']")
 TYPE_ERROR = "a.ts(3,1): error TS2322: Type 'string' is not assignable to type 'number'."
 ENGINE = 'error shop@1.0.0: The engine "node" is incompatible with this module.'
 UNCHECKED = "db.go:41:14: Error return value is not checked (errcheck)\n\trows.Close()\n\t^\n1 issues:"
-IN_LIBRARY = traceback("ImproperlyConfigured: settings are not configured", file="/opt/site-packages/web/conf.py")
+IN_LIBRARY = traceback("ImproperlyConfigured: call settings.configure() first", file="/opt/site-packages/web/conf.py")
 UNSEEN_EDIT = "python - <<'EOF'\nopen('shop.cfg', 'w').write('a')\nEOF"
 CORRUPT = "error: the ledger index is corrupt"
 
