@@ -137,7 +137,7 @@ def _fix(facts: Facts) -> Lesson:
 def _for_any_script(lesson: Lesson, episode: Episode, fix: Explanation) -> Lesson:
     """A throwaway script is rewritten freely, and names its things anew each time.
 
-    So its edit is believed if it adds a name that the error asks for, or when another conversation's edit adds the same call.
+    So its edit is believed if it adds a name that the error asks for, or once another conversation adds the same call.
     """
     added = "\n".join(line for edit in fix.edits for line in edit.lines("+") or [edit.text])
     message = re.sub(r"\S*__\w+|'[^']*'|^\S+: ", "", episode.headline)  # Without the names that the script made up.
