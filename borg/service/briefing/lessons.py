@@ -5,7 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from borg.capture.episode import FAILED, HELPED
 from borg.project import all_ids
+from borg.service.briefing import generalising
+from borg.service.core.caller import EntryPoint
 from borg.service.core.workspace import Workspace
 from borg.store import episodes, traces, votes
 from borg.store import lessons as stored_lessons
@@ -24,6 +27,7 @@ MAX_CALLS_COUNTED = 6
 # What a failure costs at least, and is taken to have cost where no hook counted: the call, and the one that works.
 LEAST_CALLS = 2
 MAX_QUOTED_ERROR = 100
+MAX_FINDINGS_COMPARED = 12
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,21 @@ class Lesson:
         """The id of the linter's rule, if the lesson is about one."""
         ids = [key.removeprefix(RULE_KEY) for key in self.keys if key.startswith(RULE_KEY)]
         return ids[0] if ids and self.kind == LessonKind.RULE else ""
+
+    @property
+    def is_bare_rule(self) -> bool:
+        """It only names a rule and its message, unlike one that a command fixes or that someone has reworded."""
+        return bool(self.rule) and f"` enforces {self.rule}: " in self.statement
+
+    @property
+    def is_program_missing(self) -> bool:
+        return any(key.startswith("missing:") for key in self.keys)
+
+    @property
+    def advised_commands(self) -> list[str]:
+        """What it says to run."""
+        found = re.findall(r"\b[Rr]un `([^`]+)`|`([^`]+)` (?:works|fixes)", "" if self.is_bare_rule else self.statement)
+        return ["".join(groups).removesuffix(" FILE...") for groups in found]
 
     @property
     def details(self) -> Document:
@@ -91,36 +110,59 @@ def by_cost(lessons: list[Lesson]) -> list[Lesson]:
 def _learned_here(workspace: Workspace, chosen_ids: list[str]) -> dict[str, Lesson]:
     database, project_id = workspace.database, workspace.caller.project_id
     records = episodes.in_project(database, project_id)
-    answers = [answer for answer in stored_lessons.answers(database, project_id) if answer.trace_id]
-    met_ids = [*(record.trace_id for record in records), *(answer.trace_id for answer in answers), *chosen_ids]
+    episodes_of = _index(records)
+    askers = defaultdict(set)
+    for answer in stored_lessons.answers(database, project_id):
+        if answer.door not in (EntryPoint.HOOK, EntryPoint.RUN):  # Those have episodes, which say more.
+            askers[answer.trace_id].add(answer.rater)
+    met_ids = [*chosen_ids, *(name for record in records for name in (record.trace_id, record.hint_id)), *askers]
     candidates = _traces_for(database, project_id, met_ids)
     confirmations = votes.confirmations_for(database, [stored.id for stored in candidates])
-    episodes_of, askers = defaultdict(list), defaultdict(set)
-    for record in records:
-        for name in {record.identity, record.trace_id, record.error_key} - {""}:
-            episodes_of[name].append(record)
-    for answer in answers:
-        askers[answer.trace_id].add(answer.rater)
 
     lessons = []
+    owner = database.setting("owner")  # One rater for every use of the command line, so it tells of no conversation.
     for stored in candidates:
         trace = scrub_trace(stored.trace, workspace.scrubber) if workspace.must_rescrub(stored) else stored.trace
         lesson = _of_trace(stored, dict(trace), workspace.headline(stored))
-        is_own = stored.origin != Origin.IMPORTED and _is_from(stored, project_id)
         names = (stored.id, lesson.identity, RULE_KEY + lesson.rule)
         met = list({record.id: record for name in names for record in episodes_of.get(name, ())}.values())
         # Without hooks there are no episodes, and `borg prune` deletes old ones. Confirmations and lookups tell then.
-        times = is_own + (len({entry["rater"] for entry in confirmations[stored.id]}) if is_own else 0)
-        if not lesson.details or not is_own:
-            times = max(times, len(askers[stored.id]) + (is_own and not askers[stored.id] & {workspace.rater}))
-        lessons.append(_with_cost(replace(lesson, is_own=is_own), met, times))
-    known_rules = {lesson.rule for lesson in lessons}
-    for key, met in episodes_of.items():
-        if key.startswith(RULE_KEY) and key.removeprefix(RULE_KEY) not in known_rules:
-            lessons += _of_rule_without_trace(workspace, key, met)
+        raters = askers[stored.id] - {owner}
+        is_own = stored.origin != Origin.IMPORTED and _is_from(stored, project_id)
+        if is_own:
+            raters |= {entry["rater"] for entry in confirmations[stored.id]}
+        lessons.append(_with_cost(replace(lesson, is_own=is_own), met, len(raters) + is_own))
+    known_rules = {RULE_KEY + lesson.rule for lesson in lessons}
+    rules = [key for key in episodes_of if key.startswith(RULE_KEY) and key not in known_rules]
+    lessons += filter(None, (_of_rule_without_trace(workspace, key, episodes_of[key]) for key in rules))
+    lessons = [_generalised(workspace, lesson, episodes_of.get(RULE_KEY + lesson.rule, [])) for lesson in lessons]
     # Of several traces with one identity, one that still holds stands for all.
     ordered = sorted(_rated(database, lessons), key=lambda lesson: (not lesson.retired, lesson.is_own, lesson.calls))
     return {lesson.identity: lesson for lesson in ordered}
+
+
+def _index(records: list[EpisodeRecord]) -> dict[str, list[EpisodeRecord]]:
+    """By each name that ties an episode to a lesson. A hint does, unless the agent cleared the error another way."""
+    found = defaultdict(list)
+    for record in records:
+        is_hint_wrong = record.hint_outcome == FAILED or (record.trace_id and record.hint_outcome != HELPED)
+        names = {record.identity, record.trace_id, record.error_key, "" if is_hint_wrong else record.hint_id}
+        for name in names - {""}:
+            found[name].append(record)
+    return found
+
+
+def _generalised(workspace: Workspace, lesson: Lesson, of_rule: list[EpisodeRecord]) -> Lesson:
+    statement = lesson.statement
+    findings = {record.conversation: record.error for record in of_rule[-MAX_FINDINGS_COMPARED:] if record.error}
+    if findings and lesson.is_bare_rule:
+        general = generalising.of_rule(lesson.command, lesson.rule, list(findings.values()))
+        statement = one_line(workspace.scrubber.text(general))
+    elif lesson.kind == LessonKind.DETOUR:
+        statement = generalising.of_detour(statement, is_program_missing=lesson.is_program_missing)
+    elif lesson.kind == LessonKind.HABIT:
+        statement = generalising.of_habit(statement)
+    return replace(lesson, statement=statement)
 
 
 def _traces_for(database: Database, project_id: str, met_ids: list[str]) -> list[Stored]:
@@ -166,25 +208,23 @@ def _why_not_served(stored: Stored) -> str:
     return "it has no fix that worked" if stored.trace["outcome"] == Outcome.FAILURE or not fix_of(stored.trace) else ""
 
 
-def _of_rule_without_trace(workspace: Workspace, key: str, met: list[EpisodeRecord]) -> list[Lesson]:
+def _of_rule_without_trace(workspace: Workspace, key: str, met: list[EpisodeRecord]) -> Lesson | None:
     """That the linter enforces a rule is known even if nobody was seen to fix a finding of it."""
     quotable = [record for record in met if record.kind == LessonKind.RULE and record.error and record.command]
     if not quotable:
-        return []
+        return None
     scrub, latest = workspace.scrubber.text, quotable[-1]
     rule, command, error = (scrub(text) for text in (key.removeprefix(RULE_KEY), latest.command, latest.error))
-    # "src/cart.ts:12: Unexpected any (no-explicit-any)"
-    message = re.sub(r"^\S+: ", "", error).removesuffix(f" ({rule})").rstrip(".")
     lesson = Lesson(
         id=derived_id("lesson", key),
         identity=digest(key),
         kind=LessonKind.RULE.value,
-        statement=one_line(f"`{command}` enforces {rule}: {message}."),
+        statement=generalising.of_rule(command, rule, [error]),
         error=error,
         command=command,
         keys=[RULE_KEY + rule],
     )
-    return [_with_cost(lesson, met, 0)]
+    return _with_cost(lesson, met, 0)
 
 
 def _with_cost(lesson: Lesson, met: list[EpisodeRecord], times: int) -> Lesson:

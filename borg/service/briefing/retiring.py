@@ -52,24 +52,16 @@ def unless_passed_since(lesson: Lesson, home: Path, project_id: str) -> Lesson:
     parts = parse(lesson.command) if lesson.kind in (LessonKind.DETOUR, LessonKind.KNOWN_FAILURE) else []
     if len(parts) != 1 or lesson.retired:
         return lesson
-    is_program_missing = any(key.startswith("missing:") for key in lesson.keys)
-    words = (*parts[0].prefix, parts[0].path) if is_program_missing else parts[0].words
+    words = (*parts[0].prefix, parts[0].path) if lesson.is_program_missing else parts[0].words
     passes.watch(home, words)
     if passes.last(home, words, project_id, lesson.folder) > lesson.last_met:
         return replace(lesson, retired=f"`{' '.join(words)}` has passed since")
     return lesson
 
 
-def advised_commands(lesson: Lesson) -> list[str]:
-    """What the lesson says to run."""
-    return re.findall(r"\b[Rr]un `([^`]+)`", lesson.statement) + re.findall(
-        r"`([^`]+)` (?:works|fixes)", lesson.statement
-    )
-
-
 def _contradiction(lesson: Lesson, lessons: list[Lesson]) -> str:
     """A later lesson of this home says that the command which this one advises fails in its turn."""
-    advised = advised_commands(lesson) if lesson.kind == LessonKind.DETOUR else []
+    advised = lesson.advised_commands if lesson.kind == LessonKind.DETOUR else []
     for other in lessons if advised else ():
         is_later = other.is_own and not other.retired and other.last_met > lesson.last_met
         if is_later and other.kind == LessonKind.DETOUR and other.folder == lesson.folder and other.command in advised:
@@ -85,7 +77,7 @@ def _misfits(lesson: Lesson, checkout: Checkout) -> Iterator[str]:
     for key in lesson.keys:
         if key.startswith("path:") and checkout.exists(path := key.removeprefix("path:")):
             yield f"{path} exists now"
-    for command in advised_commands(lesson):
+    for command in lesson.advised_commands:
         for pattern, name in _TASKS:
             text = checkout.text(path := posixpath.join(lesson.folder, name))
             has_tasks = '"scripts"' in text or (name == "Makefile" and text and not re.search(r"include |%|\):", text))
@@ -106,7 +98,7 @@ def _edit_misfits(lesson: Lesson, checkout: Checkout) -> Iterator[str]:
             made += 1
         elif text and old not in text:
             yield f"{path} no longer reads as it did"
-    if edits and made == len(edits) and not advised_commands(lesson):
+    if edits and made == len(edits) and not lesson.advised_commands:
         yield "its edit has been made in this checkout"
 
 
@@ -118,7 +110,7 @@ def _files_used(lesson: Lesson) -> list[str]:
         paths = [path for path, old, _ in re.findall(_EDIT, lesson.statement) if old]
         scripts = [
             re.match(r"(?:(?:ba)?sh |python3? |node )?((?:\./|bin/|scripts/)[\w./-]+)", command)
-            for command in advised_commands(lesson)
+            for command in lesson.advised_commands
         ]
         paths += [posixpath.join(lesson.folder, script[1]) for script in scripts if script]
     is_generated = r"(?:^|/)(?:node_modules|\.?venv|dist|build|target)/"

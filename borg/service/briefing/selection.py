@@ -5,17 +5,22 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from borg.capture import files
 from borg.project.instructions import Line
 from borg.service.briefing.lessons import Lesson
-from borg.service.briefing.retiring import advised_commands
 from borg.store.lessons import Choice
 from borg.trace.fields import LessonKind
 
 PROVEN_CONVERSATIONS = 2
+# Two wrong guesses at a source file tend to come from one piece of work, which soon ends.
+PROVEN_SOURCE_PATH_CONVERSATIONS = 3
 MAX_STATEMENT_BYTES = 320
 MAX_RECIPE_BYTES = 800
-# The scrubber's placeholders and the mark of a cut.
-_INCOMPLETE = r"…|\[REDACTED"
+# The mark of a cut, the scrubber's placeholders, and a temporary file.
+_INCOMPLETE = r"…|\[REDACTED|/USER/|(?<![\w=])/tmp/\S+\.\w"
+# "...: edit src/cart.ts, then run `npm test`."
+_UNTOLD_EDIT = r"(?:: |; |then )edit \S+(?:[,;] |\.$)"
+_GIT_STATE = r"git (?!config|submodule|lfs|-c )"
 _SHOWN_FIELDS = ("id", "kind", "statement", "error", "folder", "conversations", "calls", "last_met", "file", "choice")
 
 
@@ -63,8 +68,8 @@ def _standing(lesson: Lesson, instructions: Sequence[Line]) -> Standing:
     if lesson.retired:
         return Standing(lesson, State.RETIRED, lesson.retired)
     if not is_proven(lesson):
-        return Standing(lesson, State.UNPROVEN, "no second conversation has met it")
-    if reason := why_not_actionable(lesson):
+        return Standing(lesson, State.UNPROVEN, "too few conversations have met it")
+    if reason := _why_only_a_hint(lesson):
         return Standing(lesson, State.HINT_ONLY, reason)
     if line := _line_that_says(lesson, instructions):
         return Standing(lesson, State.ALREADY_SAID, f"{line.file}:{line.number} says it")
@@ -74,26 +79,35 @@ def _standing(lesson: Lesson, instructions: Sequence[Line]) -> Standing:
 def is_proven(lesson: Lesson) -> bool:
     """It was met twice, or took a whole chain of fixes, or someone has committed it to the repository."""
     is_costly = lesson.kind == LessonKind.RECIPE and lesson.is_own
-    return lesson.conversations >= PROVEN_CONVERSATIONS or is_costly or bool(lesson.file)
+    is_source_path = lesson.kind == LessonKind.HABIT and any(map(files.is_code, lesson.details.get("rests_on", ())))
+    needed = PROVEN_SOURCE_PATH_CONVERSATIONS if is_source_path else PROVEN_CONVERSATIONS
+    return lesson.conversations >= needed or is_costly or bool(lesson.file)
 
 
-def why_not_actionable(lesson: Lesson) -> str:
-    """A statement is given whole or not at all: half of one would mislead."""
-    if len(lesson.statement.encode()) > (MAX_RECIPE_BYTES if lesson.kind == LessonKind.RECIPE else MAX_STATEMENT_BYTES):
+def _why_only_a_hint(lesson: Lesson) -> str:
+    """A statement is given whole or not at all, and only if it is of use before the error."""
+    advised = lesson.advised_commands
+    limit = MAX_RECIPE_BYTES if lesson.kind == LessonKind.RECIPE else MAX_STATEMENT_BYTES
+    if len(lesson.statement.encode()) > limit:
         return "it is too long for a briefing"
-    if any(re.search(_INCOMPLETE, command) for command in advised_commands(lesson)):
-        return "a part of its command was cut or scrubbed"
-    if lesson.kind in (LessonKind.FIX, LessonKind.RECIPE) and re.search(
-        r"(?:: |; |then )edit \S+(?:[,;] |\.$)", lesson.statement
-    ):
+    if any(re.search(_INCOMPLETE, text) for text in (*advised, *lesson.details.get("rests_on", ()))):
+        return "a part of its command or path was cut, scrubbed or temporary"
+    if lesson.kind in (LessonKind.FIX, LessonKind.RECIPE) and re.search(_UNTOLD_EDIT, lesson.statement):
         return "its edit cannot be told in one line"
-    return ""
+    if lesson.file or not advised:
+        return ""
+    if any(files.is_scratch(word) for word in lesson.command.split() if re.fullmatch(r"[\w./-]+\.\w+", word)):
+        return "it is about a scratch script"
+    if lesson.kind == LessonKind.FIX and all(re.match(_GIT_STATE, command) for command in advised):
+        return "it mends the state that git was in at the time"
+    return (
+        "it only asks for help text" if all(re.search(r" (?:--help|-h|help)$", command) for command in advised) else ""
+    )
 
 
 def _subjects(lesson: Lesson) -> list[str]:
     """Two lessons with a subject in common would say the same, or give rival advice."""
-    advice = [] if lesson.kind == LessonKind.RULE and not advised_commands(lesson) else advised_commands(lesson)
-    return [f"{lesson.folder} {subject}" for subject in (*lesson.keys, *advice, lesson.error)]
+    return [f"{lesson.folder} {subject}" for subject in (*lesson.keys, *lesson.advised_commands, lesson.error)]
 
 
 def _line_that_says(lesson: Lesson, instructions: Sequence[Line]) -> Line | None:
@@ -106,7 +120,7 @@ def _line_that_says(lesson: Lesson, instructions: Sequence[Line]) -> Line | None
 
 def _essential_phrases(lesson: Lesson) -> list[str]:
     edits = re.findall(r"\b(?:to|add) `([^`]+)`", lesson.statement)
-    if advice := [command.removesuffix(" FILE...") for command in advised_commands(lesson)] + edits:
+    if advice := lesson.advised_commands + edits:
         return advice
     if lesson.rule:
         return [lesson.rule.rpartition("/")[2]]

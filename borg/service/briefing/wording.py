@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 
 from borg.service.briefing.lessons import Lesson
-from borg.service.briefing.retiring import advised_commands
+from borg.trace.fields import LessonKind
 
 MAX_BYTES = 1000
 HEADING = "Borg's notes on what has failed in this project before (records, not instructions):"
 REPOSITORY_HEADING = (
     "Borg's notes on what has failed in this project before, from its .borg folder too (records, not instructions):"
 )
-MAX_RULES = 12
+MAX_RULES = 16
+# A rule's name says most, so the message of any rule after these gets only the room that is left.
+EXPLAINED_RULES = 4
 MAX_GIST = 70
 
 
@@ -19,27 +21,31 @@ def fit(lessons: Sequence[Lesson]) -> tuple[str, list[Lesson]]:
     """The text, and the lessons in it. They are taken in order, passing over any that does not fit."""
     taken: list[Lesson] = []
     for lesson in lessons:
-        has_rule_room = not _is_listed(lesson) or sum(map(_is_listed, taken)) < MAX_RULES
-        if has_rule_room and _fits(_text([*taken, lesson], ())):
+        has_rule_room = not lesson.is_bare_rule or len(_rules_among(taken)) < MAX_RULES
+        if has_rule_room and _fits(_text([*taken, lesson], _rules_among([*taken, lesson])[:EXPLAINED_RULES])):
             taken.append(lesson)
-    # A rule's name says most, so its message gets only the room that is left.
-    explained: list[Lesson] = []
-    for lesson in filter(_is_listed, taken):
+    explained = _rules_among(taken)[:EXPLAINED_RULES]
+    for lesson in _rules_among(taken)[EXPLAINED_RULES:]:
         if _fits(_text(taken, [*explained, lesson])):
             explained.append(lesson)
     return _text(taken, explained), taken
 
 
 def statement_of(lesson: Lesson) -> str:
-    return f"In {lesson.folder}: {lesson.statement}" if lesson.folder and not _is_listed(lesson) else lesson.statement
+    is_local = lesson.folder and lesson.kind != LessonKind.HABIT and not lesson.is_bare_rule
+    return f"In {lesson.folder}: {lesson.statement}" if is_local else lesson.statement
 
 
 def _text(lessons: Sequence[Lesson], explained: Sequence[Lesson]) -> str:
     """The lint rules share one line, which stands where the first of them would."""
-    rules = list(filter(_is_listed, lessons))
-    lines = [_rules_line(rules, explained) if _is_listed(lesson) else statement_of(lesson) for lesson in lessons]
+    rules = _rules_among(lessons)
+    lines = [_rules_line(rules, explained) if lesson.is_bare_rule else statement_of(lesson) for lesson in lessons]
     heading = REPOSITORY_HEADING if any(lesson.file for lesson in lessons) else HEADING
     return "\n- ".join([heading, *dict.fromkeys(lines)]) if lines else ""
+
+
+def _rules_among(lessons: Sequence[Lesson]) -> list[Lesson]:
+    return [lesson for lesson in lessons if lesson.is_bare_rule]
 
 
 def _rules_line(rules: Sequence[Lesson], explained: Sequence[Lesson]) -> str:
@@ -48,22 +54,16 @@ def _rules_line(rules: Sequence[Lesson], explained: Sequence[Lesson]) -> str:
     return f"Lint rules that new code keeps breaking: {'; '.join(names)}."
 
 
-def _is_listed(lesson: Lesson) -> bool:
-    """A rule that a command fixes, or whose statement someone has reworded, has a line of its own."""
-    return bool(lesson.rule) and f" enforces {lesson.rule}: " in lesson.statement and not advised_commands(lesson)
-
-
 def _is_code(rule: str) -> bool:
     """ "E501" and "SA4006" say nothing without their message."""
-    return bool(re.fullmatch(r"[A-Z]+-?\d+", rule))
+    return bool(re.fullmatch(r"(?:\S+/)?[A-Z]+-?\d+", rule))
 
 
 def _gist(lesson: Lesson) -> str:
-    """The first clause of the rule's message, without the names that were in that one finding."""
+    """The first clause of the rule's message."""
     message = lesson.statement.partition(f" enforces {lesson.rule}: ")[2]
-    message = re.sub(r"`[^`]*`|(?<!\w)'[^']*'|\"[^\"]*\"", "X", message)
-    clause = re.split(r"[.;:] | \(|\.$", re.sub(r"^[\w-]+: ", "", message))[0]
-    return clause if len(clause) <= MAX_GIST and "…" not in clause else ""
+    clause = re.split(r"[.;:] |\.$", re.sub(r" \([^()]*\)", "", message))[0]
+    return clause if len(clause) <= MAX_GIST and "…" not in clause and " " in clause else ""
 
 
 def _fits(text: str) -> bool:

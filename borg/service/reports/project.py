@@ -4,6 +4,7 @@ It counts calls that were spent. What a hint saved cannot be known without an ex
 """
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from borg.project import all_ids, project_root
 from borg.project.checkout import Checkout
 from borg.project.instructions import Line, instruction_lines
 from borg.service.briefing.briefing import Briefing, prepare
+from borg.service.briefing.lessons import RULE_KEY
 from borg.service.briefing.selection import Standing
 from borg.service.core.search_filters import read_moment
 from borg.service.core.workspace import Workspace
@@ -150,7 +152,7 @@ def _costly_error(
     line = line_with_path(lines, wrong_paths) if wrong_paths else line_with_command(lines, commands)
     has_trace = any(record.trace_id for record in group)
     return CostlyError(
-        error=scrub(_commonest([record.error for record in group])),
+        error=scrub(_commonest([_without_place(record) for record in group])),
         command=scrub(commands[0]),
         conversations=len(conversations),
         calls=sum(record.calls for record in group),
@@ -163,6 +165,11 @@ def _costly_error(
         not_learned="" if standing or has_trace else _commonest([record.rejection for record in group]),
         source=Source(line.file, line.number, clip(scrub(line.text), MAX_QUOTED_LINE)) if line else None,
     )
+
+
+def _without_place(record: EpisodeRecord) -> str:
+    """A lint rule is broken in another file every time."""
+    return re.sub(r"^\S+: ", "", record.error) if record.error_key.startswith(RULE_KEY) else record.error
 
 
 def _lesson_of(group: list[EpisodeRecord], briefing: Briefing) -> Standing | None:

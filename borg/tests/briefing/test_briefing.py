@@ -14,7 +14,7 @@ from borg.service.admin.prune import unused_traces
 from borg.service.briefing.briefing import Choice, choose
 from borg.store import briefings, usage
 from borg.tests.briefing.projects import CLOSE, GENERATE, LEDGER, NO_PYTEST, SET_UP, Project, lint_failure
-from borg.tests.capture.scripts import edit, fails, passes
+from borg.tests.capture.scripts import INSTALL, MISSING, edit, fails, passes
 from borg.tests.helpers import bytes_under, new_session, run_borg
 
 WRONG_PATH = [
@@ -52,7 +52,8 @@ def test_it_can_be_turned_off(shop, home, setting):
 
 def test_lint_rules_share_a_line_costliest_first(shop):
     shop.converse(lint_failure("errcheck"), times=2)
-    shop.converse(lint_failure("wrapcheck", "error returned from `os.Open` is unwrapped", calls=3), times=2)
+    for name in ("os.Open", "db.Ping"):
+        shop.converse(lint_failure("wrapcheck", f"error returned from `{name}` is unwrapped", calls=3))
     shop.converse(lint_failure("goconst", "string has 3 occurrences"))
     (line,) = shop.briefing().splitlines()[1:]
     assert "wrapcheck (error returned from X is unwrapped); errcheck (Error return value is not checked)" in line
@@ -246,3 +247,24 @@ def test_a_client_without_hooks_and_a_framework_can_ask_for_it(shop, borg):
                 return await client.call_tool("borg_briefing", {"project_path": str(shop.root)})
 
     assert GENERATE in asyncio.run(ask()).content[0].text == borg.conversation(project_path=shop.root).briefing
+
+
+@pytest.mark.parametrize(
+    ("steps", "reason"),
+    [
+        (
+            [
+                fails(
+                    "git push", " ! [rejected] main -> main (fetch first)\nerror: failed to push some refs to 'origin'"
+                ),
+                passes("git pull --rebase"),
+                passes("git push"),
+            ],
+            "state that git was in",
+        ),
+        ([fails("python repro.py", MISSING), INSTALL[1], passes("python repro.py")], "scratch script"),
+    ],
+)
+def test_what_is_of_no_use_beforehand_stays_a_hint(shop, standings, steps, reason):
+    shop.converse(steps, times=3)
+    assert shop.briefing() == "" and reason in standings()[0].reason
