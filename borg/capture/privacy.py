@@ -17,6 +17,7 @@ IGNORE_FILE = ".borgignore"
 MAX_RECENT_FOLDERS = 3
 MAX_DEPTH = 64
 MAX_NAME_WORDS = 6
+MAX_WILDCARDS = 8  # in one rule. Each one multiplies the time that a failing match can take.
 # Git knows classes such as [[:digit:]], and pathspec does not. Any other is taken for all of ASCII.
 CHARACTER_CLASSES = {"digit": "0-9", "alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "upper": "A-Z", "lower": "a-z"}
 # A path may be bare, quoted, or have punctuation of its own, so a text is split into words in each of these ways.
@@ -137,6 +138,8 @@ def _patterns(line: str) -> list[str]:
     """The line, and what its writer meant by a spelling that git would pass over: "./data", "data\\raw", an indent."""
     if not line.strip() or line.lstrip().startswith("#"):
         return []
+    if len(re.findall(r"\*+", line)) > MAX_WILDCARDS:
+        raise ValueError("too many wildcards")
     line = re.sub(r"\[:(\w+):\]", lambda name: CHARACTER_CLASSES.get(name[1], " -~"), line)
     meant = re.sub(r"\\(?=[\w*.]|\s*$)", "/", line.strip())
     meant = re.sub(r"^(!?)\./", r"\1/", meant)

@@ -27,7 +27,7 @@ CODEX_CUT_NOTICE = r"\A(?:Warning: truncated output \(.*\n)?Total output lines: 
 GEMINI_FOOTER = r"(?m)^(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*\n?"
 GEMINI_FOOTER_LENGTH = 300
 # "<persisted-output>\nOutput too large (140.5KB). Full output saved to: PATH\n\nPreview (first 2KB):\n..."
-CLAUDE_CODE_PREVIEW = r"(?s)\s*<persisted-output>\n[^\n]*saved to: ([^\n]*)\n\s*Preview[^\n]*\n(.*)"
+CLAUDE_CODE_PREVIEW = r"(?s)\s*<persisted-output>\n[^\n]{0,100}?saved to: ([^\n]*+)\n\s*+Preview[^\n]*+\n(.*)"
 # How people's own shell tools tend to end: "exit code: 1", "[exit code 1]", "Return code: 1".
 STATUS_LINE = r"(?i)\n[\[(]?(?:exit[ _]?code:?|return ?code:?|exit status:) ?=?(-?\d{1,3})[\])]?\s*\Z"
 STATUS_FIELDS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")

@@ -73,3 +73,7 @@ def test_letter_case_is_ignored_where_the_file_system_usually_does(tmp_path, mon
     assert not ignored(tmp_path, "Secret.csv").covers("SECRET.csv") or sys.platform != "linux"
     monkeypatch.setattr(sys, "platform", "darwin")
     assert Ignored(str(tmp_path)).covers("SECRET.csv")
+
+
+def test_a_rule_that_would_take_forever_to_match_covers_everything(tmp_path):
+    assert ignored(tmp_path, "*!" * 80 + "*.py").named_in("!" * 100)

@@ -269,3 +269,8 @@ def test_a_long_log_that_ends_in_a_failure_is_not_taken_for_a_pass(tmp_path, is_
     assert stored() == []
     play([passes(line, "3 passed in 2s")], "s")
     assert len(stored()) == 1
+
+
+def test_a_long_line_that_only_resembles_a_preview_is_plain_output():
+    text = "<persisted-output>\n" + "saved to: x " * 50_000  # This took time in the square of its length.
+    assert from_hook("claude-code", tool_response={"stdout": text}).output == text
