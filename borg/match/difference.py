@@ -10,6 +10,7 @@ from borg.signature.words import FUNCTION_WORDS
 
 Places = list[tuple[int, int]]  # each a token's index in the stored message, and one in the query's
 MAX_SWAPS_IN_A_GAP = 3
+INCIDENTAL = Kind.NUMBER + Kind.PATH
 
 
 @dataclass
@@ -57,7 +58,7 @@ def _distinctive(message: WeightedMessage, stretch: range, other: WeightedMessag
         n
         for n in stretch
         if message.forms[n] not in other.forms
-        and message.kinds[n] not in (Kind.NUMBER, Kind.PATH)
+        and message.kinds[n] not in INCIDENTAL
         and (message.forms[n] not in FUNCTION_WORDS or message.kinds[n] == Kind.QUOTED)
     ]
 

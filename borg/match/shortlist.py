@@ -22,20 +22,18 @@ LEADING_TERMS = 16  # terms come in order of their message's grade
 
 
 @lru_cache(maxsize=1024)
-def _weights(terms: tuple[str, ...], rarity: Rarity) -> tuple[dict[str, float], frozenset[str], float]:
-    """Each term's weight, the leading terms, and the total weight of those."""
-    leading = frozenset(terms[:LEADING_TERMS])
-    return {term: rarity[term] for term in terms}, leading, rarity.total(leading)
+def _total_weight(terms: tuple[str, ...], rarity: Rarity) -> float:
+    return rarity.total(terms)
 
 
-def _overlap(asked: frozenset[str], asked_weight: float, stored: Signature, rarity: Rarity) -> float:
+def _overlap(asked: dict[str, float], stored: Signature, rarity: Rarity) -> float:
     """The mean of two shares: of the stored error's leading terms that the query has, and of the query's terms."""
-    shared = asked.intersection(stored.terms)
+    shared = asked.keys() & stored.terms
     if not shared:
         return 0.0
-    weights, leading, leading_weight = _weights(stored.terms, rarity)
-    of_stored = fsum(map(weights.__getitem__, shared & leading)) / leading_weight
-    return (of_stored + fsum(map(weights.__getitem__, shared)) / asked_weight) / 2
+    leading = stored.terms[:LEADING_TERMS]
+    of_stored = fsum(map(asked.__getitem__, shared.intersection(leading))) / _total_weight(leading, rarity)
+    return (of_stored + fsum(map(asked.__getitem__, shared)) / fsum(asked.values())) / 2
 
 
 def by_resemblance(query: Signature, candidates: Sequence[Candidate], rarity: Rarity) -> list[tuple[int, float]]:
@@ -45,8 +43,8 @@ def by_resemblance(query: Signature, candidates: Sequence[Candidate], rarity: Ra
         described = concepts_in(query.terms)
         scores = [(n, affinity(described, candidate, rarity)) for n, candidate in usable]
     else:
-        asked, weight = frozenset(query.terms), rarity.total(query.terms)
-        scores = [(n, _overlap(asked, weight, candidate.signature, rarity)) for n, candidate in usable]
+        asked = {term: rarity[term] for term in query.terms}
+        scores = [(n, _overlap(asked, candidate.signature, rarity)) for n, candidate in usable]
     return sorted(scores, key=lambda pair: -pair[1])
 
 

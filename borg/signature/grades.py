@@ -85,7 +85,7 @@ def _grade_of_generic_line(text: str, words: list[str]) -> int | None:
         return None if regex(SPECIFIC_CODE).search(text) else BANNER
     if regex(r"g?make(?:\[\d+\])?:\ \*\*\*\ \[").match(text):
         return BANNER
-    if regex(FAILED_TEST).match(text) or regex(FAILED_COMMAND).search(text):
+    if regex(FAILED_TEST).match(text) or ("non-zero" in text and regex(FAILED_COMMAND).search(text)):
         return FAILED_STEP
     if regex(r"fail|FAIL|exit|could\ not\ compile|did\ not\ run|error'?$|CMake\ Error|panicked").search(text):
         bare = regex(NAMES).sub(" ", text)

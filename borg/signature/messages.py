@@ -28,10 +28,8 @@ TEST_OUTPUT_LINES = 30  # how far above a test's verdict its own output is looke
 RUN_PASSED = r"""(?:OK|PASS)(?:$|\ \() | ok\s+\S+\s+[\d(] | test\ result:\ ok
   | (?:=+\ |Tests:\ +)?\d+\ pass(?:ed|ing)(?!.*(?:fail|error))"""
 # The verdict on one test or one file of tests, as Bun, Go, Jest, Mocha, TAP, pytest, unittest and cargo print it.
-TEST_PASSED = r"""\(pass\)\  | ---\ PASS: | [✓✔√]\  | PASS\ +\S | ok(?:\ \d+\ |$) | PASSED\b
-  | \S.*\ (?:PASSED|\.\.\.\ ok)\b"""
-TEST_FAILED = r"""\(fail\)\  | ---\ FAIL: | [✗✕✖×●]\  | FAIL(?:ED)?\b | not\ ok\ \d | _{3,}\s
-  | \S.*\ (?:FAILED|\.\.\.\ FAIL)\b"""
+TEST_PASSED = r"\(pass\)\  | ---\ PASS: | [✓✔√]\  | PASS\ +\S | ok(?:\ \d+\ |$) | PASSED\b"
+TEST_FAILED = r"\(fail\)\  | ---\ FAIL: | [✗✕✖×●]\  | FAIL(?:ED)?\b | not\ ok\ \d | _{3,}\s"
 NOT_A_CONTINUATION = r"[^\s:]++:[\s\d]"  # "note: ...", "main.c:3"
 
 
@@ -147,15 +145,16 @@ def _printed_by_passing_tests(raw_lines: list[str]) -> set[int]:
 
     Lines after a failing verdict are left out, since many runners print a failure's details below it.
     """
+    passed, failed = regex(TEST_PASSED), regex(TEST_FAILED)
     printed: set[int] = set()
     start, after_failure, any_failed = 0, False, False
     for number, raw in enumerate(raw_lines):
         text = raw[: lines.MAX_LINE_CHARS].strip()
-        if regex(TEST_PASSED).match(text):
+        if passed.match(text) or " PASSED" in text or " ... ok" in text:
             if not after_failure:
                 printed.update(range(max(start, number - TEST_OUTPUT_LINES), number))
             start, after_failure = number, False
-        elif regex(TEST_FAILED).match(text):
+        elif failed.match(text) or " FAILED" in text or " ... FAIL" in text:
             after_failure = any_failed = True
     return printed if any_failed else set()
 

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from borg.signature import frames
@@ -159,12 +160,15 @@ def _key(top: Line, messages: dict[str, Message], libraries: tuple[str, ...]) ->
     return _digest("\n".join([*identities, *libraries[:1]]))
 
 
+@lru_cache(maxsize=16384)
+def _terms_of(token: str, kind: str) -> tuple[str, ...]:
+    return () if kind == Kind.NUMBER else parts(token.rpartition("/")[2] if kind == Kind.PATH else token)
+
+
 def _terms(messages: tuple[Message, ...], libraries: tuple[str, ...]) -> tuple[str, ...]:
     found: list[str] = []
     for n, message in enumerate(messages):
-        for token, kind in zip(message.tokens.split(" "), message.kinds, strict=True):
-            if kind != Kind.NUMBER:
-                found += parts(token.rpartition("/")[2] if kind == Kind.PATH else token)
+        found += chain.from_iterable(map(_terms_of, message.tokens.split(" "), message.kinds))
         if n == 0:
             found += stems(" ".join(libraries))
     return tuple(dict.fromkeys(found))[:MAX_TERMS]

@@ -138,7 +138,7 @@ def tokenize(text: str) -> tuple[list[str], str]:
     kinds = []
     for chunk in regex(TOKEN).findall(_normalize(text)):
         for token, kind in _read(chunk):
-            if kind == Kind.NUMBER and tokens and token.isdigit() and token not in "012":
+            if token.isdigit() and kind == Kind.NUMBER and tokens and token not in "012":
                 kind = Kind.CODE if len(token) < 6 and tokens[-1].lower() in BEFORE_CODE else kind
             tokens.append(token)
             kinds.append(kind)
