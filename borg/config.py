@@ -1,19 +1,31 @@
 """Where Borg keeps its state, and the user's settings in `config.toml`."""
 
+from __future__ import annotations
+
 import os
-from pathlib import Path
-from typing import Any
 
 from borg.errors import InvalidInput, StorageError
+
+# The hook for a prompt imports this module, and these would add a quarter to its time.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Any
 
 CONFIG_FILE = "config.toml"
 
 
 def find_home(home: str | os.PathLike[str] | None = None) -> Path:
+    from pathlib import Path
+
+    return Path(home_folder(home))
+
+
+def home_folder(home: str | os.PathLike[str] | None = None) -> str:
     # A trial's run must reach its own copy even through a hook whose command sets BORG_HOME.
     home = home or os.environ.get("BORG_TRIAL_HOME") or os.environ.get("BORG_HOME") or "~/.borg"
     # MCP clients pass `env` without a shell, so a "~" arrives unexpanded.
-    return Path(os.path.abspath(os.path.expanduser(home)))
+    return os.path.abspath(os.path.expanduser(home))
 
 
 def prepare_home(home: Path) -> None:

@@ -5,6 +5,8 @@ to save a compiled pattern, so this saves the arguments that `re` gives its matc
 build of Python, so the file is used only by the very version that wrote it. Without it, patterns compile as usual.
 """
 
+from __future__ import annotations
+
 import _sre
 import marshal
 import os
@@ -13,7 +15,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from typing import Any
+
+TYPE_CHECKING = False  # Every hook imports this module, and the one for a prompt has no other use for `typing`.
+if TYPE_CHECKING:
+    from typing import Any
 
 CACHE_FILE = os.path.join(os.path.dirname(__file__), "regexes.cache")
 _compiler: Any = vars(re)["_compiler"]

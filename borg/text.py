@@ -6,10 +6,10 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from datetime import datetime
     from gzip import GzipFile
 
 # One terminal escape sequence. Repeats are bounded, so that an unfinished sequence cannot swallow the log.
@@ -84,6 +84,8 @@ def _as_uuid(digits: str, version: int) -> str:
     return f"{digits[:8]}-{digits[8:12]}-{version}{digits[13:16]}-a{digits[17:20]}-{digits[20:]}"
 
 
-def timestamp(moment: datetime | None = None) -> str:
+def timestamp(moment: "datetime | None" = None) -> str:
     """UTC in a fixed width, so that stored times sort as text. The default is now."""
+    from datetime import UTC, datetime  # Most hooks need no time, and would pay for this import.
+
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")

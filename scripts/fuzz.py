@@ -86,11 +86,11 @@ def check_transcript(text: str) -> None:
 
 def check_payload(text: str) -> None:
     from borg.capture.fields import record
-    from borg.integrations.hooks import AGENTS, payloads
+    from borg.integrations.hooks import AGENTS, calls, payloads
 
     for agent in AGENTS:
         if payload := payloads.prepared(agent, record(text)):
-            payloads.steps_of(payloads.start_of(agent, payload), payload)
+            calls.steps_of(payloads.start_of(agent, payload), payload)
 
 
 def check_tool_text(text: str) -> None:

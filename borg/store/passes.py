@@ -7,7 +7,6 @@ times. A command is watched once a briefing has been prepared with its lesson.
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 from borg.text import digest, timestamp
@@ -36,6 +35,8 @@ def note(home: Path, words: Sequence[str], project_id: str, folder: str) -> None
 
 def last(home: Path, words: Sequence[str], project_id: str, folder: str) -> str:
     """A timestamp, or "" for never."""
+    from datetime import UTC, datetime
+
     try:
         return timestamp(datetime.fromtimestamp(_path(home, words, project_id, folder).stat().st_mtime, UTC))
     except OSError:

@@ -3,14 +3,19 @@
 Each conversation has a file to which hooks append a line an event, so counting needs neither a lock nor the database.
 """
 
+from __future__ import annotations
+
 import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 from borg.config import open_private, prepare_home
 from borg.text import derived_id, digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
 
 FOLDER = "tallies"
 LIFETIME_SECONDS = 180 * 86_400
@@ -37,6 +42,15 @@ def note_activity(home: Path, conversation: str) -> None:
     _append(home, conversation, "prompt")
 
 
+def renew(home: str, conversation: str) -> bool:
+    """A quicker `note_activity`, which only dates the file anew. False if the conversation has no tally."""
+    try:
+        os.utime(os.path.join(home, FOLDER, derived_id("conversation", conversation)))
+    except OSError:
+        return False
+    return True
+
+
 def note_call(home: Path, conversation: str, call_id: str, *, error_open: bool) -> None:
     """`error_open`: after this call, an error of the conversation has not cleared."""
     _append(home, conversation, "call", digest(call_id)[:12] if call_id else _NO_CALL_ID, error_open)
@@ -60,7 +74,7 @@ def read_tallies(home: Path, active_since: float = 0) -> Iterator[Tally]:
     for entry in _files(home):
         with suppress(FileNotFoundError):
             if entry.stat().st_mtime >= active_since:
-                lines = [line.split() for line in Path(entry).read_text(errors="replace").splitlines()]
+                lines = [line.split() for line in (home / FOLDER / entry.name).read_text(errors="replace").splitlines()]
                 # A full disk can cut a line short.
                 if whole := [line for line in lines if len(line) == 5 and line[0].isdecimal()]:
                     yield Tally(entry.name, whole)

@@ -8,6 +8,7 @@ from borg.errors import InvalidInput
 
 AGENTS = ("claude-code", "codex", "copilot", "cursor", "gemini", "opencode")
 MAX_PAYLOAD_BYTES = 64_000_000
+_MAX_PLAIN_PROMPT_BYTES = 100_000
 
 
 def main(argv: list[str]) -> int:
@@ -32,6 +33,8 @@ def main(argv: list[str]) -> int:
 
 
 def handle(agent: str, data: bytes) -> str:
+    if _is_settled_prompt(data):
+        return ""
     from borg.capture.fields import content, record, string
     from borg.config import find_home
     from borg.integrations.hooks import payloads
@@ -52,10 +55,27 @@ def handle(agent: str, data: bytes) -> str:
         else:
             text = turns.on_prompt(home, start, content(payload.get("prompt")))
     else:
+        from borg.integrations.hooks import calls
         from borg.service.capture import events
 
         if event in payloads.END_EVENTS:
             events.on_end(home, start)
-        elif steps := payloads.steps_of(start, payload):
+        elif steps := calls.steps_of(start, payload):
             text = events.on_steps(home, start, steps, transcript=string(payload, "transcript_path"))
     return json.dumps(payloads.reply(start, payload, text), ensure_ascii=False) + "\n" if text else ""
+
+
+def _is_settled_prompt(data: bytes) -> bool:
+    """A short cut for a prompt in the usual payload. Anything else takes the long way."""
+    if b'"prompt"' not in data or len(data) > _MAX_PLAIN_PROMPT_BYTES:
+        return False
+    try:
+        payload = json.loads(data)
+    except (ValueError, RecursionError):
+        return False
+    match payload:
+        case {"hook_event_name": "UserPromptSubmit" | "BeforeAgent", "session_id": str(name), "prompt": str(text)}:
+            from borg.service.capture import plain_prompts
+
+            return plain_prompts.settle(name, text)
+    return False

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from borg.capture.episode import FAILED, HELPED
 from borg.project import all_ids
@@ -50,28 +51,28 @@ class Lesson:
     keys: Sequence[str] = ()
     trace: Document = field(default_factory=dict, repr=False)  # Empty for a lint rule whose fix was never seen.
 
-    @property
+    @cached_property
     def rule(self) -> str:
         """The id of the linter's rule, if the lesson is about one."""
         ids = [key.removeprefix(RULE_KEY) for key in self.keys if key.startswith(RULE_KEY)]
         return ids[0] if ids and self.kind == LessonKind.RULE else ""
 
-    @property
+    @cached_property
     def is_bare_rule(self) -> bool:
         """It only names a rule and its message, unlike one that a command fixes or that someone has reworded."""
         return bool(self.rule) and f"` enforces {self.rule}: " in self.statement
 
-    @property
+    @cached_property
     def is_program_missing(self) -> bool:
         return any(key.startswith("missing:") for key in self.keys)
 
-    @property
+    @cached_property
     def advised_commands(self) -> list[str]:
         """What it says to run."""
         found = re.findall(r"\b[Rr]un `([^`]+)`|`([^`]+)` (?:works|fixes)", "" if self.is_bare_rule else self.statement)
         return ["".join(groups).removesuffix(" FILE...") for groups in found]
 
-    @property
+    @cached_property
     def details(self) -> Document:
         """The `borg.lesson` object of its trace."""
         return dict(extras(self.trace).get("lesson", {}))

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from borg.capture.shell import parse
@@ -137,5 +138,6 @@ def _settings_of_rule(lesson: Lesson, checkout: Checkout) -> list[str]:
     return sorted({line.strip(" ,\r") for line in lines})
 
 
+@lru_cache(maxsize=1)
 def _linter_settings(checkout: Checkout) -> list[str]:
     return [path for path in checkout.root_files if re.fullmatch(_LINTER_SETTINGS, path) and "cache" not in path]

@@ -38,8 +38,8 @@ def statement_of(lesson: Lesson) -> str:
 
 def _text(lessons: Sequence[Lesson], explained: Sequence[Lesson]) -> str:
     """The lint rules share one line, which stands where the first of them would."""
-    rules = _rules_among(lessons)
-    lines = [_rules_line(rules, explained) if lesson.is_bare_rule else statement_of(lesson) for lesson in lessons]
+    rules_line = _rules_line(_rules_among(lessons), explained)
+    lines = [rules_line if lesson.is_bare_rule else statement_of(lesson) for lesson in lessons]
     heading = REPOSITORY_HEADING if any(lesson.file for lesson in lessons) else HEADING
     return "\n- ".join([heading, *dict.fromkeys(lines)]) if lines else ""
 
@@ -50,12 +50,13 @@ def _rules_among(lessons: Sequence[Lesson]) -> list[Lesson]:
 
 def _rules_line(rules: Sequence[Lesson], explained: Sequence[Lesson]) -> str:
     told = {lesson.id for lesson in explained}
-    names = [f"{x.rule} ({_gist(x)})" if _gist(x) and (x.id in told or _is_code(x.rule)) else x.rule for x in rules]
+    gists = [_gist(lesson) if lesson.id in told or _is_code(lesson.rule) else "" for lesson in rules]
+    names = [f"{lesson.rule} ({gist})" if gist else lesson.rule for lesson, gist in zip(rules, gists, strict=True)]
     return f"Lint rules that new code keeps breaking: {'; '.join(names)}."
 
 
 def _is_code(rule: str) -> bool:
-    """ "E501" and "SA4006" say nothing without their message."""
+    """Codes such as E501 and SA4006 say nothing without their message."""
     return bool(re.fullmatch(r"(?:\S+/)?[A-Z]+-?\d+", rule))
 
 

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from borg.capture.failures import Failure
 
 MAX_PROMPT_CHARS = 200_000
-# Every match of ERROR_LINE has one of these, and testing for them spares most prompts the pattern's compilation.
-_WORDS = ("err", "exception", "fail", "fatal", "panic", "not ", "no such", "no module", "denied", "refused", "cannot")
+# A prompt must have one of these too. Testing for them spares most prompts the pattern's compilation.
+_SIGNS = (
+    "error:|error[|error [|: error|- error|error ts|npm err|err_|exception:|exception [|traceback (|fatal|panic|failed"
+    "|not found|no such|no module|denied|refused|cannot find"
+)
 # How programs word an error, as opposed to people who talk about one.
 ERROR_LINE = (
     r"\w(?:Error|Exception)\b(?: \[\w+\])?: \S|Traceback \(most recent"
@@ -62,10 +65,15 @@ def _as_failure(log: str) -> "Failure":
     return failure._replace(findings=findings.lint_findings(log), tests=findings.failed_tests(log))
 
 
+def may_hold_error(prompt: str) -> bool:
+    lowered = prompt[:MAX_PROMPT_CHARS].lower()
+    return any(sign in lowered for sign in _SIGNS.split("|")) and bool(re.search(ERROR_LINE, prompt[:MAX_PROMPT_CHARS]))
+
+
 def error_in(prompt: str) -> str:
     """The pasted part of the prompt, as far as it can be told from the user's own words, or ""."""
-    lowered = prompt[:MAX_PROMPT_CHARS].lower()
-    if not any(word in lowered for word in _WORDS) or not re.search(ERROR_LINE, prompt := prompt[:MAX_PROMPT_CHARS]):
+    prompt = prompt[:MAX_PROMPT_CHARS]
+    if not may_hold_error(prompt):
         return ""
     for quoted in (r"(?s)```[^\n`]*\n(.*?)(?:```|\Z)", r"`([^`\n]+)`"):
         if found := [text for text in re.findall(quoted, prompt) if re.search(ERROR_LINE, text)]:

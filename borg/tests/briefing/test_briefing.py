@@ -228,6 +228,7 @@ def test_text_that_is_taken_back_leaves_the_cached_briefing(shop, owner, home, s
 @pytest.mark.parametrize("event", ["SessionStart", "UserPromptSubmit"])
 def test_the_usual_start_and_prompt_load_neither_the_store_nor_the_scrubber(shop, event):
     shop.converse(SET_UP, times=2)
+    shop.briefing("new")
     payload = (
         f'{{"hook_event_name": "{event}", "session_id": "new", "cwd": "{shop.root}", "prompt": "Fix the error page"}}'
     )
@@ -235,6 +236,7 @@ def test_the_usual_start_and_prompt_load_neither_the_store_nor_the_scrubber(shop
     done = subprocess.run(command, input=payload, capture_output=True, text=True, check=True)
     assert (GENERATE in done.stdout) == (event == "SessionStart")
     assert not {"sqlite3", "borg.scrub", "borg.signature", "borg.service.session"} & set(done.stderr.split())
+    assert ("borg.service.capture.turns" in done.stderr) == (event == "SessionStart")
 
 
 def test_a_client_without_hooks_and_a_framework_can_ask_for_it(shop, borg):

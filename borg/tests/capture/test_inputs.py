@@ -7,7 +7,7 @@ import pytest
 from borg.capture import cuts, readers
 from borg.capture.events import Command, Edit, Other, ToolCall
 from borg.capture.folders import local_path, starting_folder
-from borg.integrations.hooks import payloads
+from borg.integrations.hooks import calls, payloads
 from borg.tests.capture import formats
 from borg.tests.capture.scripts import INSTALL, PROJECT, hook, passes, payload, play, stored
 
@@ -19,7 +19,7 @@ PATCH = "*** Begin Patch\n*** Update File: a.cfg\n@@\n-x=1\n+x=2\n*** End Patch"
 def from_hook(agent, **fields):
     payload = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "cwd": PROJECT, "tool_use_id": "c1"}
     payload |= {"tool_input": {"command": "make"}} | fields
-    (step,) = payloads.steps_of(payloads.start_of(agent, payload), payload)
+    (step,) = calls.steps_of(payloads.start_of(agent, payload), payload)
     return step
 
 
