@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from borg.capture.folders import local_path
 from borg.integrations.mcp_tools import Tools, build_server
 from borg.service.core.caller import Caller, EntryPoint
+from borg.service.core.home import BRIEF_LOCK_TIMEOUT
 from borg.service.core.reindex import reindex
 from borg.service.core.warm_up import warm_up
 from borg.service.session import Session
@@ -60,6 +61,7 @@ class _SharedSession:
 
     def __init__(self, session: Session) -> None:
         self._session, self._lock, self._was_used = session, threading.Lock(), threading.Event()
+        self._is_reindexed = False
 
     @contextmanager
     def lend(self) -> Iterator[Session]:
@@ -71,16 +73,14 @@ class _SharedSession:
 
     def work_in_background(self) -> None:
         # An agent's first lookup comes long after the start, and should not be the one that loads the seeds.
-        with suppress(Exception):  # The first request meets the same fault, and reports it.
-            with self.lend() as session:
-                warm_up(session.open())
-            while not self._reindex_some():
-                time.sleep(_IDLE_SECONDS)
+        with suppress(Exception), self.lend() as session:  # The first request meets the same fault, and reports it.
+            warm_up(session.open())
         while self._was_used.wait():
             self._was_used.clear()
             time.sleep(_IDLE_SECONDS)
             with self._lock:
                 if not self._was_used.is_set():
+                    self._reindex_some()
                     self._session.home.checkpoint()
 
     def close(self) -> None:
@@ -88,9 +88,15 @@ class _SharedSession:
             os._exit(0)  # Reindexing commits in steps, and the next start carries it on.
         self._session.close()
 
-    def _reindex_some(self) -> bool:
-        with self.lend() as session:
-            return reindex(session.open().database, session.home.path, time.monotonic() + _IDLE_SECONDS)
+    def _reindex_some(self) -> None:
+        """Requests wait for this, so it does not wait for another writer. It tries again after the next request."""
+        if self._is_reindexed:
+            return
+        with suppress(Exception):
+            database = self._session.open().database
+            with database.lock_timeout(BRIEF_LOCK_TIMEOUT):
+                self._is_reindexed = reindex(database, self._session.home.path, time.monotonic() + _IDLE_SECONDS)
+            self._was_used.set()  # Go on with the next step.
 
 
 def _project_folder() -> str | None:

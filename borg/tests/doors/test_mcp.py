@@ -1,8 +1,10 @@
 import asyncio
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 from mcp import Client, StdioServerParameters
 
@@ -91,3 +93,24 @@ def test_broken_unicode_is_answered_and_the_server_exits_when_its_client_goes(bo
         server.stdin.close()
         assert server.wait(60) == 0
     assert reply["result"]["structuredContent"]["status"] == "match"
+
+
+def test_reindexing_after_an_upgrade_holds_up_no_lookup_and_goes_on_once_the_writer_is_done(borg, empty_home):
+    borg.record(YAML_ERROR, YAML_FIX)
+
+    async def conversation(client):
+        async def look_up():
+            result = await asyncio.wait_for(client.call_tool("error_lookup", {"input": YAML_ERROR}), 40)
+            await asyncio.sleep(0.3)  # The server reindexes when it is idle.
+            return result.structured_content["status"]
+
+        assert [await look_up(), await look_up()] == ["match", "match"]
+        writer.execute("ROLLBACK")
+        async with asyncio.timeout(40):
+            while writer.execute("SELECT rules_version FROM traces").fetchall() == [(1,)]:
+                await look_up()
+
+    with closing(sqlite3.connect(empty_home / "borg.db", isolation_level=None)) as writer:
+        writer.execute("UPDATE traces SET rules_version = 1")
+        writer.execute("BEGIN IMMEDIATE")
+        converse(conversation)
