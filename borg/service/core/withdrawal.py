@@ -6,7 +6,7 @@ A withdrawal is first noted in a file, so that one which meets a locked or unrea
 from borg.coherence.conflicts import reconsider
 from borg.service.core import forget
 from borg.service.core.workspace import Workspace
-from borg.store import cache, captures, episodes, lookups, privacy_marks, team_links, traces, votes
+from borg.store import cache, captures, episodes, lookups, privacy_marks, traces, votes
 
 
 def finish_withdrawals(workspace: Workspace, database_url: str) -> None:
@@ -26,10 +26,7 @@ def _withdraw(workspace: Workspace, rater: str) -> None:
         if lookups.erase_text_by(database, rater) + episodes.delete_conversation(database, rater):
             database.schedule_purge()
     cache.clear(workspace.home)
-    made = list(traces.by_ids(database, saved)) if saved else []
-    # Forgetting also retracts a trace from the team, but bars another conversation from finding the same fix.
-    if shared := [name for name in made if team_links.own_places(database, name)]:
-        forget.forget(workspace, shared)
-    if local := [name for name in made if name not in shared]:
-        forget.erase(workspace, local, tombstone=forget.Tombstone.ID, keep_others=True)
+    if made := list(traces.by_ids(database, saved)) if saved else []:
+        # Only their ids are kept out, as another conversation may find the same fix, or may have found it already.
+        forget.erase(workspace, made, forget.Tombstone.ID, retract=True, keep_others=True)
     database.finish_purge()

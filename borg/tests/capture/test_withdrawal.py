@@ -5,11 +5,13 @@ import pytest
 from borg.capture.events import Start
 from borg.errors import StorageError
 from borg.service.capture.withdrawal import withdraw
+from borg.service.team.share import share
 from borg.service.team.sync import sync
 from borg.sharing.settings import TeamSettings, write_team
 from borg.tests.capture.scripts import INSTALL, hook, play, stored
 from borg.tests.helpers import bytes_under, new_session
 from borg.tests.postgres import each_database, postgres_url  # noqa: F401
+from borg.tests.sharing.stand_in import standing_in
 
 
 @pytest.mark.usefixtures("each_database", "ready_home")
@@ -32,3 +34,14 @@ def test_a_withdrawal_that_meets_a_locked_store_waits_and_nothing_is_synced_unti
     assert stored() == []
     assert b"quuxlib" not in bytes_under(empty_home / "withdrawals") + (empty_home / "borg.db").read_bytes()
     assert not any((empty_home / "withdrawals").iterdir())
+
+
+def test_a_shared_trace_is_retracted_and_another_conversations_record_of_it_stays(session, empty_home):
+    play(INSTALL, "private")
+    play(INSTALL, "public")
+    (first,) = stored()
+    with standing_in(empty_home) as server:
+        share(session.open(), first["id"])
+        hook("claude-code", {"hook_event_name": "UserPromptSubmit", "session_id": "private", "prompt": "#private"})
+    assert [request.path for request in server.requests if request.method == "DELETE"] == [f"/v1/traces/{first['id']}"]
+    assert [item["id"] for item in stored()] == [first["borg"]["confirmations"][0]["id"]]
