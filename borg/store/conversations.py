@@ -21,7 +21,7 @@ State = dict[str, Any]
 FOLDER = "conversations"
 DAY = 86_400
 # Idle seconds after which a file goes. A privacy mark holds no text, and must outlast a conversation that is resumed.
-LIFETIMES = {".json": 2 * DAY, ".private": 90 * DAY, ".continued": 90 * DAY, ".marker": 90 * DAY}
+LIFETIMES = {".json": 2 * DAY, ".open": 2 * DAY, ".private": 90 * DAY, ".continued": 90 * DAY, ".marker": 90 * DAY}
 LOCK_TIMEOUT = 3.0  # Seconds that a hook waits for a busy store.
 LOCK_WAIT_SECONDS = 5
 MAX_REMEMBERED = 300
@@ -40,6 +40,16 @@ class Conversation:
     @property
     def exists(self) -> bool:
         return self._path.exists()
+
+    @property
+    def is_writable(self) -> bool:
+        """False in a read-only home, and on a disk too full for another file."""
+        try:
+            self._prepare()
+            with open(self._path, "ab", opener=open_private):
+                return True
+        except OSError:
+            return False
 
     @property
     def idle_seconds(self) -> float:
@@ -140,7 +150,7 @@ def _texts(value: object) -> Iterator[str]:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[State]:
-    with open(path, "a+b", opener=open_private) as file:
+    with open(path, "a+b", buffering=0, opener=open_private) as file:
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         file.seek(0)
         while not _try_lock(file.fileno()):
@@ -159,7 +169,8 @@ def _locked(path: Path) -> Iterator[State]:
             _drop_altered(state, change)
         if (after := json.dumps(state).encode()) != before:
             file.truncate(0)
-            file.write(after)
+            with suppress(OSError):  # On a full disk the open episodes are lost, but the hint still goes out.
+                file.write(after)
 
 
 def _try_lock(descriptor: int) -> bool:

@@ -27,24 +27,29 @@ def mark_private(home: Path, conversation: str, project: Path | None) -> None:
     """Also notes that the conversation is open in this project or, with None, that it may be in any."""
     path, place = _mark(home, conversation, "private"), _place(project) if project else _ANYWHERE
     _create(home, path)
-    with open(path, "r+") as mark:
-        if place not in mark.read():
-            mark.write(f"{place}\n")
+    try:
+        with open(path, "r+") as mark:
+            if place not in mark.read():
+                mark.write(f"{place}\n")
+    except OSError:  # A full disk still has room for an empty file, which stands for any project.
+        _create(home, _mark(home, conversation, "open"))
 
 
 def mark_ended(home: Path, conversation: str) -> None:
     """It stays private, in case it is resumed, but is no longer open anywhere."""
     with suppress(FileNotFoundError, NotADirectoryError):
         os.truncate(_mark(home, conversation, "private"), 0)
+        _mark(home, conversation, "open").unlink()
 
 
 def private_is_open(home: Path, project: Path) -> bool:
     """Whether a private conversation may be open in this folder or one above it."""
     project = Path(os.path.realpath(project))
     places = {_ANYWHERE, *map(_place, (project, *project.parents))}
-    for mark in (home / CONVERSATIONS).glob("*.private"):
+    for mark in (*(home / CONVERSATIONS).glob("*.private"), *(home / CONVERSATIONS).glob("*.open")):
         with suppress(FileNotFoundError):
-            if time.time() - mark.stat().st_mtime < OPEN_SECONDS and places.intersection(mark.read_text().split()):
+            is_recent = time.time() - mark.stat().st_mtime < OPEN_SECONDS
+            if is_recent and (mark.suffix == ".open" or places.intersection(mark.read_text().split())):
                 return True
     return False
 

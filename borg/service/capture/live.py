@@ -1,7 +1,7 @@
 """A live conversation in which something is failing: advances its episodes, and hints, rates and saves."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,10 +75,15 @@ class LiveCapture:
 
     @contextmanager
     def _running(self) -> Iterator[tuple[State, Engine]]:
-        """A private conversation still gets hints, from an engine whose state is thrown away."""
+        """A private conversation still gets hints, from an engine whose state is thrown away.
+
+        So does one in a home that cannot be written, where a `#private` would have left no mark.
+        """
         cwd = self._start.cwd
         clean = cleaner(self._scrubber, owners(cwd, str(Path.home())))
-        with self._conversation.state() as state:
+        is_writable = self._conversation.is_writable
+        self.is_private |= not is_writable
+        with self._conversation.state() if is_writable else nullcontext(State()) as state:
             engine = Engine({} if self.is_private else state, cwd, clean, is_live=not self.is_private)
             try:
                 yield state, engine

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from borg.errors import InvalidInput
+from borg.errors import InvalidInput, StorageError
 from borg.project import project_root
 from borg.search import engine
 from borg.search.documents import author_of
@@ -32,6 +32,7 @@ _HEADLINE_FIELDS = ("id", "source_tier", "error", "created_at", "author")
 _MAX_COUNTED = 2000
 _NEAREST_IN_MEANING = 50
 _ENCODING_SECONDS = 10
+_INDEX_LOCK_SECONDS = 3
 
 
 def search(
@@ -57,12 +58,11 @@ def search(
     scrubbed = workspace.scrubber.text(query)
     ideas = parse(scrubbed)
     idea_count = sum(idea.sign is not Sign.EXCLUDED for idea in ideas)
-    left = engine.index_queued(workspace.database, index_seconds, progress)
+    index_notices = _update_index(workspace, index_seconds, progress)
     matches, notices = _find(workspace, ideas, filters, typos)
     if meaning := meaning_of(scrubbed):
         notices += _add_similar(workspace, meaning, idea_count, matches)
-    if left:
-        notices.append(f"{left:,} traces are not indexed yet; search again to include them.")
+    notices += index_notices
     page = engine.load(workspace.database, matches.ranked[offset : offset + limit])
     results = [
         _with_detail(trace, detail) | {"ideas_covered": matches.covered[key]}
@@ -76,7 +76,7 @@ def search(
         "ideas": idea_count,
         "unmatched": [clip(text, 40) for text in matches.unmatched[:10]],
         "corrected": list(matches.corrections),
-        "corrections": matches.corrections,
+        "corrections": {typo: list(map(workspace.scrubber.text, words)) for typo, words in matches.corrections.items()},
         "notices": notices,
     }
     if offset == 0 and replace(filters, asking_from=None) in (Filters(), Filters(tier="real")):
@@ -109,6 +109,17 @@ def who(workspace: Workspace, subject: str, *, folder: str | None = None) -> lis
         }
         for author, found in sorted(by_author.items(), key=lambda item: -len(item[1]))
     ]
+
+
+def _update_index(workspace: Workspace, seconds: float, progress: Callable[[int], None]) -> list[str]:
+    """Returns a notice if traces are left out. A store that cannot be written now is searched as it is."""
+    database = workspace.database
+    try:
+        with database.lock_timeout(_INDEX_LOCK_SECONDS):
+            left = engine.index_queued(database, seconds, progress)
+    except StorageError as error:
+        return [f"{word_index.queue_length(database):,} traces are left out, as they could not be indexed: {error}"]
+    return [f"{left:,} traces are not indexed yet; search again to include them."] if left else []
 
 
 def _subject_as_search(workspace: Workspace, subject: str, folder: str | None) -> tuple[str, str]:

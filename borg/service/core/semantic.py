@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from borg.config import semantic_model
-from borg.errors import InvalidInput
+from borg.errors import InvalidInput, StorageError
 from borg.search import engine, semantic
 from borg.search.encoder import Encoder, SemanticUnavailable, load_encoder
+from borg.service.core.home import BRIEF_LOCK_TIMEOUT
 from borg.service.core.search_filters import visible_keys
 from borg.service.core.workspace import Workspace
 from borg.store import semantic_index
@@ -53,9 +54,14 @@ def similar(workspace: Workspace, text: str, among: Collection[int], limit: int,
         return Similar([], [f"Searched by words only, as {error}. See `borg semantic status`."])
     if encoder is None:
         return Similar([], [])
-    left = semantic.index_missing(workspace.database, encoder, index_seconds, lambda *_: None)
+    database = workspace.database
+    try:
+        with database.lock_timeout(BRIEF_LOCK_TIMEOUT):
+            left = semantic.index_missing(database, encoder, index_seconds, lambda *_: None)
+    except StorageError:  # The store is locked, full or read-only. The vectors that it has can still be compared.
+        left = len(semantic_index.missing(database, encoder.fingerprint))
     notices = [f"{left:,} traces are not yet found by meaning; `borg semantic index` adds them."] if left else []
-    return Similar(semantic.nearest(workspace.database, encoder, text, among, limit), notices)
+    return Similar(semantic.nearest(database, encoder, text, among, limit), notices)
 
 
 def candidates_for_description(workspace: Workspace, text: str) -> tuple[list[Stored], list[str]]:

@@ -44,6 +44,7 @@ def test_a_new_pattern_guards_all_output_and_rewrites_stored_text_only_after_a_y
     (empty_home / "config.toml").write_text("[scrub]\npatterns = ['za[n]zibar[a-z]+']\n")
     assert borg.observe(ERROR).results[0].helpfulness == 0.6667
     shown = [borg.observe("KeyError: 'other'"), borg_json("list"), borg_json("search"), list(borg.export())]
+    shown.append(borg_json("search", "--typos", "zanziparite"))
     assert "zibarite" not in repr([borg.observe(ERROR), *shown])
     assert borg_json("scrub")["traces"] == 1
     assert b"zibarite" in bytes_under(empty_home)

@@ -21,7 +21,7 @@ from borg.service.core.caller import EntryPoint
 from borg.service.core.search import Filters, search
 from borg.service.core.semantic import model_folder
 from borg.store.postgres_url import open_postgres
-from borg.tests.helpers import borg_json, run_borg, trace
+from borg.tests.helpers import borg_json, new_session, run_borg, trace
 from borg.tests.postgres import start_scratch, unavailable
 
 # Where .ci/install-system puts a PostgreSQL with pgvector. Without it, the usual one may have the extension.
@@ -234,3 +234,9 @@ def test_the_benchmark_sets_meaning_beside_words_alone(model, monkeypatch):
     ]
     figure = benchmark.semantic(Dataset([families], {}, in_sample=False), seed=0).figures["search_first"]
     assert (figure.value, figure.baselines) == (1, {"words": 0.667})
+
+
+def test_a_locked_store_is_searched_with_the_vectors_that_it_has(enabled):
+    enabled.record("LedgerError: no open period", "make seed-periods")
+    with enabled.open().database.transaction(), new_session(lock_timeout=0.05) as reader:
+        assert "disk" in found(reader, DISK)

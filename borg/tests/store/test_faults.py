@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import stat
@@ -9,7 +10,10 @@ from pathlib import Path
 import pytest
 
 from borg import Borg, StorageError
-from borg.tests.helpers import YAML_ERROR, YAML_FIX, run_borg
+from borg.service.core.search import search
+from borg.store import privacy_marks
+from borg.tests.capture.scripts import INSTALL, fails, hook, payload, play, stored
+from borg.tests.helpers import YAML_ERROR, YAML_FIX, new_session, run_borg
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses signals, modes and user ids")
 
@@ -57,6 +61,53 @@ def test_a_full_disk_is_named_loses_nothing_and_does_not_stop_lookups(session):
     lookups = [session.lookup(YAML_ERROR) for _ in range(60)]
     assert lookups[-1].results[0].id == kept.id
     assert "disk is full" in lookups[-1].notices[0]
+
+
+def on_a_full_disk(*arguments, payload=None):
+    """Run a command that can create files but not write a byte to them."""
+    import resource
+
+    def forbid_writing():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    command = [sys.executable, "-B", "-m", "borg", *arguments]
+    options = {"capture_output": True, "text": True, "check": True, "preexec_fn": forbid_writing}
+    return subprocess.run(command, input=json.dumps(payload), **options).stdout
+
+
+def test_export_and_a_hook_answer_on_a_full_disk(borg):
+    borg.record(YAML_ERROR, YAML_FIX)
+    borg.close()
+    failure = payload("claude-code", fails("python app.py", YAML_ERROR), "s")
+    assert YAML_FIX in on_a_full_disk("export")
+    assert YAML_FIX in on_a_full_disk("hook", "claude-code", payload=failure)
+
+
+def test_a_hook_that_can_keep_no_state_still_hints_and_logs_nothing(session, empty_home):
+    session.record(YAML_ERROR, YAML_FIX)
+    (empty_home / "conversations").touch()  # No file can be made in it, not even by root.
+    assert YAML_FIX in str(hook("claude-code", payload("claude-code", fails("python app.py", YAML_ERROR), "s")))
+    assert session.open().database.value("SELECT count(*) FROM lookups") == 0
+
+
+def test_private_on_a_full_disk_holds_at_once_and_withdraws_later(empty_home, tmp_path):
+    play(INSTALL, "s")
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(tmp_path), "prompt": "#private"}
+    on_a_full_disk("hook", "claude-code", payload=prompt)
+    assert privacy_marks.private_is_open(empty_home, tmp_path)
+    assert stored() == []
+    hook("claude-code", {"hook_event_name": "SessionEnd", "session_id": "s", "cwd": str(tmp_path)})
+    assert not privacy_marks.private_is_open(empty_home, tmp_path)
+
+
+def test_a_search_that_cannot_index_finds_the_rest_and_says_why(session):
+    indexed = session.record(YAML_ERROR, YAML_FIX)
+    search(session.open(), "pyyaml")
+    session.record(YAML_ERROR, "pin pyyaml")
+    with session.open().database.transaction(), new_session(lock_timeout=0.05) as reader:
+        answer = search(reader.open(), "pyyaml")
+    assert [result["id"] for result in answer["results"]] == [indexed.id]
+    assert "locked" in answer["notices"][0]
 
 
 def test_a_read_only_home_is_named(make_home):
