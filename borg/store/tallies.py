@@ -66,7 +66,7 @@ def note_end(home: Path, conversation: str) -> None:
 
 def discard(home: Path, conversation: str) -> None:
     """For a conversation that has turned private."""
-    with suppress(FileNotFoundError, NotADirectoryError):
+    with suppress(OSError):  # A read-only home must not cost the agent its hint.
         os.unlink(_path(home, conversation))
 
 
