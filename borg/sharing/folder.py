@@ -20,7 +20,7 @@ AUTHOR = r"[a-z0-9](?:[a-z0-9._-]{0,62}[a-z0-9])?"
 
 
 def author_name(name: str) -> str:
-    """The name as it can stand in a path on any system, or "" if nothing of it can."""
+    """The name reduced to characters that are safe in a path on any system. It may be empty."""
     import unicodedata
 
     letters = unicodedata.normalize("NFKD", name.partition("@")[0]).encode("ascii", "ignore").decode().lower()
@@ -40,7 +40,7 @@ def list_path(folder: str, author: str) -> str:
 
 
 def owner_of(path: str) -> tuple[str, str] | None:
-    """The folder and the author; None for a file that is not Borg's business. Raises InvalidInput if misplaced."""
+    """The folder and the author; None for a file that Borg does not read. Raises InvalidInput if misplaced."""
     folder, _, rest = path.partition("/")
     if folder not in ("traces", "ratings", "retractions") or rest.endswith((".md", ".gitkeep")):
         return None

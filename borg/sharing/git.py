@@ -65,7 +65,7 @@ class Clone:
         return contents
 
     def push(self, author: str, changes: Mapping[str, bytes | None]) -> None:
-        """Commit the files, deleting those that are None, and push. Raises GitError if someone else was first."""
+        """Commit the files, deleting those that are None, and push. Raises GitError if someone else pushed first."""
         try:
             self._commit_and_push(author, changes)
         except GitError as error:

@@ -32,7 +32,7 @@ class Unreachable(BorgError):
 
 
 class Refused(BorgError):
-    """The server understood, and will never agree. `detail` is its own text, not yet scrubbed or screened."""
+    """The server rejected the request, and retrying is useless. `detail` is its text, not yet scrubbed or screened."""
 
     def __init__(self, status: int, detail: str) -> None:
         super().__init__(f"the team server refused the request (HTTP {status})")
@@ -40,7 +40,7 @@ class Refused(BorgError):
 
 
 def server_url(address: str, *, allow_http: bool) -> str:
-    """The address in one spelling. Messages do not quote it, as it may hold a password."""
+    """The address in canonical form. Messages do not quote it, as it may hold a password."""
     try:
         parts = urlsplit(address.strip())
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -75,7 +75,7 @@ class Server:
             raise Unreachable("answered with a redirect, which Borg does not follow", status)
         if status >= 500 or status in _PASSING:
             raise Unreachable(_PASSING.get(status, f"failed (HTTP {status})"), status)
-        # A proxy's error page is not the server's last word, except on size.
+        # An error that is not JSON comes from a proxy and may be temporary, unless it says that the body is too large.
         if status >= 400 and (isinstance(reply, dict) or status == 413):
             raise Refused(status, str(reply.get("detail", "")) if isinstance(reply, dict) else "")
         if not isinstance(reply, dict) or len(data) > MAX_REPLY_BYTES:
@@ -83,7 +83,7 @@ class Server:
         return reply
 
     def _exchange(self, method: str, path: str, body: bytes | None) -> tuple[int, bytes]:
-        """In a thread, as a socket's timeout covers neither name resolution nor a reply that drips."""
+        """Runs in a thread, as a socket's timeout limits neither name resolution nor a reply that arrives slowly."""
         if self._seconds <= 0:
             raise Unreachable(_LATE)
         kind = HTTPSConnection if self._url.scheme == "https" else HTTPConnection

@@ -1,4 +1,4 @@
-"""The marks of captured episodes. One episode has several, and any of them identifies it."""
+"""Digests ("marks") of the episodes that have been captured. Any of an episode's marks identifies it."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,12 @@ def is_captured(database: Database, names: Sequence[str]) -> bool:
 
 
 def note_source(database: Database, rater: str, trace_id: str) -> None:
-    """Which conversation a trace came from, in case it opts out later."""
+    """Remember which conversation a trace came from, in case it opts out later."""
     note_captured(database, [f"{rater}:{trace_id}"])
 
 
 def from_conversation(database: Database, rater: str) -> list[str]:
-    """The ids under which its episodes were saved."""
+    """The ids of the traces that were captured from this conversation."""
     rows = database.rows("SELECT mark FROM captures WHERE mark LIKE ?", (f"{rater}:%",))
     return [mark.partition(":")[2] for (mark,) in rows]
 

@@ -12,7 +12,7 @@ _LEADING = 16
 _LEAST_USED, _MOST_USED = 5, 14
 # Ranking costs time for every trace that has a term, so common terms are left out beyond this many.
 _POSTINGS = 1000
-# Even with fewer than _LEAST_USED terms, there is a bound, which grows with the store.
+# The limit while fewer than _LEAST_USED terms are chosen: this share of the store, kept within these bounds.
 _SHARE_OF_STORE, _BOUNDS = 0.08, (1500, 8000)
 
 
@@ -97,7 +97,7 @@ class Fts5Index(TermIndex):
         return counts
 
     def _rank(self, chosen: Sequence[str], limit: int) -> list[int]:
-        # Quoted, a term is only ever text to FTS5.
+        # Each term is quoted, so that FTS5 cannot read it as an operator.
         query = " OR ".join('"' + term.replace('"', '""') + '"' for term in chosen)
         sql = f"SELECT rowid FROM {self._index} WHERE {self._index} MATCH ? ORDER BY rank, rowid LIMIT ?"
         return [number for (number,) in self._database.rows(sql, (query, limit))]

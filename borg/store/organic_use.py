@@ -9,7 +9,7 @@ from borg.errors import InvalidInput
 from borg.store.sqlite import DATABASE_FILE
 from borg.trace.fields import is_seed
 
-# A forgotten trace's origin is no longer known, so its answers and votes count for none of the three.
+# A forgotten trace's origin is no longer known, so its answers and votes count under no kind.
 _KINDS = """WITH kinds (id, kind) AS (
     SELECT id, CASE WHEN origin IN ('recorded', 'captured') THEN 'organic' ELSE 'imported' END FROM traces
     UNION ALL SELECT id, 'seed' FROM seed_traces
@@ -36,7 +36,7 @@ def read_counts(file: Path) -> Counter[str]:
         raise InvalidInput(f"{file.parent} is not a Borg home: it has no {DATABASE_FILE}")
     try:
         with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
-            database.execute("BEGIN")  # One view of a home that may be in use.
+            database.execute("BEGIN")  # Read one snapshot, as the home may be in use.
             sources = database.execute("SELECT source, coalesce(json_extract(document, '$.source'), '') FROM traces")
             if strays := sum(any(is_seed({"source": source}) for source in row) for row in sources):
                 raise InvalidInput(f"{file}: `traces` holds {strays} seed rows, which breaks I3; it is no evidence")

@@ -36,7 +36,7 @@ class PostgresIndex(TermIndex):
     def _rank(self, chosen: Sequence[str], limit: int) -> list[int]:
         traces, terms = self._totals()
         counted = self._count(chosen)
-        if not terms or not counted:  # They were deleted just now.
+        if not terms or not counted:  # Another writer has just deleted the traces.
             return []
         rarities = [max(math.log((max(traces - n, 0) + 0.5) / (n + 0.5)), _LEAST_RARITY) for n, _ in counted]
         # A trace has each term once, so BM25 is the summed rarity, discounted for length. OFFSET 0 keeps the

@@ -1,4 +1,4 @@
-"""The way to PostgreSQL from a URL. No message here may quote the URL, which holds a password."""
+"""Open a PostgreSQL database from its URL. No message here may quote the URL, which holds a password."""
 
 from borg.errors import InvalidInput, install_advice
 from borg.store.database import Database
@@ -18,7 +18,7 @@ def open_postgres(url: str, lock_timeout: float) -> Database:
         options = {name: str(value) for name, value in conninfo_to_dict(url).items()}
     except (Error, UnicodeError):
         options = None
-    # With a bare @ or / in it, part of the password is read as the place, and connection errors would print that.
+    # With a bare @ or / in it, part of the password is read as the host, which connection errors would print.
     if options is None or any("@" in options.get(part, "") for part in ("host", "port", "dbname")):
         raise InvalidInput(
             "the database URL is malformed. Write postgresql://USER:PASSWORD@HOST:PORT/NAME, "

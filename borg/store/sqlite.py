@@ -123,7 +123,8 @@ class SqliteDatabase(Database):
         yield create_engine("sqlite://", creator=lambda: self._connection, poolclass=StaticPool)
 
     def must_reconnect(self) -> bool:
-        # A copy over the file changes only its time. So does another process's checkpoint, which costs a reconnect.
+        # Copying another file over this one keeps the inode, so the time is compared too. Another process's
+        # checkpoint also changes the time, which causes a needless but harmless reconnect.
         try:
             now = self.path.stat()
         except OSError:

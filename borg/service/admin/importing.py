@@ -78,7 +78,7 @@ def import_records(
         progress(report)
     if report.organic >= _BATCH:
         workspace.database.index(Tier.REAL).compact()
-    # Examining takes several times as long as importing, so a bulk import leaves it to `borg conflicts`.
+    # Finding conflicts takes several times as long as importing, so a bulk import leaves it to `borg conflicts`.
     left = conflicts.count_unexamined(database)
     report.unexamined = examine_imports(database) if left <= _EXAMINED_AT_ONCE else left
     return report

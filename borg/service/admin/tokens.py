@@ -99,7 +99,7 @@ def revoke(workspace: Workspace, name_or_id: str, *, withdraw: bool = False) -> 
 
 
 def _withdraw(workspace: Workspace, name: str) -> tuple[int, int]:
-    """Returns the numbers of traces held and votes deleted. Holding lets a reviewer keep the good traces."""
+    """Returns how many traces were held and votes deleted. Traces are held so that a reviewer can keep good ones."""
     database = workspace.database
     own = [stored for stored in queries.by_author(database, name) if stored.status != Status.HELD]
     reasons = [{"kind": "withdrawn", "field": "borg.author", "evidence": name}]

@@ -1,4 +1,4 @@
-"""Scrub, screen and derive the records of a large import on several processors."""
+"""Scrub, screen and compute the signatures of a large import's records on several processors."""
 
 import gc
 import multiprocessing
@@ -30,7 +30,7 @@ def worker_count() -> int:
 
 
 def collect_rarely() -> None:
-    """For a process that only imports. A batch is many objects without cycles, which the collector walks in vain."""
+    """Run the garbage collector less often. An import makes many objects and no cycles, so it would find nothing."""
     gc.set_threshold(50_000)
 
 

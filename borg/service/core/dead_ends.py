@@ -1,4 +1,4 @@
-"""On a server, nobody's words go into another person's trace. A confirmer's new dead ends become a trace of theirs."""
+"""On a server nobody may add text to another person's trace, so a confirmation's new dead ends are stored apart."""
 
 from borg.coherence import conflicts
 from borg.service.core.screening import screen_and_prepare
