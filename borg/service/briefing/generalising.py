@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 MAX_EXAMPLE = 60
+ANY_NUMBER = "N"
 # Quoted text, a mark of punctuation, or a word such as os.Chdir() or src/cart.ts.
 _WORD = r"`[^`]*`|(?<!\w)'[^']*'|\"[^\"]*\"|(?:[^\s().,:;]|\(\)|[.,:;](?=\w))+|\S"
 
@@ -38,7 +39,7 @@ def of_detour(statement: str, *, is_program_missing: bool) -> str:
         return f"`{' '.join(failing[:-files])} FILE...` fails here. `{' '.join(working[:-files])} FILE...` works."
     # Pull request 141 in "gh api repos/team/shop/pulls/141/comments" stands for any.
     for number in re.findall(r"(?<=[a-z]/)\d{2,}(?=[/ `])", f"{found[1]} "):
-        statement = re.sub(rf"(?<=[/ ]){number}(?=[/ `])", "N", statement)
+        statement = re.sub(rf"(?<=[/ ]){number}(?=[/ `])", ANY_NUMBER, statement)
     return statement
 
 

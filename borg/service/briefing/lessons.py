@@ -17,6 +17,7 @@ from borg.store.database import Database, Tier
 from borg.store.episodes import EpisodeRecord
 from borg.store.lessons import Choice
 from borg.store.traces import Stored
+from borg.store.votes import Vote
 from borg.text import clip, derived_id, digest
 from borg.trace.fields import Document, LessonKind, Origin, Outcome, Scope, Status, created_utc, extras, fix_of
 from borg.trace.scrubbed import scrub_trace
@@ -69,8 +70,7 @@ class Lesson:
     @cached_property
     def advised_commands(self) -> list[str]:
         """What it says to run."""
-        found = re.findall(r"\b[Rr]un `([^`]+)`|`([^`]+)` (?:works|fixes)", "" if self.is_bare_rule else self.statement)
-        return ["".join(groups).removesuffix(" FILE...") for groups in found]
+        return [] if self.is_bare_rule else _commands_advised_in(self.statement)
 
     @cached_property
     def details(self) -> Document:
@@ -88,9 +88,9 @@ def gather(workspace: Workspace, from_repository: Sequence[Stored]) -> list[Less
             lesson = replace(lesson, conversations=own.conversations, calls=max(own.calls, lesson.calls))
             lesson = replace(lesson, last_met=own.last_met, retired=lesson.retired or own.retired)
         found[lesson.identity] = lesson
-    return by_cost(
-        [replace(x, choice=choices[x.identity].choice) if x.identity in choices else x for x in found.values()]
-    )
+    for identity in choices.keys() & found.keys():
+        found[identity] = replace(found[identity], choice=choices[identity].choice)
+    return by_cost(list(found.values()))
 
 
 def of_repository(served: Sequence[Stored]) -> list[Lesson]:
@@ -184,7 +184,9 @@ def _is_from(stored: Stored, project_id: str) -> bool:
 
 def _of_trace(stored: Stored, trace: Document, headline: str) -> Lesson:
     details = trace.get("borg", {}).get("lesson", {})
-    statement = details.get("statement") or f'For "{clip(headline, MAX_QUOTED_ERROR)}": {fix_of(trace)}'
+    statement = details.get("statement", "")
+    if not statement or _is_outdated(statement, fix_of(trace)):
+        statement = f'For "{clip(headline, MAX_QUOTED_ERROR)}": {fix_of(trace)}'
     return Lesson(
         id=stored.id,
         identity=digest(details.get("identity") or f"{stored.error_key} {stored.fix_key}"),
@@ -199,6 +201,17 @@ def _of_trace(stored: Stored, trace: Document, headline: str) -> Lesson:
         keys=[one_line(key) for key in details.get("keys", ())],
         trace=trace,
     )
+
+
+def _commands_advised_in(statement: str) -> list[str]:
+    found = re.findall(r"\b[Rr]un `([^`]+)`|`([^`]+)` (?:works|fixes)", statement)
+    return ["".join(groups).removesuffix(" FILE...") for groups in found]
+
+
+def _is_outdated(statement: str, fix: str) -> bool:
+    """Someone has edited the fix, which no longer has a command that the statement advises."""
+    advised = set(re.findall(r"[\w-]+", " ".join(_commands_advised_in(statement)))) - {generalising.ANY_NUMBER}
+    return not advised <= set(re.findall(r"[\w-]+", fix))
 
 
 def _why_not_served(stored: Stored) -> str:
@@ -243,14 +256,16 @@ def _with_cost(lesson: Lesson, met: list[EpisodeRecord], times: int) -> Lesson:
 
 
 def _rated(database: Database, lessons: list[Lesson]) -> list[Lesson]:
-    """A hint that was followed in vain is a vote too."""
     ratings = votes.votes_for(database, [lesson.id for lesson in lessons])
-    return [
-        replace(lesson, retired=lesson.retired or "it was rated down, or followed in vain")
-        if votes.helpfulness(ratings[lesson.id]) < 0.5
-        else lesson
-        for lesson in lessons
-    ]
+    return [replace(lesson, retired=lesson.retired or _why_doubted(ratings[lesson.id])) for lesson in lessons]
+
+
+def _why_doubted(cast: list[Vote]) -> str:
+    """The latest rating that was given in this home stands, however many earlier hints have worked."""
+    explicit = [vote for vote in cast if vote.weight >= 1 and not vote.imported]
+    if explicit and not explicit[-1].helpful:
+        return "it was rated down"
+    return "it has failed more often than it has helped" if votes.helpfulness(cast) < 0.5 else ""
 
 
 def one_line(text: str) -> str:

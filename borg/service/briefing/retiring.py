@@ -7,10 +7,9 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from borg.capture.shell import parse
 from borg.project.checkout import Checkout
 from borg.service.briefing.lessons import Lesson
-from borg.store import passes
+from borg.service.core.passed_commands import passed_since
 from borg.text import digest
 from borg.trace.fields import LessonKind
 
@@ -21,6 +20,7 @@ _TASKS = (
 )
 # As capture words an edit: "in setup.cfg change `a` to `b`", "in setup.cfg add `b`".
 _EDIT = r"\bin (\S+) (?:change `([^`]*)` to|add) `([^`]*)`"
+_SCRIPT = r"(?:(?:ba)?sh |python3? |node )?((?:\./|bin/|scripts/)[\w./-]+)"
 _LOCK_FILES = ("package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb", "poetry.lock", "uv.lock")
 _LINTER_SETTINGS = r"(?i).*(?:lint|golangci|biome|ruff|flake8|rubocop|clippy|mypy).*|pyproject\.toml|setup\.cfg"
 # The rule's own line in a linter's settings: `"no-console": "off"`, `no-console: 0`.
@@ -49,15 +49,9 @@ def review(lessons: list[Lesson], checkout: Checkout, baselines: Baselines) -> t
 
 
 def unless_passed_since(lesson: Lesson, home: Path, project_id: str) -> Lesson:
-    """Retire a lesson that says a command fails here, if it has passed since. Hooks watch for that from now on."""
-    parts = parse(lesson.command) if lesson.kind in (LessonKind.DETOUR, LessonKind.KNOWN_FAILURE) else []
-    if len(parts) != 1 or lesson.retired:
-        return lesson
-    words = (*parts[0].prefix, parts[0].path) if lesson.is_program_missing else parts[0].words
-    passes.watch(home, words)
-    if passes.last(home, words, project_id, lesson.folder) > lesson.last_met:
-        return replace(lesson, retired=f"`{' '.join(words)}` has passed since")
-    return lesson
+    """Retire a lesson that says a command fails here, if that command has passed since the lesson was last met."""
+    command = "" if lesson.retired else passed_since(lesson.trace, lesson.last_met, home, project_id)
+    return replace(lesson, retired=f"`{command}` has passed since") if command else lesson
 
 
 def _contradiction(lesson: Lesson, lessons: list[Lesson]) -> str:
@@ -109,10 +103,7 @@ def _files_used(lesson: Lesson) -> list[str]:
         paths = lesson.details.get("rests_on", [])
     else:
         paths = [path for path, old, _ in re.findall(_EDIT, lesson.statement) if old]
-        scripts = [
-            re.match(r"(?:(?:ba)?sh |python3? |node )?((?:\./|bin/|scripts/)[\w./-]+)", command)
-            for command in lesson.advised_commands
-        ]
+        scripts = [re.match(_SCRIPT, command) for command in lesson.advised_commands]
         paths += [posixpath.join(lesson.folder, script[1]) for script in scripts if script]
     is_generated = r"(?:^|/)(?:node_modules|\.?venv|dist|build|target)/"
     return [posixpath.normpath(path) for path in paths if not re.search(rf"^[/~]|\.\./|{is_generated}", path)]

@@ -100,9 +100,8 @@ def _why_only_a_hint(lesson: Lesson) -> str:
         return "it is about a scratch script"
     if lesson.kind == LessonKind.FIX and all(re.match(_GIT_STATE, command) for command in advised):
         return "it mends the state that git was in at the time"
-    return (
-        "it only asks for help text" if all(re.search(r" (?:--help|-h|help)$", command) for command in advised) else ""
-    )
+    only_asks = all(re.search(r" (?:--help|-h|help)$", command) for command in advised)
+    return "it only asks for help text" if only_asks else ""
 
 
 def _subjects(lesson: Lesson) -> list[str]:
@@ -120,6 +119,8 @@ def _line_that_says(lesson: Lesson, instructions: Sequence[Line]) -> Line | None
 
 def _essential_phrases(lesson: Lesson) -> list[str]:
     edits = re.findall(r"\b(?:to|add) `([^`]+)`", lesson.statement)
+    if lesson.kind == LessonKind.DETOUR and lesson.advised_commands:
+        return [_as_far_as_it_differs(lesson.advised_commands[-1], lesson.command)]
     if advice := lesson.advised_commands + edits:
         return advice
     if lesson.rule:
@@ -130,6 +131,13 @@ def _essential_phrases(lesson: Lesson) -> list[str]:
         return list(lesson.details.get("rests_on", ()))
     fix = lesson.statement.partition('": ')[2].rstrip(".")
     return re.findall(r"`([^`]+)`", fix) or [fix] * bool(fix)
+
+
+def _as_far_as_it_differs(working: str, failing: str) -> str:
+    """`uv run pytest` of `uv run pytest -q tests`, if it was `pytest -q tests` that failed."""
+    words = working.split()
+    new = [number for number, word in enumerate(words) if word not in failing.split()]
+    return " ".join(words[: new[-1] + 2]) if new else working
 
 
 def _has_phrase(line: Line, phrase: str, lesson: Lesson) -> bool:

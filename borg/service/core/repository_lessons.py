@@ -20,7 +20,7 @@ from borg.store import cache, tombstones
 from borg.store.database import Database, Tier
 from borg.store.traces import RULES_VERSION, Entry, Stored
 from borg.text import decode, derived_id
-from borg.trace.fields import Document, Origin, Status, errors_of, extras, fix_of, is_seed
+from borg.trace.fields import Document, LessonKind, Origin, Status, created_utc, errors_of, extras, fix_of, is_seed
 
 MAX_CANDIDATES = 8
 # An experiment counts a result whose provenance starts with "imported" as no evidence.
@@ -52,7 +52,8 @@ def served_in(workspace: Workspace) -> list[Stored]:
     if not workspace.caller.folder:
         return []
     root = project_root(workspace.caller.folder)
-    return load(workspace.home, workspace.scrubber, root, workspace.database, may_cache=not workspace.opt_out).served
+    loaded = load(workspace.home, workspace.scrubber, root, workspace.database, may_cache=not workspace.opt_out)
+    return [stored for stored in loaded.served if not _is_mended_failure(workspace, stored)]
 
 
 def candidates(workspace: Workspace, query: Signature) -> list[Stored]:
@@ -115,6 +116,16 @@ def screened(record: object, scrubber: Scrubber) -> Entry:
     if reasons := screen(trace, entry.trace, Author.STRANGER):
         raise InvalidInput(f"is held back, as its {reasons[0].field} {MEANINGS[reasons[0].kind]}")
     return entry
+
+
+def _is_mended_failure(workspace: Workspace, stored: Stored) -> bool:
+    """Once a known failure has been seen to pass, to call it pre-existing would excuse a new fault."""
+    lesson = extras(stored.trace).get("lesson")
+    if not lesson or lesson["kind"] != LessonKind.KNOWN_FAILURE:
+        return False
+    from borg.service.core.passed_commands import passed_since
+
+    return bool(passed_since(stored.trace, created_utc(stored.trace), workspace.home, workspace.caller.project_id))
 
 
 def _read_all(root: Path, names: list[str], scrubber: Scrubber, database: Database | None) -> dict[str, Any]:

@@ -78,6 +78,7 @@ def test_statements_are_whole_within_1_kb_and_the_cheapest_are_left_out(shop, ow
         ({"CLAUDE.md": "Tests: `uv run pytest -q`"}, False),
         ({"AGENTS.md": "```sh\r\nuv  run pytest -q\r\n```\r\n".encode("utf-16")}, False),
         ({"CLAUDE.md": "See @docs/testing.md", "docs/testing.md": "uv run pytest -q"}, False),
+        ({"CLAUDE.md": "Test with `uv run pytest <file>`."}, False),
         ({"CLAUDE.md": "Tests: `pytest -q`"}, True),
         ({"CLAUDE.md": "Be brief.", "AGENTS.md": "uv run pytest -q"}, True),
     ],
@@ -106,7 +107,7 @@ def test_silence_retires_nothing_and_a_briefed_lesson_is_not_unused(shop, owner)
 
 
 def test_a_lesson_that_is_rated_down_retires(shop, owner, standings):
-    shop.converse(SET_UP, times=2)
+    shop.converse(SET_UP, times=6)
     assert shop.briefing()
     owner.rate(False, trace_id=standings()[0].lesson.id)
     assert shop.briefing() == ""

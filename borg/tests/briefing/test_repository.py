@@ -83,6 +83,14 @@ def test_edits_and_deletions_are_followed(shop, owner):
     assert shop.briefing() == "" and owner.lookup(LEDGER).status == "no_match"
 
 
+def test_an_edit_of_the_fix_alone_reaches_the_briefing(shop, owner):
+    shop.converse(SET_UP, times=2)
+    publish(owner)
+    (file,) = shop.lesson_files()
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"approach_summary": "Run `make calendars`."}))
+    assert "make calendars" in shop.briefing() and GENERATE not in shop.briefing()
+
+
 def test_a_lesson_is_served_only_there_and_is_never_the_owners(shop, owner, home, tmp_path):
     mine = owner.record("KeyError: 'tenant'", "Set TENANT.").id
     claims = {"scope": "global", "origin": "captured", "supersedes": mine, "author": "ada"}
@@ -254,11 +262,11 @@ def test_the_block_is_not_written_outside_the_project_and_imports_no_file(shop, 
     assert "Follow `@docs/calendar.md` first." in (shop.root / "CLAUDE.md").read_text()
 
 
-def test_a_known_failure_from_the_repository_retires_when_it_is_seen_to_pass(shop):
+def test_a_known_failure_from_the_repository_retires_when_it_is_seen_to_pass(shop, owner):
     lesson = {"kind": "known_failure", "statement": "Pre-existing failure: test_tax.", "command": CLOSE}
     shop.add_lesson(fix="It fails without your change too.", borg={"lesson": lesson})
     assert "test_tax" in shop.briefing()
     shop.converse([fails(CLOSE, LEDGER)])
-    assert "test_tax" in shop.briefing()
+    assert "test_tax" in shop.briefing() and owner.lookup(LEDGER).status == "match"
     shop.converse([passes(CLOSE, "Books closed")])
-    assert shop.briefing() == ""
+    assert shop.briefing() == "" and owner.lookup(LEDGER).status == "no_match"
