@@ -82,6 +82,8 @@ class Conversation:
             saved = self._path.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
             return False
+        except PermissionError:  # On Windows, another hook's lock keeps readers out too.
+            return True
         # An empty or cut file is being written, so only the lock can tell.
         return text in saved or not saved.endswith(b"}")
 

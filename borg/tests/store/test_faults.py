@@ -5,6 +5,7 @@ import stat
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,28 @@ def test_eight_writers_starting_on_a_new_home_lose_nothing():
     (shared,) = stored.keys() - set(acknowledged)
     assert len(stored) == 121
     assert len(stored[shared]["borg"]["confirmations"]) == 119
+
+
+def test_two_conversations_that_fail_at_once_on_a_new_home_are_both_answered():
+    def fail(conversation):
+        event = payload("claude-code", fails("python app.py", YAML_ERROR), conversation)
+        return run_borg("hook", "claude-code", stdin=json.dumps(event).encode()).stdout
+
+    with ThreadPoolExecutor(2) as pool:
+        assert ["pyyaml" in reply.lower() for reply in pool.map(fail, "ab")] == [True, True]
+
+
+def test_no_event_is_lost_where_a_lock_keeps_readers_out_as_on_windows(empty_home, monkeypatch):
+    read_bytes = Path.read_bytes
+
+    def read_unless_locked(path):
+        if path.parent.name == "conversations" and path.exists():
+            raise PermissionError(path)
+        return read_bytes(path)
+
+    monkeypatch.setattr(Path, "read_bytes", read_unless_locked)
+    play(INSTALL, "s")
+    assert len(stored()) == 1
 
 
 def test_kill_9_loses_no_acknowledged_write(borg):
