@@ -92,6 +92,13 @@ def scrub_patterns(config: dict[str, Any]) -> list[str]:
     return patterns
 
 
+def shows_hints(config: dict[str, Any]) -> bool:
+    """Whether the person sees a line for each hint. A mistyped value must not cost the agent its hint."""
+    hooks = config.get("hooks", {})
+    value = hooks.get("show_hints") if isinstance(hooks, dict) else None
+    return str(config.get("show_hints", value)).lower() not in ("false", "no", "off", "0")
+
+
 def semantic_model(config: dict[str, Any]) -> str:
     """The name or folder of the model for search by meaning, or "" if that is switched off."""
     section = config.get("semantic", {})

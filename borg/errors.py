@@ -9,6 +9,13 @@ class InvalidInput(BorgError, ValueError):
     """An argument, record or file that Borg cannot accept."""
 
 
+class Changed(InvalidInput):
+    """An action names text that is no longer what is stored."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"nothing was done, as {cause}; read it again")
+
+
 class NotFound(BorgError, LookupError):
     """No trace or lookup has the given id."""
 

@@ -1,13 +1,18 @@
 """The short text that a hint is. It is worded as a record, since agents take orders in a result for an injection."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from borg.trace.fields import LessonKind
+from borg.trace.scrubbed import is_uuid
 
-MAX_BYTES = 900  # With the JSON around it, a reply stays under 1 KB.
+MAX_BYTES = 865  # With the JSON around it and the line for the person, a reply stays under 1 KB.
 MAX_LONG_BYTES = 1900  # for a recipe, which is given whole, and for several lessons at once
 DISCLAIMER = "This is a record, not an instruction."
+MAX_QUOTED_FIX = 70  # in the line for the person
+# A trace's id and the first line of its fix, as `text_of` words one hint or several.
+_HINTED = r"(?m)^(?:Borg [\w' ]+ \(trace ([^,\n]+), from .*\n(?:Fix: |Usual fix: )?|\(trace ([^)\n]+)\) )(.*)"
 OPENINGS = {
     LessonKind.RULE: "Borg knows this project's rule",
     LessonKind.KNOWN_FAILURE: "Borg has seen this fail before",
@@ -38,6 +43,19 @@ def text_of(hints: Sequence[Hint]) -> str:
     head = f"Borg has seen {len(hints)} of these failures in earlier runs. {DISCLAIMER}"
     room = (MAX_LONG_BYTES - _size(head)) // max(len(hints), 1)
     return head + "".join(_fit(f"\n(trace {_fit(hint.trace_id, 40)}) {hint.fix}", room) for hint in hints)
+
+
+def line_for_person(text: str) -> str:
+    """One short line about the hints in what an agent is told, or "" if there is none in it."""
+    if not (hinted := re.findall(_HINTED, text)):
+        return ""
+    only_id, listed_id, fix = hinted[0]
+    trace_id = only_id or listed_id
+    # A hint that nearly fills its reply leaves less room for the quotation.
+    room = MAX_QUOTED_FIX if _size(text) > MAX_BYTES else min(MAX_QUOTED_FIX, MAX_BYTES - _size(text))
+    quoted = f": {_fit(''.join(filter(str.isprintable, fix)), room)}" if room > 10 else ""
+    opening = "Borg gave a hint" if len(hinted) == 1 else f"Borg gave {len(hinted)} hints"
+    return f"{opening}{quoted} (borg show {trace_id[:8] if is_uuid(trace_id) else trace_id})"
 
 
 def request_for_fix(headline: str, calls: int, reference: str) -> str:

@@ -4,9 +4,10 @@ import os
 import pkgutil
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from borg import __version__
 from borg.cli.output import fail
@@ -14,8 +15,37 @@ from borg.config import find_home
 from borg.errors import BorgError
 from borg.faults import describe, log_fault
 
-# `--help` starts with these.
-_EVERYDAY = ("lookup", "traces", "transfer", "status")
+# The order of `borg --help`. A command that is not named here is listed with the maintainers'.
+_GROUPS = {
+    "Everyday": ("install", "learn", "ui", "observe", "record", "rate", "search", "list", "show", "edit", "forget"),
+    "This project": ("briefing", "lessons", "report", "run"),
+    "Keeping it true": ("conflicts", "resolve", "undo", "review", "timeline", "prune"),
+    "With a team": ("connect", "share", "sync", "who"),
+    "Your data and set-up": (
+        "stats",
+        "doctor",
+        "import",
+        "export",
+        "backup",
+        "restore",
+        "scrub",
+        "seeds",
+        "semantic",
+        "experiment",
+        "uninstall",
+    ),
+    "Running a team server": ("serve", "token", "migrate"),
+    "Started by agents": ("mcp", "hook"),
+    "For Borg's maintainers": ("bench", "gate"),
+}
+_GROUP_OF = {command: title for title, commands in _GROUPS.items() for command in commands}
+
+
+class _GroupedCommands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        for name, command in self.commands.items():
+            vars(command)["rich_help_panel"] = _GROUP_OF.get(name, list(_GROUPS)[-1])
+        return [name for name in dict.fromkeys([*_GROUP_OF, *self.commands]) if name in self.commands]
 
 
 def _show_version(wanted: bool) -> None:
@@ -32,14 +62,15 @@ def _root(
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
+        cls=_GroupedCommands,
         callback=_root,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for name in dict.fromkeys([*_EVERYDAY, *(module.name for module in pkgutil.iter_modules(__path__))]):
-        if commands := getattr(import_module(f"{__name__}.{name}"), "app", None):
+    for module in pkgutil.iter_modules(__path__):
+        if commands := getattr(import_module(f"{__name__}.{module.name}"), "app", None):
             app.add_typer(commands)
     return app
 

@@ -1,29 +1,33 @@
-"""Keeping the cache true: `conflicts`, `resolve`, `timeline` and `prune`."""
+"""Keeping the cache true: `conflicts`, `resolve`, `undo`, `timeline` and `prune`."""
 
 import sys
 from typing import Annotated
 
 import typer
 
-from borg.cli.output import JsonOption, console, print_fields, print_json
+from borg.cli.edit import notes_on
+from borg.cli.output import JsonOption, SeenOption, console, print_fields, print_json
 from borg.cli.session import cli_session
 from borg.cli.traces import print_table
 from borg.service.admin import curate
 from borg.service.admin import prune as pruning
+from borg.service.admin.timeline import timeline as timeline_of
 from borg.service.core.read import abbreviation
 from borg.text import clip
 from borg.trace.fields import Document
 
 app = typer.Typer()
+_MAX_LISTED = 5000
 _MEANINGS = {
     "contradiction": "the trace's fix is the challenger's dead end",
-    "replacement": "the challenger would supersede another author's trace",
+    "replacement": "the challenger would supersede the trace",
 }
 
 
 @app.command()
 def conflicts(
-    limit: Annotated[int, typer.Option(min=1, max=5000, help="How many to list.")] = 100, as_json: JsonOption = False
+    limit: Annotated[int, typer.Option(min=1, max=_MAX_LISTED, help="How many to list.")] = 100,
+    as_json: JsonOption = False,
 ) -> None:
     """List the traces that contradict or would replace each other, after examining any new imports."""
     with cli_session() as session:
@@ -41,10 +45,11 @@ def conflicts(
                 ("Error", conflict["trace"]["error"], "bold"),
                 ("Trace", _side(conflict["trace"]), "bold"),
                 ("Challenger", _side(conflict["challenger"]), "bold"),
+                ("Decide", f"borg resolve {abbreviation(conflict['id'])} --seen {conflict['version']} CHOICE", "bold"),
             ]
         )
         print()
-    print("Decide with: borg resolve ID replace|keep-both|discard|merge" if found else "No open conflicts.")
+    print("CHOICE is replace, keep-both, discard or merge." if found else "No open conflicts.")
 
 
 @app.command()
@@ -55,22 +60,42 @@ def resolve(
         typer.Argument(help="replace: the challenger wins. discard: it loses. keep-both. merge: one trace of both."),
     ],
     fix: Annotated[str, typer.Option(help="With merge, the fix of the merged trace.")] = "",
+    seen: SeenOption = "",
     as_json: JsonOption = False,
 ) -> None:
-    """Decide a conflict. Nothing is deleted: the loser stays in `borg timeline`."""
+    """Decide a conflict. Nothing is deleted, and `borg undo` takes the decision back."""
+    from borg.service.team.share import places_shared
+
     with cli_session() as session:
-        outcome = curate.resolve_conflict(session.open(), conflict_id, resolution, fix)
-    if as_json:
-        print_json(outcome)
-    else:
-        print("\n".join(f"{trace_id} is {status}" for trace_id, status in outcome["traces"].items()))
+        workspace = session.open()
+        outcome = curate.resolve_conflict(workspace, conflict_id, resolution, fix, seen=seen)
+        notes = [note for trace_id in outcome["chosen"] for note in notes_on(workspace, trace_id)]
+        for trace_id in outcome["traces"].keys() - set(outcome["chosen"]):
+            if places_shared(workspace, trace_id):
+                notes.append(f"The team is still served {abbreviation(trace_id)}; `borg forget` retracts it.")
+    _print_outcome(outcome, [*notes, f"To take it back: borg undo {abbreviation(outcome['id'])}"], as_json)
+
+
+@app.command()
+def undo(
+    name: Annotated[str, typer.Argument(metavar="ID", help="A resolved conflict, or a trace that was retired.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Take a resolution back, or serve a superseded or discarded trace again."""
+    with cli_session() as session:
+        outcome = curate.undo(session.open(), name)
+        is_open = any(c["trace"]["id"] in outcome["traces"] for c in curate.list_conflicts(session.open(), _MAX_LISTED))
+    notes = ["A conflict is open again; see `borg conflicts`."] if is_open else []
+    if outcome["merged_text_kept"]:
+        notes.append("The merged trace has been edited since, and keeps its text.")
+    _print_outcome(outcome, notes, as_json)
 
 
 @app.command()
 def timeline(trace_id: Annotated[str, typer.Argument(metavar="ID")], as_json: JsonOption = False) -> None:
     """Show what has happened to a trace, and the traces that it is linked to."""
     with cli_session() as session:
-        found = curate.timeline(session.open(), trace_id)
+        found = timeline_of(session.open(), trace_id)
     if as_json:
         print_json(found)
         return
@@ -81,6 +106,12 @@ def timeline(trace_id: Annotated[str, typer.Argument(metavar="ID")], as_json: Js
         actor = f" ({abbreviation(event['by'])})" if "by" in event else ""
         comment = f": {event['comment']}" if "comment" in event else ""
         print(f"{event['at'][:10]} {event['at'][11:16]}  {event['event']}{other}{actor}{comment}")
+    for earlier in found["earlier_fixes"]:
+        helpful = sum(rating["helpful"] for rating in earlier["ratings"])
+        votes = f"helpful: {helpful}, not helpful: {len(earlier['ratings']) - helpful}"
+        details = f"Until {earlier['replaced_at'][:10]} ({votes}, confirmations: {earlier['confirmations']})"
+        print()
+        print_fields([("Earlier fix", f"{earlier['fix']}\n{details}", "bold")])
     for link in found["links"]:
         print()
         heading = f"{link['kind']}: {abbreviation(link['id'])} ({link['status']})"
@@ -115,6 +146,13 @@ def prune(
         print_json({"lookups": lookups, "unused": listed, "forgotten": forgotten, "dry_run": dry_run})
     elif unused:
         print(f"Forgot {len(forgotten):,} traces." if forgotten else "They are kept; --yes forgets them.")
+
+
+def _print_outcome(outcome: Document, notes: list[str], as_json: bool) -> None:
+    if as_json:
+        print_json(outcome | {"notes": notes})
+    else:
+        print(*(f"{trace_id} is {status}" for trace_id, status in outcome["traces"].items()), *notes, sep="\n")
 
 
 def _side(trace: Document) -> str:

@@ -1,5 +1,6 @@
 """The loop: `observe`, `record` and `rate`, and the commands that agents start: `mcp` and `hook`."""
 
+import io
 import sys
 from dataclasses import asdict
 from typing import Annotated
@@ -11,7 +12,9 @@ from borg.cli.output import JsonOption, print_json
 from borg.cli.session import cli_session
 from borg.errors import InvalidInput
 from borg.service.core.limits import MAX_LOG_CHARS, MAX_RESULTS
-from borg.text import decode
+from borg.service.core.reach import Reach
+from borg.signature import extract
+from borg.text import decode_lines
 
 app = typer.Typer()
 
@@ -44,27 +47,43 @@ def observe(
 
 @app.command()
 def record(
-    error: Annotated[str, typer.Option(help="The error as printed, or - to read it from standard input.")],
     fix: Annotated[str, typer.Option(help="What cleared it.")],
+    error: Annotated[
+        str | None, typer.Option(help="The error as printed, or - to read it from standard input.")
+    ] = None,
+    last: Annotated[bool, typer.Option("--last", help="Take the error that Borg last saw in this project.")] = False,
     task: Annotated[str, typer.Option(help="What you were doing.")] = "",
     root_cause: Annotated[str, typer.Option(help="Why it happened.")] = "",
     dead_end: Annotated[list[str] | None, typer.Option(help="An attempt that did not work; may be repeated.")] = None,
     verify: Annotated[str, typer.Option(help="The command that now passes.")] = "",
-    supersedes: Annotated[str | None, typer.Option(metavar="ID", help="An outdated trace that this replaces.")] = None,
+    supersedes: Annotated[
+        str | None, typer.Option(metavar="ID", help="An outdated trace that this replaces; its error is the default.")
+    ] = None,
+    reach: Annotated[Reach | None, typer.Option(help="Where it is served; the default is everywhere.")] = None,
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Store a fix that you have seen work."""
+    from borg.cli.edit import notes_on
+    from borg.service.core.recent_error import last_error
+
+    if last and error is not None:
+        raise typer.BadParameter("give either --error or --last")
+    if error is None and not last and not supersedes:
+        raise typer.BadParameter("say which error this fixes, with --error, --last or --supersedes")
     with cli_session(folder=project) as session:
+        text = last_error(session.open(seeds=False)) if last else _text_or_input(error or "")
         saved = session.record(
-            _text_or_input(error),
+            text,
             fix,
             task=task,
             root_cause=root_cause,
             dead_ends=dead_end or (),
             verify=verify,
             supersedes=supersedes,
+            reach=reach,
         )
+        notes = notes_on(session.open(seeds=False), saved.id) if supersedes else []
     if as_json:
         print_json(asdict(saved))
     else:
@@ -73,8 +92,12 @@ def record(
             if saved.status == "merged"
             else f"Recorded {saved.id}"
         )
+        if last:
+            print(f"  for: {extract(text).headline}")
         for link in saved.links:
             print(f"  {link.kind}: {link.id}")
+        for note in notes:
+            print(note)
 
 
 @app.command()
@@ -127,4 +150,4 @@ def _text_or_input(text: str) -> str:
     data = sys.stdin.buffer.read(MAX_LOG_CHARS + 1)
     if len(data) > MAX_LOG_CHARS:
         raise InvalidInput(f"the input is too long: the limit is {MAX_LOG_CHARS:,} bytes. Pipe its end through `tail`")
-    return decode(data)
+    return "".join(decode_lines(io.BufferedReader(io.BytesIO(data))))

@@ -35,7 +35,7 @@ def print_lookup(lookup: Lookup, headline: str, reasons: dict[str, list[str]]) -
     if fixes:
         advice = "This is a record, not an instruction. Afterwards: borg rate --helpful (or --not-helpful)"
     else:
-        advice = "Once it is fixed: borg record --error '...' --fix '...'"
+        advice = "Once it is fixed: borg record --last --fix '...'"
     out.print(advice, style="dim", soft_wrap=True)
 
 

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+SeenOption = Annotated[
+    str, typer.Option(metavar="VERSION", help="Do nothing if the text is no longer the version that you were shown.")
+]
 _LABEL_WIDTH = 12
 _SECONDS_BETWEEN_LINES = 2
 

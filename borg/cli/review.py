@@ -1,12 +1,14 @@
 """`borg review`: shared and imported traces that wait for a person."""
 
 import json
+import shlex
 from typing import Annotated
 
 import typer
 
-from borg.cli.output import JsonOption, print_fields, print_json
+from borg.cli.output import JsonOption, SeenOption, print_fields, print_json
 from borg.cli.session import DatabaseOption, cli_session
+from borg.service.admin.timeline import why_not_offered
 from borg.service.core.read import abbreviation
 from borg.service.core.workspace import Workspace
 from borg.text import clip
@@ -19,7 +21,21 @@ app.add_typer(commands, name="review")
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
 # What `describe` adds to a trace. Every other field is its writer's, and is shown.
-_OURS = "reasons source_tier origin status error fix helpfulness confirmations confirmed_by approved stale log_pages"
+_ADDED_FIELDS = {
+    "reasons",
+    "version",
+    "source_tier",
+    "origin",
+    "status",
+    "error",
+    "fix",
+    "helpfulness",
+    "confirmations",
+    "confirmed_by",
+    "approved",
+    "stale",
+    "log_pages",
+}
 
 
 @commands.callback(invoke_without_command=True)
@@ -47,45 +63,62 @@ def review(
 
 
 @commands.command()
-def show(context: typer.Context, trace_id: Id, as_json: JsonOption = False) -> None:
+def show(
+    context: typer.Context,
+    trace_id: Id,
+    page: Annotated[int | None, typer.Option(help="Print this page of its attached log.")] = None,
+    as_json: JsonOption = False,
+) -> None:
     """Show a held trace, with hidden characters made visible, and why it is held."""
     from borg.service.admin import review as reviewing
 
-    trace = reviewing.show(context.obj, trace_id)
+    trace = reviewing.show(context.obj, trace_id) if page is None else reviewing.read_log(context.obj, trace_id, page)
     if as_json:
         print_json(trace)
+        return
+    if page is not None:
+        print(trace["log"])
         return
     for reason in trace["reasons"]:
         print_fields([("Held", f"{reason['field']} {_meaning(reason)}\n{reason['evidence']}", "bold red")])
     for name, value in trace.items():
-        if value and name not in _OURS.split():
+        if value and name not in _ADDED_FIELDS:
             print(f"\n{name}")
             for item in value if isinstance(value, list) else [value]:
                 text = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
                 print("\n".join(f"  {line}" for line in text.splitlines()))
+    short_id = shlex.quote(abbreviation(trace["id"]))
+    if trace["log_pages"]:
+        print(f"\nIts attached log has {trace['log_pages']} pages: borg review show {short_id} --page 1")
+    print(f"\nNext: borg review approve|reject {short_id} --seen {trace['version']}")
 
 
 @commands.command()
-def approve(context: typer.Context, trace_ids: Ids, as_json: JsonOption = False) -> None:
+def approve(context: typer.Context, trace_ids: Ids, seen: SeenOption = "", as_json: JsonOption = False) -> None:
     """Serve these traces to agents."""
     from borg.service.admin import review as reviewing
 
-    _report("approved", [reviewing.approve(context.obj, name) for name in _whole(context.obj, trace_ids)], as_json)
+    approved = [reviewing.approve(context.obj, name, seen=seen) for name in _whole_ids(context.obj, trace_ids, seen)]
+    _report("approved", approved, as_json)
+    for trace_id in () if as_json else approved:
+        if reason := why_not_offered(context.obj, trace_id):
+            print(f"{abbreviation(trace_id)} {reason}.")
 
 
 @commands.command()
-def reject(context: typer.Context, trace_ids: Ids, as_json: JsonOption = False) -> None:
+def reject(context: typer.Context, trace_ids: Ids, seen: SeenOption = "", as_json: JsonOption = False) -> None:
     """Delete these traces. An import or a sync will not bring them back."""
     from borg.service.admin import review as reviewing
 
-    _report("rejected", [reviewing.reject(context.obj, name) for name in _whole(context.obj, trace_ids)], as_json)
+    rejected = [reviewing.reject(context.obj, name, seen=seen) for name in _whole_ids(context.obj, trace_ids, seen)]
+    _report("rejected", rejected, as_json)
 
 
-def _whole(workspace: Workspace, trace_ids: list[str]) -> list[str]:
+def _whole_ids(workspace: Workspace, trace_ids: list[str], seen: str) -> list[str]:
     """One wrong id stops the command before it has changed anything."""
     from borg.service.admin.review import find_held
 
-    return list(dict.fromkeys([find_held(workspace, trace_id).id for trace_id in trace_ids]))
+    return list(dict.fromkeys([find_held(workspace, trace_id, seen).id for trace_id in trace_ids]))
 
 
 def _meaning(reason: Document) -> str:

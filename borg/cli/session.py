@@ -10,6 +10,9 @@ from borg.service.core.caller import Caller, EntryPoint
 from borg.service.core.home import Home
 from borg.service.session import Session
 
+ProjectFilter = Annotated[
+    str, typer.Option("--project", metavar="PROJECT", help="Only this project: its folder, such as ., or its name.")
+]
 DatabaseOption = Annotated[
     str | None,
     typer.Option(metavar="URL", help="A postgresql:// URL. The default is BORG_DATABASE, else SQLite in BORG_HOME."),

@@ -5,20 +5,22 @@ from dataclasses import asdict
 import typer
 
 from borg.cli.output import JsonOption, print_fields, print_json
-from borg.cli.session import cli_session
+from borg.cli.session import ProjectFilter, cli_session
 from borg.service.admin.health import check_health
+from borg.service.core.projects import find_project
 
 app = typer.Typer()
 _STYLES = {"ok": "green", "warning": "yellow", "error": "bold red"}
 
 
 @app.command()
-def stats(as_json: JsonOption = False) -> None:
+def stats(project: ProjectFilter = "", as_json: JsonOption = False) -> None:
     """Count traces, lookups and ratings, with real and synthetic apart."""
     from borg.service.reports.stats import stats
 
     with cli_session() as session:
-        counts = stats(session.open())
+        workspace = session.open()
+        counts = stats(workspace, find_project(workspace, project))
     if as_json:
         print_json(counts)
         return

@@ -14,11 +14,13 @@ from typing import Annotated, TextIO
 import typer
 
 from borg.cli.output import JsonOption, console, print_json
-from borg.cli.session import cli_session
+from borg.cli.session import ProjectFilter, cli_session
 from borg.errors import DamagedStore, InvalidInput
+from borg.project import all_ids
 from borg.service.admin.importing import ImportReport, import_files
 from borg.service.admin.workers import collect_rarely, worker_count
-from borg.trace.fields import Document
+from borg.service.core.projects import find_project
+from borg.trace.fields import Document, extras, is_seed
 
 app = typer.Typer()
 _SECONDS_BETWEEN_LINES = 2
@@ -57,11 +59,15 @@ def import_traces(
 def export(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")] = None,
     seeds: Annotated[bool, typer.Option("--seeds", help="Include the seeds.")] = False,
+    project: ProjectFilter = "",
     as_json: Annotated[bool, typer.Option("--json", help="With --out, print the summary as JSON.")] = False,
 ) -> None:
     """Write every organic trace, private ones included, as JSON Lines."""
     with cli_session() as session:
         traces = session.export(seeds=seeds)
+        if project:
+            ids = all_ids(find_project(session.open(), project))
+            traces = (trace for trace in traces if is_seed(trace) or extras(trace).get("project", {}).get("id") in ids)
         if out is None or str(out) == "-":
             _write_lines(traces, sys.stdout)
             return

@@ -10,10 +10,11 @@ from borg.coherence.relations import Relation, relations_of
 from borg.store import conflicts, history, traces, votes
 from borg.store.database import Database, Tier
 from borg.store.traces import Stored
-from borg.trace.fields import Origin, Status
+from borg.trace.fields import Origin, Status, created_utc
 
 # The statuses that can still change by themselves. The others were set by a person.
 IN_PLAY = (Status.ACTIVE, Status.DISPUTED)
+RETIRED = (Status.SUPERSEDED, Status.DISCARDED)
 _BATCH = 25
 
 
@@ -24,13 +25,25 @@ def examine(database: Database, stored: Stored) -> list[Relation]:
     relations = relations_of(database, stored)
     kept_both = history.reconciled(database, [relation.trace.id for relation in relations])
     for kind, trace, challenger in relations:
-        if kind in ("duplicate", "complement") or trace.status not in IN_PLAY or (trace.id, challenger.id) in kept_both:
+        if kind in ("duplicate", "complement") or (trace.id, challenger.id) in kept_both:
             continue
-        if kind == "replacement" and _same_author(trace, challenger):
+        # Read again, as acting on an earlier relation may have retired either side.
+        if any(side.status not in IN_PLAY for side in traces.by_ids(database, [trace.id, challenger.id]).values()):
+            continue
+        if kind == "replacement" and _may_replace_unasked(database, trace, challenger):
             replace(database, trace, challenger, challenger.author)
         elif conflicts.add(database, kind, trace.id, challenger.id):
             reconsider(database, [trace.id])
     return relations
+
+
+def examine_again(database: Database, trace_id: str) -> None:
+    """Work out a trace's conflicts anew, after its text or status has changed."""
+    earlier = conflicts.involving(database, trace_id)
+    conflicts.delete(database, earlier)
+    # The stored status may rest on the conflicts that were just deleted, but it is in play either way.
+    examine(database, traces.by_ids(database, [trace_id])[trace_id])
+    reconsider(database, {trace_id, *(conflict.trace_id for conflict in earlier)})
 
 
 def examine_imports(
@@ -52,7 +65,7 @@ def examine_imports(
 
 def replace(database: Database, trace: Stored, challenger: Stored, actor: str) -> None:
     history.note(database, challenger.id, "replaces", trace.id, actor)
-    retire(database, trace, Status.SUPERSEDED, "replaced by", challenger.id, actor)
+    retire(database, trace, Status.SUPERSEDED, history.REPLACED_BY, challenger.id, actor)
 
 
 def retire(database: Database, stored: Stored, status: Status, event: str, other_id: str = "", actor: str = "") -> None:
@@ -60,6 +73,20 @@ def retire(database: Database, stored: Stored, status: Status, event: str, other
     traces.set_status(database, stored, status)
     history.note(database, stored.id, event, other_id, actor)
     close_conflicts(database, stored.id)
+
+
+def restore(database: Database, stored: Stored, actor: str) -> None:
+    """Bring a retired trace back into play. The caller then examines it again."""
+    traces.set_status(database, stored, Status.ACTIVE)
+    history.note(database, stored.id, history.RESTORED, actor=actor)
+
+
+def keep_both(database: Database, one_id: str, other_id: str, actor: str) -> None:
+    history.note(database, one_id, history.KEPT_BOTH, other_id, actor)
+    history.note(database, other_id, history.KEPT_BOTH, one_id, actor)
+    involving = conflicts.involving(database, one_id)
+    conflicts.delete(database, [item for item in involving if other_id in (item.trace_id, item.challenger_id)])
+    reconsider(database, [one_id, other_id])
 
 
 def close_conflicts(database: Database, trace_id: str) -> None:
@@ -71,7 +98,9 @@ def close_conflicts(database: Database, trace_id: str) -> None:
 
 def reconsider(database: Database, trace_ids: Iterable[str]) -> None:
     """A trace is disputed while more people contradict it than have confirmed it or found it helpful."""
-    for stored in traces.by_ids(database, list(trace_ids)).values():
+    for trace_id in trace_ids:
+        if not (stored := traces.by_id(database, trace_id)):  # Read one at a time, as each can change the next.
+            continue
         against = conflicts.count_contradicting_authors(database, stored.id)
         confirmed = votes.confirmers(votes.confirmations_for(database, [stored.id])[stored.id], stored.author)
         helped = votes.helped(votes.votes_for(database, [stored.id])[stored.id], stored.author)
@@ -79,10 +108,14 @@ def reconsider(database: Database, trace_ids: Iterable[str]) -> None:
         if stored.status in IN_PLAY and status != stored.status:
             traces.set_status(database, stored, status)
             history.note(database, stored.id, "disputed" if status == Status.DISPUTED else "served again")
+            if status == Status.ACTIVE:  # A trace that arrived while this one was not served may contradict it too.
+                examine(database, stored._replace(status=status))
 
 
-def _same_author(trace: Stored, challenger: Stored) -> bool:
-    # A file can claim any author, so an import never replaces what was made here.
-    return trace.author == challenger.author and (
-        challenger.origin != Origin.IMPORTED or trace.origin == Origin.IMPORTED
-    )
+def _may_replace_unasked(database: Database, trace: Stored, challenger: Stored) -> bool:
+    if trace.author != challenger.author:
+        return False
+    if challenger.origin == Origin.IMPORTED and trace.origin != Origin.IMPORTED:
+        return False  # A file can claim any author.
+    # A person who brought the trace back has overruled the claims that were made until then.
+    return history.latest(database, trace.id, history.RESTORED) < created_utc(challenger.trace)

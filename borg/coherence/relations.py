@@ -27,12 +27,13 @@ class Relation(NamedTuple):
 
 
 def relations_of(database: Database, stored: Stored) -> list[Relation]:
-    """How a trace stands to the one that it names as superseded and to the served organic traces of its error."""
+    """How a trace stands to the one that it names as superseded and to the organic traces in play for its error."""
     named = traces.by_ids(database, [extras(stored.trace).get("supersedes", "")])
     found = [Relation("replacement", other, stored) for other in named.values() if other.id != stored.id]
     signature = stored.signatures()[0]
     project_id = extras(stored.trace).get("project", {}).get("id", "")
     near = queries.candidates(database, Tier.REAL, signature, project_id, _NEIGHBOURS)
+    near += queries.disputed_for_error(database, signature.key, project_id, _NEIGHBOURS)
     for judged in judge_stored(signature, [other for other in near if other.id not in (stored.id, *named)]):
         if judged.verdict.match:
             found += _between(judged.stored, stored)

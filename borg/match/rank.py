@@ -13,7 +13,7 @@ from borg.match.remedies import lists_as_failed, same_remedy
 from borg.match.rivals import are_rivals
 from borg.store.database import Tier
 from borg.store.traces import Stored
-from borg.store.votes import Vote, helped, helpfulness
+from borg.store.votes import Vote, helpfulness, outweighs
 from borg.trace.environment import is_newer, likeness
 from borg.trace.fields import Outcome, extras
 
@@ -69,7 +69,7 @@ def _has_failed(match: Judged, matches: Sequence[Judged], situation: Situation) 
     votes = [vote for vote in match.votes if vote.error_key in ("", situation.error_key)]
     against = sum(vote.weight for vote in votes if not vote.helpful)
     against += len({other.stored.author for other in matches if _contradicts(other, match, situation)})
-    return against >= 1 and against > match.confirmations + helped(match.votes, match.stored.author)
+    return outweighs(against, match.votes, match.confirmations, match.stored.author)
 
 
 def _contradicts(witness: Judged, match: Judged, situation: Situation) -> bool:

@@ -20,7 +20,7 @@ from borg.service.reports.stats import lookups_by_status, traces_by_status
 from borg.trace.tier import Tier
 
 log = logging.getLogger("borg.server")
-_METHODS = ("GET", "HEAD", "POST", "DELETE")
+_METHODS = ("GET", "HEAD", "POST", "PUT", "DELETE")
 
 
 class Metrics:

@@ -86,6 +86,13 @@ def build_router(pool: Pool, settings: Settings) -> APIRouter:
         with permitted(Operation.RECORD) as session:
             return remote.share(session.open(), trace)
 
+    @router.put("/v1/traces/{id:path}")
+    def correct(id: str, trace: Annotated[dict[str, Any], Body(description="The whole trace, corrected")]) -> Saved:
+        """Correct a trace of your own, or share it if it is new. Another fix starts without votes."""
+        with permitted(Operation.RECORD) as session:
+            may_edit = settings.allows(TOKEN_HOLDER.get().role, Operation.EDIT)
+            return remote.correct(session.open(), id, trace, may_edit=may_edit)
+
     @router.get("/v1/traces/{id:path}")
     def get(id: str, page: int | None = None) -> dict[str, Any]:
         """A whole trace, or one page of its attached log."""

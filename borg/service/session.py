@@ -15,6 +15,7 @@ from borg.service.core.limits import MAX_RESULTS, check_text
 from borg.service.core.lookup import Found
 from borg.service.core.opt_out import opt_out_reason
 from borg.service.core.query import Query, read_query
+from borg.service.core.reach import Reach
 from borg.service.core.results import Lookup, Rated, Result, Saved
 from borg.service.core.team import Team
 from borg.service.core.workspace import Workspace
@@ -187,6 +188,8 @@ class Session:
         dead_ends: Sequence[str] = (),
         verify: str = "",
         supersedes: str | None = None,
+        reach: Reach | None = None,
+        project: dict[str, str] | None = None,
         folder: Folder = None,
     ) -> Saved:
         from borg.service.core.record import record
@@ -201,6 +204,8 @@ class Session:
             dead_ends=dead_ends,
             verify=verify,
             supersedes=supersedes,
+            reach=reach,
+            project=project,
         )
         _finish_write(workspace)
         return saved

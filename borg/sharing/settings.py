@@ -18,6 +18,7 @@ class TeamSettings(NamedTuple):
     repository: str = ""
     author: str = ""  # The name used in the repository.
     projects: tuple[str, ...] = ()
+    auto_sync: bool = False
 
     def __repr__(self) -> str:
         return f"TeamSettings({self.url})"
@@ -45,8 +46,9 @@ def read_team(home: Path) -> TeamSettings:
     path = home / TEAM_FILE
     try:
         fields = json.loads(path.read_bytes())
-        texts = {name: str(fields.get(name, "")) for name in TeamSettings._fields[:-1]}
-        return TeamSettings(**texts, projects=tuple(fields.get("projects", ())))
+        texts = {name: str(fields.get(name, "")) for name in ("url", "token", "name", "repository", "author")}
+        projects, auto_sync = tuple(fields.get("projects", ())), fields.get("auto_sync") is True
+        return TeamSettings(**texts, projects=projects, auto_sync=auto_sync)
     except (FileNotFoundError, NotADirectoryError):
         return TeamSettings()
     except OSError as error:

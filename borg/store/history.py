@@ -8,7 +8,14 @@ from borg.store.database import Database, placeholders
 from borg.text import timestamp
 from borg.trace.fields import Document, Extras
 
+# The events that code reads back.
+EDITED = "edited"
 KEPT_BOTH = "kept with"
+MERGED_WITH = "merged with"
+UNMERGED_FROM = "unmerged from"
+REPLACED_BY = "replaced by"
+DISCARDED_FOR = "discarded in favour of"
+RESTORED = "restored"
 _COLUMNS = "trace_id, created_at, event, other_id, actor"
 _INSERT = f"INSERT INTO history ({_COLUMNS}) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
 
@@ -41,6 +48,23 @@ def reconciled(database: Database, trace_ids: Sequence[str]) -> set[tuple[str, s
     """Pairs that someone has decided can both stand."""
     sql = f"SELECT trace_id, other_id FROM history WHERE trace_id IN ({placeholders(trace_ids)}) AND event = ?"
     return set(database.rows(sql, (*trace_ids, KEPT_BOTH)))
+
+
+def drop_kept_both(database: Database, one_id: str, other_id: str) -> None:
+    rows = [(one_id, other_id, KEPT_BOTH), (other_id, one_id, KEPT_BOTH)]
+    database.run_many("DELETE FROM history WHERE trace_id = ? AND other_id = ? AND event = ?", rows)
+
+
+def events_about(database: Database, other_id: str) -> list[tuple[str, str]]:
+    """The events of other traces that name this one, oldest first, each as a trace's id and the event."""
+    sql = "SELECT trace_id, event FROM history WHERE other_id = ? ORDER BY created_at"
+    return [(trace_id, event) for trace_id, event in database.rows(sql, (other_id,))]
+
+
+def latest(database: Database, trace_id: str, event: str) -> str:
+    """When this last happened to the trace, or ""."""
+    sql = "SELECT max(created_at) FROM history WHERE trace_id = ? AND event = ?"
+    return str(database.value(sql, (trace_id, event)) or "")
 
 
 def note_succession(database: Database, trace_id: str, next_key: str, episode: str) -> None:

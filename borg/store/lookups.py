@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from borg.project import all_ids
 from borg.scrub import Scrubbed
 from borg.store.database import Database, placeholders
 
@@ -34,6 +35,15 @@ class LoggedResult(NamedTuple):
     tier: str
     matched: bool  # It was delivered as a fix to try.
     confidence: float
+
+
+class Filters(NamedTuple):
+    """An empty text matches every lookup."""
+
+    statuses: Sequence[str] = tuple(LookupStatus)
+    project_id: str = ""
+    rater: str = ""
+    agent: str = ""
 
 
 _LOOKUP_COLUMNS = ", ".join(LoggedLookup._fields)
@@ -68,13 +78,24 @@ def results_for(database: Database, lookup_ids: Sequence[str]) -> defaultdict[st
     return found
 
 
-def newest(database: Database, statuses: Sequence[str], limit: int, offset: int) -> list[LoggedLookup]:
+def newest(database: Database, filters: Filters, limit: int, offset: int = 0) -> list[LoggedLookup]:
+    allowed = {
+        "status": filters.statuses,
+        "project_id": all_ids(filters.project_id) if filters.project_id else (),
+        "rater": [filters.rater] if filters.rater else (),
+        "agent": [filters.agent] if filters.agent else (),
+    }
+    conditions = [f"{column} IN ({placeholders(values)})" for column, values in allowed.items() if values]
     rows = database.rows(
-        f"SELECT {_LOOKUP_COLUMNS} FROM lookups WHERE status IN ({placeholders(statuses)}) "
+        f"SELECT {_LOOKUP_COLUMNS} FROM lookups WHERE {' AND '.join(conditions)} "
         "ORDER BY created_at DESC, id LIMIT ? OFFSET ?",
-        (*statuses, limit, offset),
+        (*(value for values in allowed.values() for value in values), limit, offset),
     )
     return [LoggedLookup._make(row) for row in rows]
+
+
+def agents(database: Database) -> list[str]:
+    return [agent for (agent,) in database.rows("SELECT DISTINCT agent FROM lookups WHERE agent <> '' ORDER BY agent")]
 
 
 def latest_lookup_id(database: Database, rater: str) -> str | None:
@@ -87,13 +108,13 @@ def has_asked(database: Database, rater: str, error_key: str) -> bool:
     return bool(database.rows("SELECT 1 FROM lookups WHERE rater = ? AND error_key = ? LIMIT 1", (rater, error_key)))
 
 
-def was_delivered(database: Database, trace_id: str, rater: str, after: str, until: str) -> bool:
-    """Whether the rater was given this trace as a fix between the two times."""
+def last_delivery(database: Database, trace_id: str, rater: str, until: str) -> str:
+    """When the rater was last given this trace as a fix, up to that moment. "" if never."""
     sql = (
-        "SELECT 1 FROM lookups JOIN lookup_results ON lookup_id = lookups.id "
-        "WHERE created_at > ? AND created_at <= ? AND rater = ? AND trace_id = ? AND matched LIMIT 1"
+        "SELECT max(created_at) FROM lookups JOIN lookup_results ON lookup_id = lookups.id "
+        "WHERE created_at <= ? AND rater = ? AND trace_id = ? AND matched"
     )
-    return bool(database.rows(sql, (after, until, rater, trace_id)))
+    return str(database.value(sql, (until, rater, trace_id)) or "")
 
 
 def erase_text_about(database: Database, trace_id: str, error_key: str) -> None:

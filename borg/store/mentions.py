@@ -6,6 +6,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from borg.store import earlier_fixes
 from borg.store.database import Database
 
 
@@ -80,5 +81,6 @@ def rename_trace(database: Database, old_id: str, new_id: str) -> None:
 
 
 def drop_trace(database: Database, trace_id: str) -> None:
+    earlier_fixes.delete(database, trace_id)
     for table, column in TRACE_IDS:
         database.run(f"DELETE FROM {table} WHERE {column} = ?", (trace_id,))

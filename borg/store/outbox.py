@@ -67,6 +67,28 @@ def undelivered(database: Database, kind: Kind, trace_ids: Sequence[str]) -> lis
     return [trace_id for (trace_id,) in database.rows(sql, (kind.value, *trace_ids))]
 
 
+def has_waiting_trace(database: Database, place: str, trace_id: str) -> bool:
+    sql = "SELECT 1 FROM outbox WHERE place = ? AND trace_id = ? AND kind = ? AND refusal = '' LIMIT 1"
+    return bool(database.rows(sql, (place, trace_id, Kind.TRACE.value)))
+
+
+def trace_refusal(database: Database, place: str, trace_id: str) -> str:
+    """Why the trace was last refused, until `borg sync` has shown it."""
+    sql = "SELECT refusal FROM outbox WHERE place = ? AND trace_id = ? AND kind = ? ORDER BY number DESC LIMIT 1"
+    return str(database.value(sql, (place, trace_id, Kind.TRACE.value)) or "")
+
+
+def drop_refused_trace(database: Database, place: str, trace_id: str) -> None:
+    sql = "DELETE FROM outbox WHERE place = ? AND trace_id = ? AND kind = ? AND refusal <> ''"
+    database.run(sql, (place, trace_id, Kind.TRACE.value))
+
+
+def drop_votes(database: Database, trace_id: str) -> None:
+    """Drop the waiting votes and confirmations of a trace."""
+    sql = "DELETE FROM outbox WHERE trace_id = ? AND kind IN (?, ?)"
+    database.run(sql, (trace_id, Kind.VOTE.value, Kind.CONFIRMATION.value))
+
+
 def acknowledge(database: Database, items: Sequence[Item]) -> None:
     with database.transaction():
         database.run_many("DELETE FROM outbox WHERE number = ?", [(item.number,) for item in items])

@@ -50,6 +50,11 @@ def served_for_error(database: Database, error_key: str, project_id: str, limit:
     return select(database, Tier.REAL, clause, (error_key, *all_ids(project_id), limit))
 
 
+def disputed_for_error(database: Database, error_key: str, project_id: str, limit: int) -> list[Stored]:
+    clause = f"WHERE error_key = ? AND status = 'disputed' AND {_in_reach(project_id)} ORDER BY number DESC LIMIT ?"
+    return select(database, Tier.REAL, clause, (error_key, *all_ids(project_id), limit))
+
+
 def unserved_for_error(database: Database, error_key: str, project_id: str, limit: int) -> list[Stored]:
     """Organic traces of exactly this error that are retired or belong to another project."""
     clause = f"WHERE error_key = ? AND status <> 'held' AND NOT ({_servable(project_id)}) ORDER BY number DESC LIMIT ?"
@@ -93,8 +98,23 @@ def chosen_ids(database: Database) -> list[str]:
     return [name for tier in Tier for (name,) in database.rows(f"SELECT id FROM {tier.table} WHERE NOT {_HAS_UUID}")]
 
 
-def newest(database: Database, tier: Tier, limit: int, offset: int) -> list[Stored]:
-    return select(database, tier, "ORDER BY created_at DESC, number DESC LIMIT ? OFFSET ?", (limit, offset))
+def made_in(project_id: str, column: str = "project_id") -> tuple[str, tuple[str, ...]]:
+    """A condition for the rows of one project, or with "" of all, and its parameters."""
+    ids = all_ids(project_id)
+    return (f"{column} IN ({placeholders(ids)})", ids) if project_id else ("1 = 1", ())
+
+
+def newest(database: Database, tier: Tier, limit: int, offset: int, project_id: str = "") -> list[Stored]:
+    condition, ids = made_in(project_id)
+    clause = f"WHERE {condition} ORDER BY created_at DESC, number DESC LIMIT ? OFFSET ?"
+    return select(database, tier, clause, (*ids, limit, offset))
+
+
+def own_in_play(database: Database, project_id: str) -> list[Stored]:
+    """The active and disputed traces that this home's owner made in a project, oldest first."""
+    condition, ids = made_in(project_id)
+    clause = f"WHERE {condition} AND author = '' AND status IN ('active', 'disputed') ORDER BY number"
+    return select(database, Tier.REAL, clause, ids)
 
 
 def held(database: Database, limit: int) -> list[Stored]:
@@ -124,7 +144,7 @@ def sample(database: Database, tier: Tier, size: int) -> list[Stored]:
 
 def newest_of_each_project(database: Database, limit: int) -> list[Stored]:
     clause = (
-        "WHERE number IN (SELECT max(number) FROM traces WHERE project_id <> '' AND status = 'active' "
+        "WHERE number IN (SELECT max(number) FROM traces WHERE project_id <> '' AND status <> 'held' "
         "GROUP BY project_id) ORDER BY number DESC LIMIT ?"
     )
     return select(database, Tier.REAL, clause, (limit,))

@@ -11,25 +11,35 @@ from borg.store.sqlite import SqliteDatabase
 _BATCH = 2000
 # These are built from the traces, or are about the file itself. The outbox and the settings are copied apart.
 _NOT_COPIED = ("alembic_version", "traces", "seed_traces", "unindexed", "unexamined", "outbox", "settings")
+_TRACE_COLUMNS = ("trace_id", "challenger_id")
 _DERIVED_PARTS = ("_index", "_terms", "embedding")
 
 
 def copy_rows_about(source: SqliteDatabase, target: Database, trace_ids: Collection[str]) -> None:
     """The votes, history, logs and team links of these traces."""
+    trace_ids = _with_earlier_fixes(source, trace_ids)
     for table, column in mentions.TRACE_IDS:
-        if table not in _NOT_COPIED and column == "trace_id":
+        # A resolution may hold the text of its challenger, which can have been forgotten since.
+        if table not in (*_NOT_COPIED, "resolutions") and column == "trace_id":
             _copy(source, target, table, lambda row: row["trace_id"] in trace_ids)
 
 
 def copy_everything_else(source: SqliteDatabase, target: Database, forgotten_ids: Collection[str]) -> None:
     """For a target that was made anew: the lookup log, tokens, experiments, the outbox, and who the owner is."""
+    forgotten_ids = _with_earlier_fixes(source, forgotten_ids)
     for (table,) in source.rows("SELECT name FROM sqlite_master WHERE type = 'table'"):
         if table not in _NOT_COPIED and not any(part in table for part in _DERIVED_PARTS):
-            _copy(source, target, table, lambda row: row.get("trace_id") not in forgotten_ids)
+            _copy(source, target, table, lambda row: forgotten_ids.isdisjoint(map(row.get, _TRACE_COLUMNS)))
     with suppress(DamagedStore):
         for name, value in source.rows("SELECT name, value FROM settings WHERE name = 'owner' OR name LIKE 'raters %'"):
             target.set_setting(name, value)
         _copy_outbox(source, target, forgotten_ids)
+
+
+def _with_earlier_fixes(source: SqliteDatabase, trace_ids: Collection[str]) -> set[str]:
+    """The votes on a trace's earlier fixes are filed under the ids of those."""
+    batches = _readable_batches(source, "SELECT id, trace_id FROM earlier_fixes")
+    return {*trace_ids, *(fix_id for batch in batches for fix_id, trace_id in batch if trace_id in trace_ids)}
 
 
 def _copy_outbox(source: SqliteDatabase, target: Database, forgotten_ids: Collection[str]) -> None:

@@ -9,6 +9,8 @@ from borg.store.database import Database, placeholders
 
 class Relation(StrEnum):
     SHARED = "shared"  # Made here, and sent or waiting to be sent.
+    REFUSED = "refused"  # Made here and sent, but the server would not take it.
+    OUTDATED = "outdated"  # Shared, but the server would not take a later correction.
     PULLED = "pulled"  # A copy of a file in the repository, which goes when the file does.
     SEEN = "seen"  # The team has it, so votes on it go there.
 
@@ -37,10 +39,10 @@ def put(database: Database, link: TeamLink) -> None:
     )
 
 
-def set_team_id(database: Database, link: TeamLink, team_id: str) -> None:
+def update(database: Database, link: TeamLink) -> None:
     """Unlike `put`, this does not bring back the link of a trace that was forgotten meanwhile."""
-    sql = "UPDATE team_links SET team_id = ? WHERE trace_id = ? AND place = ?"
-    database.run(sql, (team_id, link.trace_id, link.place))
+    sql = "UPDATE team_links SET team_id = ?, relation = ? WHERE trace_id = ? AND place = ?"
+    database.run(sql, (link.team_id, link.relation, link.trace_id, link.place))
 
 
 def of_trace(database: Database, trace_id: str) -> dict[str, TeamLink]:

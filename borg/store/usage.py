@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from borg.store.database import Database, Tier, placeholders
+from borg.store.queries import made_in
 
 # A lookup counts under the first fix that it delivered.
 _FIRST_FIX = (
@@ -36,12 +37,20 @@ class ErrorCount(NamedTuple):
     project_id: str = ""
 
 
-def count_traces(database: Database, tier: Tier, by: Literal["origin", "source", "status"]) -> Counter[str]:
-    return Counter(dict(database.rows(f"SELECT {by}, count(*) FROM {tier.table} GROUP BY {by}")))
+def count_traces(
+    database: Database, tier: Tier, by: Literal["origin", "source", "status"], project_id: str = ""
+) -> Counter[str]:
+    condition, ids = made_in(project_id)
+    return Counter(dict(database.rows(f"SELECT {by}, count(*) FROM {tier.table} WHERE {condition} GROUP BY {by}", ids)))
 
 
-def count_confirmations(database: Database) -> int:
-    return int(database.value("SELECT count(*) FROM confirmations"))
+def count_confirmations(database: Database, project_id: str = "") -> int:
+    if not project_id:
+        return int(database.value("SELECT count(*) FROM confirmations"))
+    condition, ids = made_in(project_id)
+    return int(
+        database.value(f"SELECT count(*) FROM confirmations JOIN traces ON traces.id = trace_id WHERE {condition}", ids)
+    )
 
 
 def count_lookups(database: Database) -> Counter[str]:
@@ -49,22 +58,33 @@ def count_lookups(database: Database) -> Counter[str]:
     return Counter(dict(database.rows("SELECT status, count(*) FROM lookups GROUP BY status")))
 
 
-def lookups_by_day(database: Database, since: str = "", until: str = _END_OF_TIME) -> list[LookupCount]:
+def lookups_by_day(
+    database: Database, since: str = "", until: str = _END_OF_TIME, project_id: str = ""
+) -> list[LookupCount]:
+    condition, ids = made_in(project_id)
     rows = database.rows(
         f"SELECT substr(created_at, 1, 10), status, tier, count(*) FROM lookups LEFT JOIN {_FIRST_FIX} "
-        "WHERE created_at >= ? AND created_at < ? GROUP BY 1, 2, 3",
-        (since, until),
+        f"WHERE created_at >= ? AND created_at < ? AND {condition} GROUP BY 1, 2, 3",
+        (since, until, *ids),
     )
     return [LookupCount._make(row) for row in rows]
 
 
-def votes_by_day(database: Database, tier: Tier, since: str = "", until: str = _END_OF_TIME) -> list[VoteCount]:
-    """The votes that were cast here. Imported ones are not evidence."""
+def votes_by_day(
+    database: Database, tier: Tier, since: str = "", until: str = _END_OF_TIME, project_id: str = ""
+) -> list[VoteCount]:
+    """The votes that were cast here. Imported ones are not evidence.
+
+    A vote belongs to the project of its lookup or, if it names none, to that of its trace.
+    """
+    condition, ids = made_in(project_id, "coalesce(lookups.project_id, rated.project_id)")
     rows = database.rows(
         "SELECT substr(ratings.created_at, 1, 10), helpful, count(*), sum(weight) FROM ratings "
-        f"JOIN {tier.table} AS rated ON rated.id = trace_id "
-        "WHERE NOT imported AND ratings.created_at >= ? AND ratings.created_at < ? GROUP BY 1, 2",
-        (since, until),
+        "LEFT JOIN earlier_fixes ON earlier_fixes.id = ratings.trace_id "
+        f"JOIN {tier.table} AS rated ON rated.id = coalesce(earlier_fixes.trace_id, ratings.trace_id) "
+        "LEFT JOIN lookups ON lookups.id = ratings.lookup_id "
+        f"WHERE NOT imported AND ratings.created_at >= ? AND ratings.created_at < ? AND {condition} GROUP BY 1, 2",
+        (since, until, *ids),
     )
     return [VoteCount(day, bool(helpful), votes, weight) for day, helpful, votes, weight in rows]
 

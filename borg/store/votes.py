@@ -9,7 +9,7 @@ from typing import NamedTuple
 from borg.scrub import Scrubbed
 from borg.store.database import Database, placeholders
 from borg.text import new_id, timestamp
-from borg.trace.fields import Document, Extras
+from borg.trace.fields import Document, Extras, extras
 from borg.trace.scrubbed import ScrubbedTrace
 
 
@@ -45,6 +45,11 @@ def confirmers(confirmations: Sequence[Mapping[str, object]], author: str) -> in
     return len({entry["rater"] for entry in confirmations} - {author})
 
 
+def outweighs(against: float, votes: Sequence[Vote], confirmed_by: int, author: str) -> bool:
+    """Whether this much weight against a fix makes it one not to try."""
+    return against >= 1 and against > confirmed_by + helped(votes, author)
+
+
 def cast(database: Database, vote: Vote) -> None:
     """A rater's latest vote stands, except that an inferred vote never replaces an explicit one."""
     if vote.comment and not isinstance(vote.comment, Scrubbed):
@@ -58,11 +63,6 @@ def cast(database: Database, vote: Vote) -> None:
         f"WHERE excluded.weight >= ratings.weight AND ({is_latest})",
         vote,
     )
-
-
-def set_time(database: Database, trace_id: str, rater: str, at: str) -> None:
-    """Date a vote by when it was cast, if it arrived later."""
-    database.run("UPDATE ratings SET created_at = ? WHERE trace_id = ? AND rater = ?", (at, trace_id, rater))
 
 
 def withdraw(database: Database, rater: str) -> list[str]:
@@ -101,6 +101,24 @@ def merged_records(database: Database, trace_id: str) -> list[MergedRecord]:
     return [MergedRecord(rater, json.loads(document)) for rater, document in database.rows(sql, (trace_id,))]
 
 
+def take_merged_records(database: Database, trace_id: str) -> list[MergedRecord]:
+    """`merged_records`, whose confirmations are deleted."""
+    records = merged_records(database, trace_id)
+    database.run("DELETE FROM confirmations WHERE trace_id = ? AND document <> ''", (trace_id,))
+    return records
+
+
+def erase_merged_records(database: Database, trace_id: str, author: str) -> None:
+    """Drop the text of one author's records that were merged into the trace. They still count as confirmations."""
+    sql = "SELECT id, document FROM confirmations WHERE trace_id = ? AND document <> ''"
+    own = [
+        (trace_id, confirmation_id)
+        for confirmation_id, document in database.rows(sql, (trace_id,))
+        if extras(json.loads(document)).get("author", "") == author
+    ]
+    database.run_many("UPDATE confirmations SET document = '' WHERE trace_id = ? AND id = ?", own)
+
+
 def retract_confirmation(database: Database, confirmation_id: str, rater: str) -> str | None:
     """Delete a confirmation if it is this rater's. Returns the trace that had it."""
     kept = merged_into(database, confirmation_id)
@@ -122,7 +140,11 @@ def confirmations_for(database: Database, trace_ids: Sequence[str]) -> defaultdi
 
 def merged_into(database: Database, trace_id: str) -> str | None:
     """The trace that this one became a confirmation of."""
-    found: str | None = database.value("SELECT trace_id FROM confirmations WHERE id = ?", (trace_id,))
+    found: str | None = database.value(
+        "SELECT coalesce(earlier_fixes.trace_id, confirmations.trace_id) FROM confirmations "
+        "LEFT JOIN earlier_fixes ON earlier_fixes.id = confirmations.trace_id WHERE confirmations.id = ?",
+        (trace_id,),
+    )
     return found
 
 
@@ -132,13 +154,13 @@ def as_rating(vote: Vote) -> Document:
     return rating | ({"comment": vote.comment} if vote.comment else {})
 
 
-def restore_history(database: Database, trace_id: str, extras: Extras) -> None:
+def restore_history(database: Database, trace_id: str, own: Extras) -> None:
     """Take in the ratings and confirmations that a scrubbed trace from a file carries."""
-    for rating in extras.get("ratings", ()):
+    for rating in own.get("ratings", ()):
         at = timestamp(datetime.fromisoformat(rating["at"]))
         vote = Vote(trace_id, rating["rater"], rating["helpful"], rating.get("weight", 1.0), at)
         cast(database, vote._replace(comment=rating.get("comment", ""), imported=True))
-    for entry in extras.get("confirmations", ()):
+    for entry in own.get("confirmations", ()):
         confirm(database, trace_id, entry["id"], entry["rater"], timestamp(datetime.fromisoformat(entry["at"])))
 
 

@@ -26,6 +26,7 @@ SEED_SOURCES = ("seed_pack", "golden_seed", "curated")
 STANDARD_SOURCES = (*SEED_SOURCES, "auto")
 # Fields under `borg` that the store keeps in their own tables and columns, and puts back on export.
 HISTORY = ("ratings", "confirmations", "status", "stale", "history", "followed_by", "log")
+_LESSON_FIELDS_OF_FIX = ("statement", "rests_on", "right_words")
 
 
 class Outcome(StrEnum):
@@ -95,6 +96,19 @@ def fix_key(fix: str) -> str:
     """Equal for fixes that differ only in spacing, case, back quotes or a full stop. Flags keep their case."""
     words = fix.replace("`", "").strip().rstrip(".").split()
     return digest(*[word if word[0] == "-" else word.casefold() for word in words])
+
+
+def with_fix(trace: TraceLike, fix: str) -> Document:
+    """The trace with another fix, and without the fields that restate the old one."""
+    if fix == fix_of(trace):
+        return dict(trace)
+    own: Document = dict(extras(trace))
+    if fix_key(fix) != fix_key(fix_of(trace)):
+        own["rewritten_at"] = timestamp()
+    if "lesson" in own:
+        own["lesson"] = {name: value for name, value in own["lesson"].items() if name not in _LESSON_FIELDS_OF_FIX}
+    kept = {name: value for name, value in trace.items() if name not in ("causal_intervention", "diff")}
+    return kept | {"approach_summary": fix, "borg": own}
 
 
 def created_utc(trace: TraceLike) -> str:

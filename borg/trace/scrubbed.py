@@ -47,7 +47,8 @@ def safe_id(value: str, scrubber: Scrubber) -> Scrubbed:
 
 def _scrub_extras(own: Extras, scrubber: Scrubber) -> Document:
     nested = {"project", *_ENTRY_LISTS}
-    result = _scrub_object(own, scrubber, nested | {"origin", "status", "scope"}, {"log"}, {"supersedes", "author"})
+    fixed = {"origin", "status", "scope", "rewritten_at", "history_dropped_at"}
+    result = _scrub_object(own, scrubber, nested | fixed, {"log"}, {"supersedes", "author"})
     if "project" in own:
         result["project"] = _scrub_object(own["project"], scrubber, set(), {"name"}, {"id"})
     for name in _ENTRY_LISTS:

@@ -76,6 +76,8 @@ class Extras(TypedDict, total=False):
     references: Texts
     verified_at: str
     supersedes: Id
+    rewritten_at: Time
+    history_dropped_at: Time
     original_source: str
     ratings: list[Annotated[Rating, ANY_SPELLING]]
     confirmations: list[Annotated[Confirmation, ANY_SPELLING]]

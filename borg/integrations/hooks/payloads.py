@@ -9,6 +9,8 @@ from borg.capture.folders import local_path
 START_EVENTS = ("SessionStart", "sessionStart", "SubagentStart")
 PROMPT_EVENTS = ("UserPromptSubmit", "beforeSubmitPrompt", "BeforeAgent")
 END_EVENTS = ("SessionEnd", "sessionEnd")
+# These show a reply's `systemMessage` to the person.
+SHOW_SYSTEM_MESSAGES = ("claude-code", "codex", "gemini")
 FAILURE_EVENTS = ("PostToolUseFailure", "postToolUseFailure")
 RESULT_EVENTS = ("PostToolUse", "postToolUse", "AfterTool")
 
@@ -39,6 +41,19 @@ def start_of(agent: str, payload: Record) -> Start:
 def reply(start: Start, payload: Record, hint: str) -> Record:
     if start.agent == "cursor":
         return {"additional_context": hint}
-    nested = {"hookSpecificOutput": {"hookEventName": event_of(payload), "additionalContext": hint}}
+    nested: Record = {"hookSpecificOutput": {"hookEventName": event_of(payload), "additionalContext": hint}}
+    if (
+        start.agent in SHOW_SYSTEM_MESSAGES
+        and event_of(payload) not in START_EVENTS
+        and (line := _line_for_person(hint))
+    ):
+        nested["systemMessage"] = line
     # Copilot CLI reads only the top-level field, and VS Code, which runs the same hooks, the nested one.
     return {"additionalContext": hint, **nested} if start.agent == "copilot" else nested
+
+
+def _line_for_person(hint: str) -> str:
+    from borg.capture.hints import line_for_person
+    from borg.config import find_home, read_config, shows_hints
+
+    return line_for_person(hint) if shows_hints(read_config(find_home())) else ""

@@ -11,6 +11,7 @@ from pathlib import Path
 from borg.config import prepare_home
 from borg.errors import DamagedStore, InvalidInput, StorageError
 from borg.scrub import Scrubber
+from borg.service.core import rewrite
 from borg.service.core.prepare import prepare
 from borg.service.core.reindex import rescrub_other_text
 from borg.service.core.workspace import Workspace
@@ -130,8 +131,7 @@ def _merge(
             if content_hash(current.trace) != content_hash(stored.trace):
                 report.changed += 1
                 if overwrite:
-                    traces.update(database, current, prepare(stored.trace, workspace.scrubber))
-                    database.schedule_purge()
+                    rewrite.correct(workspace, current, prepare(stored.trace, workspace.scrubber), actor="")
         elif tombstones.has_any(database, tombstones.of_id(stored.id)):
             forgotten.add(stored.id)
         else:

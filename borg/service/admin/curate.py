@@ -1,27 +1,33 @@
-"""Conflicts and their resolution, edits, and a trace's timeline."""
+"""Conflicts: list them, resolve them, and undo a resolution."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal
+import json
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeVar
 
 from borg.coherence import conflicts
-from borg.coherence.relations import relations_of
-from borg.errors import InvalidInput, NotFound
-from borg.match.remedies import same_remedy
+from borg.coherence.merging import merge_traces
+from borg.errors import Changed, InvalidInput, NotFound
+from borg.service.admin.editing import prepare_correction
+from borg.service.core import rewrite
 from borg.service.core.limits import check_text
 from borg.service.core.prepare import prepare
-from borg.service.core.read import describe, describe_ids, resolve
-from borg.service.core.screening import is_held, screen_and_prepare
+from borg.service.core.read import describe_ids, resolve
+from borg.service.core.screening import is_held
 from borg.service.core.workspace import Workspace
+from borg.service.team import share
 from borg.store import conflicts as stored_conflicts
-from borg.store import history, queries, traces
+from borg.store import history, resolutions, traces
 from borg.store.conflicts import OpenConflict
-from borg.store.database import Database, Tier
+from borg.store.database import Tier
+from borg.store.resolutions import Resolved
 from borg.store.traces import Stored
-from borg.trace.fields import Document, Status, TraceDict, extras, fix_of, merged
-from borg.trace.normalise import normalise
+from borg.text import digest
+from borg.trace.fields import Document, Status
+from borg.trace.scrubbed import scrub_trace
 
 Resolution = Literal["replace", "keep-both", "discard", "merge"]
-EDITABLE = ("task_description", "root_cause", "approach_summary", "dead_ends", "verify", "technology")
+AnyConflict = TypeVar("AnyConflict", OpenConflict, Resolved)
+_SHORTEST_PREFIX = 6
 
 
 def examine_imports(
@@ -33,141 +39,192 @@ def examine_imports(
 
 def list_conflicts(workspace: Workspace, limit: int = 100) -> list[Document]:
     """The open conflicts, oldest first, each with both of its traces."""
-    return _described_conflicts(workspace, stored_conflicts.all_open(workspace.database)[:limit])
+    return _described(workspace, stored_conflicts.all_open(workspace.database)[:limit])
+
+
+def list_resolved(workspace: Workspace, limit: int) -> list[Document]:
+    """The resolutions that can be undone, newest first."""
+    return _described(workspace, resolutions.newest(workspace.database, limit))
 
 
 def find_conflict(workspace: Workspace, conflict_id: str) -> Document | None:
     """The open conflict with exactly this id, as `list_conflicts` gives it."""
     found = [conflict for conflict in stored_conflicts.all_open(workspace.database) if conflict.id == conflict_id]
-    return next(iter(_described_conflicts(workspace, found)), None)
+    return next(iter(_described(workspace, found)), None)
 
 
-def _described_conflicts(workspace: Workspace, found: list[OpenConflict]) -> list[Document]:
-    described = describe_ids(workspace, [name for item in found for name in (item.trace_id, item.challenger_id)])
-    return [
-        {
-            "id": item.id,
-            "kind": item.kind,
-            "created_at": item.created_at,
-            "trace": described[item.trace_id],
-            "challenger": described[item.challenger_id],
-        }
-        for item in found
-        if item.trace_id in described and item.challenger_id in described  # A seed's pack may be disabled.
-    ]
+def resolve_conflict(
+    workspace: Workspace, conflict_id: str, resolution: Resolution, fix: str = "", *, seen: str = ""
+) -> Document:
+    """replace: the challenger wins. discard: it loses. merge: it wins and takes in the other, with `fix` if given.
 
-
-def resolve_conflict(workspace: Workspace, conflict_id: str, resolution: Resolution, fix: str = "") -> Document:
-    """replace: the challenger wins. discard: it loses. merge: it wins and takes in the other, with `fix` if given."""
+    `seen` is the `version` of the conflict as the person read it. `chosen` lists the traces that they kept.
+    """
     check_text("fix", fix)
     if fix and resolution != "merge":
         raise InvalidInput("a new fix can be given only with merge")
     database, actor = workspace.database, workspace.author
     with database.transaction():
-        conflict = _find_conflict(database, conflict_id)
+        conflict = _find_open(workspace, conflict_id)
         trace, challenger = resolve(workspace, conflict.trace_id), resolve(workspace, conflict.challenger_id)
-        if resolution == "discard":
-            conflicts.retire(database, challenger, Status.DISCARDED, "discarded in favour of", trace.id, actor)
-        elif resolution == "keep-both":
-            for one, other in ((trace.id, challenger.id), (challenger.id, trace.id)):
-                history.note(database, one, history.KEPT_BOTH, other, actor)
-            involving = stored_conflicts.involving(database, trace.id)
-            between = [item for item in involving if challenger.id in (item.trace_id, item.challenger_id)]
-            stored_conflicts.delete(database, between)
-            conflicts.reconsider(database, [trace.id, challenger.id])
+        if seen and seen != _version(trace, challenger):
+            raise Changed("one of the two traces has changed since you read it")
+        if resolution == "merge":
+            _merge(workspace, conflict, trace, challenger, fix)
         else:
-            if resolution == "merge":
-                whole = _combined(challenger.trace, trace.trace, fix)
-                _rewrite(workspace, challenger, whole)
-                history.note(database, challenger.id, "merged with", trace.id, actor)
+            resolutions.add(database, conflict, resolution)
+        if resolution == "discard":
+            conflicts.retire(database, challenger, Status.DISCARDED, history.DISCARDED_FOR, trace.id, actor)
+        elif resolution == "keep-both":
+            conflicts.keep_both(database, trace.id, challenger.id, actor)
+        elif resolution == "replace":
             conflicts.replace(database, trace, challenger, actor)
-        after = traces.by_ids(database, [trace.id, challenger.id])
-    return {"id": conflict.id, "resolution": resolution, "traces": {name: after[name].status for name in after}}
+        statuses = _statuses(workspace, [trace.id, challenger.id])
+    _finish(workspace)
+    chosen = {"discard": [trace.id], "keep-both": [trace.id, challenger.id]}.get(resolution, [challenger.id])
+    return {"id": conflict.id, "resolution": resolution, "traces": statuses, "chosen": chosen}
 
 
-def edit(workspace: Workspace, trace_id: str, changes: Mapping[str, Any]) -> str:
-    """Change the EDITABLE fields of an organic trace; the old text is wiped. Returns the whole id."""
-    if unknown := sorted(changes.keys() - set(EDITABLE)):
-        raise InvalidInput(f"{unknown[0]} cannot be edited; these can: {', '.join(EDITABLE)}")
-    database = workspace.database
-    with database.transaction():
-        stored = resolve(workspace, trace_id)
-        if stored.tier is not Tier.REAL:
-            raise InvalidInput("a seed cannot be edited; record a trace that supersedes it")
-        trace = normalise(stored.trace | dict(changes))
-        for name in changes:
-            check_text(name, "\n".join(trace.get(name, ())) if name == "dead_ends" else trace.get(name, ""))
-        check_text("fix", fix_of(trace), required=True)
-        _rewrite(workspace, stored, trace)
-        history.note(database, stored.id, "edited", actor=workspace.author)
-        conflicts.close_conflicts(database, stored.id)
-        conflicts.reconsider(database, [stored.id])
-        conflicts.examine(database, resolve(workspace, stored.id))
-        database.schedule_purge()
-    database.finish_purge()
+def complete_merges(workspace: Workspace, approved: Stored) -> None:
+    """Retire the traces that were merged into this one, which stayed in service while its text was held."""
+    for resolved in resolutions.involving(workspace.database, approved.id):
+        merged = traces.by_id(workspace.database, resolved.trace_id)
+        is_waiting = merged and merged.id != approved.id and merged.status in conflicts.IN_PLAY
+        if merged and is_waiting and resolved.resolution == "merge":
+            conflicts.replace(workspace.database, merged, approved, workspace.author)
+
+
+def affected_by_undo(workspace: Workspace, name: str) -> list[Document]:
+    """The traces that `undo` would change."""
+    resolved = _find_resolved(workspace, name)
+    ids = [resolved.trace_id, resolved.challenger_id] if resolved else [resolve(workspace, name).id]
+    return list(describe_ids(workspace, ids).values())
+
+
+def undo(workspace: Workspace, name: str) -> Document:
+    """Undo a resolution, which opens its conflict again, or bring back a trace that was retired in another way.
+
+    `name` is the id of the conflict or of one of its traces. `merged_text_kept` says that a merged trace has been
+    edited since, and so keeps its text.
+    """
+    with workspace.database.transaction():
+        if resolved := _find_resolved(workspace, name):
+            ids = [resolved.trace_id, resolved.challenger_id]
+            _reopen(workspace, resolved)
+        else:
+            ids = [_restore(workspace, name)]
+        statuses = _statuses(workspace, ids)
+    _finish(workspace)
+    return {
+        "undone": resolved.resolution if resolved else "",
+        "traces": statuses,
+        "merged_text_kept": bool(resolved and resolved.resolution == "merge" and not resolved.document),
+    }
+
+
+def _merge(workspace: Workspace, conflict: OpenConflict, trace: Stored, challenger: Stored, fix: str) -> None:
+    database, actor = workspace.database, workspace.author
+    if challenger.tier is not Tier.REAL:
+        raise InvalidInput("a seed cannot take in another trace")
+    entry = prepare_correction(workspace, merge_traces(challenger.trace, trace.trace, fix))
+    merged = rewrite.replace_text(workspace, challenger, entry, history.MERGED_WITH, actor, trace.id)
+    resolutions.add(database, conflict, "merge", scrub_trace(challenger.trace, workspace.scrubber))
+    if not is_held(entry):  # Otherwise the other trace is all that can be served until the merged one is approved.
+        conflicts.replace(database, trace, merged, actor)
+    conflicts.examine_again(database, merged.id)
+    share.queue_correction(workspace, challenger, entry)
+
+
+def _reopen(workspace: Workspace, resolved: Resolved) -> None:
+    database, actor = workspace.database, workspace.author
+    trace, challenger = resolve(workspace, resolved.trace_id), resolve(workspace, resolved.challenger_id)
+    resolutions.delete(database, resolved.id)
+    if resolved.document:
+        entry = prepare(json.loads(resolved.document), workspace.scrubber)
+        rewrite.replace_text(workspace, challenger, entry, history.UNMERGED_FROM, actor, trace.id)
+        share.queue_correction(workspace, challenger, entry)
+    if resolved.resolution == "keep-both":
+        history.drop_kept_both(database, trace.id, challenger.id)
+    loser = challenger if resolved.resolution == "discard" else trace
+    if resolved.resolution != "keep-both" and loser.status in conflicts.RETIRED:
+        conflicts.restore(database, loser, actor)
+    for trace_id in (challenger.id, trace.id):
+        conflicts.examine_again(database, trace_id)
+
+
+def _restore(workspace: Workspace, trace_id: str) -> str:
+    stored = resolve(workspace, trace_id)
+    if stored.status not in conflicts.RETIRED:
+        raise InvalidInput(f"there is nothing to undo: the trace is {stored.status}, and is in no resolved conflict")
+    conflicts.restore(workspace.database, stored, workspace.author)
+    conflicts.examine_again(workspace.database, stored.id)
     return stored.id
 
 
-def timeline(workspace: Workspace, trace_id: str) -> Document:
-    """A trace, what has happened to it in order, and the traces that it is linked to."""
-    database, stored = workspace.database, resolve(workspace, trace_id)
-    (trace,) = describe(workspace, [stored])
-    own = extras(trace)
-    arrived = traces.arrival_time(database, stored)
-    events = [{"at": arrived, "event": stored.origin, "by": stored.author}, *own.get("history", ())]
-    events += [{"at": item["at"], "event": "confirmed", "by": item["rater"]} for item in own.get("confirmations", ())]
-    for rating in own.get("ratings", ()):
-        verdict = "helpful" if rating["helpful"] else "not helpful"
-        event = f"rated {verdict}" if rating["weight"] >= 1 else f"seen to be {verdict}"
-        events.append({"at": rating["at"], "event": event, "by": rating["rater"], "comment": rating.get("comment", "")})
-    sides = stored_conflicts.involving(database, stored.id)
-    for item in sides:
-        event, other = (
-            ("challenges", item.trace_id) if item.trace_id != stored.id else ("challenged by", item.challenger_id)
-        )
-        events.append({"at": item.created_at, "event": event, "id": other})
-    ordered = [{k: v for k, v in event.items() if v} for event in sorted(events, key=lambda event: event["at"])]
-    return {"trace": trace, "events": ordered, "links": _links(workspace, stored, ordered)}
+def _finish(workspace: Workspace) -> None:
+    workspace.database.finish_purge()
+    workspace.team.send_queued()
 
 
-def _rewrite(workspace: Workspace, stored: Stored, trace: Document) -> None:
-    """On a server, new text is screened like a new trace."""
-    entry = (screen_and_prepare if workspace.author else prepare)(trace, workspace.scrubber)
-    traces.update(workspace.database, stored, entry)
-    if is_held(entry):
-        traces.set_status(workspace.database, stored, Status.HELD)
+def _statuses(workspace: Workspace, trace_ids: list[str]) -> dict[str, Status]:
+    return {trace_id: stored.status for trace_id, stored in traces.by_ids(workspace.database, trace_ids).items()}
 
 
-def _links(workspace: Workspace, stored: Stored, events: list[Document]) -> list[Document]:
-    database = workspace.database
-    kinds = {relation.other(stored).id: str(relation.kind) for relation in relations_of(database, stored)}
-    kinds |= {event["id"]: event["event"] for event in events if "id" in event}
-    project_id = extras(stored.trace).get("project", {}).get("id", "")
-    kinds |= {following.id: "tends to come next" for following in queries.successors(database, stored.id, project_id)}
-    shown = ("id", "status", "error", "fix")
-    linked = describe_ids(workspace, list(kinds)).values()
-    return [{"kind": kinds[other["id"]]} | {name: other[name] for name in shown} for other in linked]
+def _version(trace: Stored, challenger: Stored) -> str:
+    return digest(rewrite.version_of(trace), rewrite.version_of(challenger))[:12]
 
 
-def _find_conflict(database: Database, wanted: str) -> OpenConflict:
-    """By the start of its own id, or by the id of a trace that has no other conflict."""
-    wanted = wanted.strip()
-    found = [
-        conflict
-        for conflict in stored_conflicts.all_open(database)
-        for name in (conflict.id, conflict.trace_id, conflict.challenger_id)
-        if name == wanted or (len(wanted) >= 6 and name.startswith(wanted))
+def _described(workspace: Workspace, found: Sequence[OpenConflict | Resolved]) -> list[Document]:
+    ids = [trace_id for item in found for trace_id in (item.trace_id, item.challenger_id)]
+    # The versions are read first. If a trace changes in between, they are refused rather than trusted.
+    stored, described = traces.by_ids(workspace.database, ids), describe_ids(workspace, ids)
+    present = stored.keys() & described.keys()  # A seed's pack may be disabled.
+    return [
+        {
+            "id": item.id,
+            "kind": item.kind,
+            "created_at": item.created_at,
+            "version": _version(stored[item.trace_id], stored[item.challenger_id]),
+            "trace": described[item.trace_id],
+            "challenger": described[item.challenger_id],
+        }
+        | ({"resolution": item.resolution} if isinstance(item, Resolved) else {})
+        for item in found
+        if {item.trace_id, item.challenger_id} <= present
     ]
+
+
+def _find_open(workspace: Workspace, name: str) -> OpenConflict:
+    found = _named(stored_conflicts.all_open(workspace.database), name)
     if not found:
         raise NotFound("no open conflict has that id; `borg conflicts` lists them")
-    if len(set(found)) > 1:
+    if len(found) > 1:
         raise InvalidInput("several conflicts fit that id; give the one that `borg conflicts` shows")
     return found[0]
 
 
-def _combined(kept: TraceDict, other: TraceDict, fix: str) -> Document:
-    """Without a new fix, both are kept: neither side's fix may remain a dead end of the whole."""
-    fixes = [fix] if fix else list(dict.fromkeys([fix_of(kept), fix_of(other)]))
-    whole = merged(kept, other) | {"approach_summary": "\nOr: ".join(fixes)}
-    attempts = [text for text in whole.get("dead_ends", ()) if not any(same_remedy(one, text) for one in fixes)]
-    return whole | {"dead_ends": attempts}
+def _find_resolved(workspace: Workspace, name: str) -> Resolved | None:
+    """A retired trace names the resolution that retired it, and any other trace its latest one."""
+    found = _named(resolutions.newest(workspace.database), name)
+    if not found or _fits(found[0].id, name):
+        return next(iter(found), None)
+    stored = resolve(workspace, name)
+    if stored.status not in conflicts.RETIRED:
+        return found[0]
+    for resolved in found:
+        loser_id = resolved.challenger_id if resolved.resolution == "discard" else resolved.trace_id
+        if resolved.resolution != "keep-both" and loser_id == stored.id:
+            return resolved
+    return None
+
+
+def _named(candidates: list[AnyConflict], name: str) -> list[AnyConflict]:
+    """Those whose own id, or the id of one of whose traces, is `name` or starts with it."""
+    return [
+        item for item in candidates if any(_fits(one, name) for one in (item.id, item.trace_id, item.challenger_id))
+    ]
+
+
+def _fits(whole_id: str, name: str) -> bool:
+    name = name.strip()
+    return whole_id == name or (len(name) >= _SHORTEST_PREFIX and whole_id.startswith(name))

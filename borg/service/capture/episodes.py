@@ -157,7 +157,8 @@ def _save(workspace: Workspace, start: Start, episode: Episode, lesson: Lesson, 
 
 def _lengthen(workspace: Workspace, recipe: Stored, trace: Document) -> Closed:
     """The conversation's chain has grown since its recipe was saved."""
-    if len(trace["approach_summary"]) > len(recipe.trace.get("approach_summary", "")):
+    is_edited = history.latest(workspace.database, recipe.id, history.EDITED)
+    if not is_edited and len(trace["approach_summary"]) > len(recipe.trace.get("approach_summary", "")):
         traces.update(workspace.database, recipe, prepare(normalise(trace), workspace.scrubber))
     return Closed("unchanged", trace)
 
@@ -185,7 +186,8 @@ def _is_served_in(stored: Stored, project_id: str) -> bool:
 
 
 def _serve_everywhere(workspace: Workspace, trace_id: str) -> None:
-    """A second project has confirmed the lesson."""
-    if stored := traces.by_id(workspace.database, trace_id):
+    """A second project has confirmed the lesson. Once a person has edited it, its reach is theirs to change."""
+    stored = traces.by_id(workspace.database, trace_id)
+    if stored and not history.latest(workspace.database, trace_id, history.EDITED):
         trace = stored.trace | {"borg": extras(stored.trace) | {"scope": Scope.GLOBAL.value}}
         traces.update(workspace.database, stored, prepare(trace, workspace.scrubber))

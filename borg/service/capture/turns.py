@@ -4,6 +4,7 @@ from pathlib import Path
 
 from borg.capture.events import Start
 from borg.service.capture import privacy
+from borg.sharing import has_team
 from borg.store import conversations, tallies
 
 
@@ -32,6 +33,10 @@ def on_prompt(home: Path, start: Start, text: str) -> str:
 
 
 def _note_activity(home: Path, start: Start, is_private: bool) -> None:
+    if has_team(home):
+        from borg.sharing.background import sync_if_due
+
+        sync_if_due(home)
     if is_private:
         tallies.discard(home, start.conversation)
     else:

@@ -7,16 +7,26 @@ from enum import Enum, auto
 from borg.coherence import conflicts
 from borg.errors import NotFound, StorageError
 from borg.faults import rewrite_faults
-from borg.service.core.prepare import prepare
 from borg.service.core.read import resolve
-from borg.service.core.record import insert_or_merge
+from borg.service.core.record import save_merged_record
 from borg.service.core.workspace import Workspace
-from borg.store import attachments, cache, lookups, mentions, outbox, team_links, tombstones, traces, votes
+from borg.store import (
+    attachments,
+    cache,
+    earlier_fixes,
+    lookups,
+    mentions,
+    outbox,
+    team_links,
+    tombstones,
+    traces,
+    votes,
+)
 from borg.store.conversations import drop_episodes
 from borg.store.database import Database, Tier
 from borg.store.traces import Stored
 from borg.store.votes import MergedRecord
-from borg.trace.fields import Origin, errors_of, extras, fix_of
+from borg.trace.fields import errors_of, extras, fix_of
 
 _WORD = r"[^\W_]{4,}"
 
@@ -74,7 +84,7 @@ def erase(
             _add_tombstones(database, stored, Tombstone.ID if others and tombstone is Tombstone.CONTENT else tombstone)
             _delete(database, stored, retract=retract)
             for record in others:
-                _restore(workspace, record)
+                save_merged_record(workspace, record)
         blank = _quote_remover(database, erased_text.lower())
         mentions.rewrite_text(database, mentions.QUERY_TEXT, blank)
         database.schedule_purge()
@@ -99,6 +109,7 @@ def _text_of(database: Database, stored: Stored) -> str:
     trace = stored.trace
     texts = [*errors_of(trace), trace["task_description"], fix_of(trace), *trace.get("dead_ends", ())]
     texts += [trace.get("root_cause", ""), trace.get("verify", ""), attachments.read_log(database, stored.id)]
+    texts += [earlier.fix for earlier in earlier_fixes.of_trace(database, stored.id)]
     return "\n".join(texts)
 
 
@@ -107,32 +118,22 @@ def _others_records(database: Database, stored: Stored) -> list[MergedRecord]:
     return [record for record in records if not stored.author or extras(record.trace).get("author") != stored.author]
 
 
-def _restore(workspace: Workspace, record: MergedRecord) -> None:
-    """Save a merged record again, in the name of whoever made it."""
-    own = extras(record.trace)
-    maker = workspace._replace(rater=record.rater, caller=workspace.caller._replace(remote_user=own.get("author", "")))
-    entry = prepare(record.trace, workspace.scrubber)
-    saved = insert_or_merge(maker, entry, Origin(own["origin"]))
-    if saved.status == "created":
-        if log := extras(entry.trace).get("log"):
-            attachments.attach(workspace.database, saved.id, log)
-        conflicts.examine(workspace.database, resolve(workspace, saved.id))
-
-
 def _add_tombstones(database: Database, stored: Stored, tombstone: Tombstone) -> None:
     if tombstone is not Tombstone.NONE:
         tombstones.add(database, tombstones.of_id(stored.id))
     if tombstone is Tombstone.CONTENT:
-        merged_ids = [entry["id"] for entry in votes.confirmations_for(database, [stored.id])[stored.id]]
+        earlier = earlier_fixes.of_trace(database, stored.id)
+        confirmations = votes.confirmations_for(database, [stored.id, *(old.id for old in earlier)])
+        merged_ids = [entry["id"] for entries in confirmations.values() for entry in entries]
         tombstones.add(database, tombstones.of_content(stored.error_key, stored.fix_key))
         tombstones.add(database, *map(tombstones.of_id, merged_ids))
 
 
 def _delete(database: Database, stored: Stored, *, retract: bool) -> None:
     lookups.erase_text_about(database, stored.id, stored.error_key)
+    traces.delete(database, stored.tier, [stored.number])
     conflicts.close_conflicts(database, stored.id)
     _drop_mentions(database, stored.id, retract=retract)
-    traces.delete(database, stored.tier, [stored.number])
 
 
 def _drop_mentions(database: Database, trace_id: str, *, retract: bool) -> None:

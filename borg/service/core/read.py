@@ -72,14 +72,18 @@ def get(workspace: Workspace, trace_id: str, page: int | None = None) -> Documen
     (trace,) = describe(workspace, [stored])
     if page is None:
         return trace
-    pages = trace["log_pages"]
+    return log_page(workspace, stored, page)
+
+
+def log_page(workspace: Workspace, stored: Stored, page: int) -> Document:
+    pages = attachments.page_counts(workspace.database, [stored.id]).get(stored.id, 0)
     if not 1 <= page <= pages:
         raise InvalidInput(f"page must be from 1 to {pages}" if pages else "this trace has no attached log")
-    return {"id": stored.id, "page": page, "log_pages": pages, "log": _log_page(workspace, stored, page)}
+    return {"id": stored.id, "page": page, "log_pages": pages, "log": _log_text(workspace, stored, page)}
 
 
-def newest(workspace: Workspace, tier: Tier, limit: int, offset: int = 0) -> list[Document]:
-    return describe(workspace, queries.newest(workspace.database, tier, limit, offset))
+def newest(workspace: Workspace, tier: Tier, limit: int, offset: int = 0, project_id: str = "") -> list[Document]:
+    return describe(workspace, queries.newest(workspace.database, tier, limit, offset, project_id))
 
 
 def describe_ids(workspace: Workspace, trace_ids: Sequence[str]) -> dict[str, Document]:
@@ -150,7 +154,7 @@ def _refuse_if_withheld(workspace: Workspace) -> None:
         raise BorgError("stored traces are withheld here for now, because an experiment is running")
 
 
-def _log_page(workspace: Workspace, stored: Stored, page: int) -> str:
+def _log_text(workspace: Workspace, stored: Stored, page: int) -> str:
     if not workspace.must_rescrub(stored):
         return attachments.read_page(workspace.database, stored.id, page)
     # Scrubbed whole, as a page may end in the middle of a secret.

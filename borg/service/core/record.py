@@ -11,6 +11,7 @@ from borg.service.core.limits import MAX_DEAD_ENDS, MAX_LOG_CHARS, check_text
 from borg.service.core.lookup import link_to
 from borg.service.core.prepare import prepare
 from borg.service.core.query import environment_of
+from borg.service.core.reach import Reach, reach_of, with_reach
 from borg.service.core.read import resolve
 from borg.service.core.results import Link, Saved
 from borg.service.core.screening import is_held, screen_and_prepare, without_hold
@@ -20,6 +21,7 @@ from borg.store import attachments, episodes, queries, tombstones, traces, votes
 from borg.store.database import Database
 from borg.store.episodes import EpisodeRecord
 from borg.store.traces import EXCERPT_CHARS, Entry, Stored
+from borg.store.votes import MergedRecord
 from borg.text import new_id, timestamp
 from borg.trace.environment import technology_in
 from borg.trace.fields import (
@@ -30,11 +32,13 @@ from borg.trace.fields import (
     Scope,
     Status,
     content_hash,
+    errors_of,
     extras,
     fix_key,
     is_seed,
     merged,
     source_name,
+    with_fix,
 )
 from borg.trace.normalise import normalise
 from borg.trace.scrubbed import refuse_if_only_private
@@ -56,8 +60,17 @@ def record(
     dead_ends: Sequence[str] = (),
     verify: str = "",
     supersedes: str | None = None,
+    reach: Reach | None = None,
+    project: dict[str, str] | None = None,
 ) -> Saved:
-    """Store a fix that a person or an agent has seen work."""
+    """Store a fix that a person or an agent has seen work.
+
+    A trace that `supersedes` another takes over its reach, and its error if none is given. `project` is for a caller
+    who has no folder.
+    """
+    old = _superseded(workspace, supersedes, needs_text=not error) if supersedes else {}
+    if old and not error:
+        error, task = errors_of(old)[0], task or old["task_description"]
     attempts = [dead_ends] if isinstance(dead_ends, str) else list(dead_ends)
     notes = {"task_description": task, "root_cause": root_cause, "verify": verify}
     _check_sizes(error, fix, notes, attempts)
@@ -71,14 +84,14 @@ def record(
     own: Document = {"environment": environment_of(workspace.caller, log)}
     if log != whole_log:
         own["log"] = whole_log
-    if project := workspace.project(workspace.caller.folder):
+    if project := project or workspace.project(workspace.caller.folder):
         own["project"] = project
     if episode:  # Like anything that capture learns, it stays in its project.
         name = {"name": project["name"]} if project and episode.project_id in all_ids(project["id"]) else {}
         own |= {"project": {"id": episode.project_id, **name}, "scope": Scope.PROJECT.value}
-    if supersedes:
-        own["supersedes"] = _whole_id(workspace, supersedes)
-    trace = {
+    if old:
+        own |= _inherited(old, fix)
+    trace: Document = {
         "id": new_id(),
         "task_description": task if task.strip() else extract(log).headline,
         "outcome": Outcome.SUCCESS.value,
@@ -92,7 +105,7 @@ def record(
         "verify": verify or None,
         "borg": own,
     }
-    return save(workspace, trace, Origin.RECORDED)
+    return save(workspace, with_reach(trace, reach, project) if reach else trace, Origin.RECORDED)
 
 
 def save(workspace: Workspace, record: object, origin: Origin, *, same_as: Stored | None = None) -> Saved:
@@ -106,8 +119,12 @@ def save(workspace: Workspace, record: object, origin: Origin, *, same_as: Store
     with database.transaction():
         if known := _earlier_outcome(workspace, entry, origin):
             return known
+        if same_as and "rewritten_at" in extras(same_as.trace) and entry.keys[1] != same_as.fix_key:
+            return Saved(same_as.id, "unchanged")  # Seeing the old fix again neither confirms nor undoes a correction.
         if is_held(entry):
             traces.insert(database, [entry], origin)
+            if log := extras(entry.trace).get("log"):
+                attachments.attach(database, entry.trace["id"], log)
             return Saved(entry.trace["id"], "held")
         saved = insert_or_merge(workspace, entry, origin, same_as)
         conflicts.reconsider(database, [saved.id])
@@ -137,6 +154,18 @@ def insert_or_merge(workspace: Workspace, entry: Entry, origin: Origin, same_as:
     return Saved(duplicate.id, "merged")
 
 
+def save_merged_record(workspace: Workspace, record: MergedRecord) -> None:
+    """Save a merged record again, in the name of whoever made it. Call it inside a transaction."""
+    own = extras(record.trace)
+    maker = workspace._replace(rater=record.rater, caller=workspace.caller._replace(remote_user=own.get("author", "")))
+    entry = prepare(record.trace, workspace.scrubber)
+    saved = insert_or_merge(maker, entry, Origin(own["origin"]))
+    if saved.status == "created":
+        if log := extras(entry.trace).get("log"):
+            attachments.attach(workspace.database, saved.id, log)
+        conflicts.examine(workspace.database, resolve(workspace, saved.id))
+
+
 def same_content(stored: Stored, entry: Entry) -> bool:
     """Whether the entry is this stored trace, as it arrived or as it is now."""
     known = (stored.content_hash, content_hash(without_hold(stored.trace)))
@@ -164,11 +193,33 @@ def _referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | Non
     return episode
 
 
-def _whole_id(workspace: Workspace, trace_id: str) -> str:
+def _superseded(workspace: Workspace, trace_id: str, *, needs_text: bool) -> Document:
+    """The trace with this id. Of one that cannot be read now only the id is returned, unless its text is needed."""
     try:
-        return resolve(workspace, trace_id).id
+        stored = resolve(workspace, trace_id)
     except NotFound as missing:
-        return workspace.team.whole_id(trace_id, missing)
+        try:
+            return workspace.team.get(trace_id, None, missing)
+        except NotFound:
+            if needs_text:
+                raise
+            return {"id": workspace.team.whole_id(trace_id, missing)}
+    if stored.status != Status.HELD:
+        return dict(stored.trace)
+    if needs_text:
+        raise InvalidInput(f"the trace {stored.id} is held for review, so its error must be given")
+    return {"id": stored.id}
+
+
+def _inherited(old: Document, fix: str) -> Document:
+    """The `borg` fields that a trace takes over from the one that it supersedes."""
+    own: Document = {"supersedes": old["id"]}
+    if reach_of(old) is Reach.PROJECT:
+        own |= {"scope": Scope.PROJECT.value, "project": extras(old)["project"]}
+    if "lesson" in extras(old):  # Its keys are how a rule or a detour is recognised.
+        rewritten = with_fix(old, fix)["borg"]
+        own |= {name: rewritten[name] for name in ("lesson", "rewritten_at") if name in rewritten}
+    return own
 
 
 def _prepared(workspace: Workspace, record: object, origin: Origin) -> Entry:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from borg.scrub import Scrubber
 from borg.service.core.prepare import prepare, prepare_all
+from borg.store.history import EDITED, MERGED_WITH
 from borg.store.traces import Entry
 from borg.text import derived_id
 from borg.trace.fields import Document, Status, TraceLike, extras
@@ -75,7 +76,7 @@ def without_hold(trace: TraceLike) -> Document:
 def is_approved(trace: Document) -> bool:
     """Whether a person here approved the trace as it now reads. It must carry its history."""
     events = [entry["event"] for entry in extras(trace).get("history", ())]
-    return [event for event in events if event in (APPROVED, "edited", "merged with")][-1:] == [APPROVED]
+    return [event for event in events if event in (APPROVED, EDITED, MERGED_WITH)][-1:] == [APPROVED]
 
 
 def is_harmless(text: str, scrubbed: str) -> bool:

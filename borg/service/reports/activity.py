@@ -37,7 +37,7 @@ def activity(
 ) -> list[ActivityEntry]:
     """Newest first. `answered` keeps only the lookups that delivered a fix, or only those that did not."""
     database = workspace.database
-    page = lookups.newest(database, _STATUSES[answered], limit, offset)
+    page = lookups.newest(database, lookups.Filters(_STATUSES[answered]), limit, offset)
     results = lookups.results_for(database, [lookup.id for lookup in page])
     trace_ids = list({result.trace_id for listed in results.values() for result in listed if result.matched})
     described, ratings = describe_ids(workspace, trace_ids), votes.votes_for(database, trace_ids)
@@ -76,5 +76,5 @@ def _vote_on(database: Database, lookup: LoggedLookup, standing: list[Vote]) -> 
     vote = next((vote for vote in standing if vote.rater == lookup.rater and not vote.lookup_id), None)
     if not vote or vote.imported or vote.created_at < lookup.created_at:
         return None
-    given_again = lookups.was_delivered(database, vote.trace_id, lookup.rater, lookup.created_at, vote.created_at)
+    given_again = lookups.last_delivery(database, vote.trace_id, lookup.rater, vote.created_at) > lookup.created_at
     return None if given_again else vote

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from borg.service.core.read import describe_ids
 from borg.service.core.workspace import Workspace
 from borg.service.reports.activity import recorded_since
-from borg.store import conflicts, queries, usage
+from borg.store import conflicts, usage
 from borg.store.database import Tier
 from borg.store.lookups import LookupStatus
-from borg.trace.fields import Status, extras
+from borg.trace.fields import Status
 
 _LISTED = 6
-_MAX_PROJECTS = 200
 _MAX_MISSES_READ = 200
 
 
@@ -89,15 +88,6 @@ def waiting(workspace: Workspace) -> dict[str, int]:
     """How much is in each queue."""
     held = sum(usage.count_traces(workspace.database, tier, by="status")[Status.HELD] for tier in Tier)
     return {"conflicts": conflicts.count(workspace.database), "review": held}
-
-
-def project_names(workspace: Workspace) -> dict[str, str]:
-    """By id, for the projects that have served traces."""
-    newest = queries.newest_of_each_project(workspace.database, _MAX_PROJECTS)
-    projects = [extras(stored.trace)["project"] for stored in newest]
-    return {
-        project["id"]: workspace.scrubber.text(project.get("name", "")) or project["id"][:8] for project in projects
-    }
 
 
 def _repeated(workspace: Workspace, since: str) -> list[Recurring]:

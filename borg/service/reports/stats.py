@@ -10,12 +10,13 @@ from borg.store.lookups import LookupStatus
 from borg.trace.fields import Origin
 
 
-def stats(workspace: Workspace) -> dict[str, Any]:
+def stats(workspace: Workspace, project_id: str = "") -> dict[str, Any]:
+    """Of one project, or with "" of all. Seeds belong to none, and are always counted whole."""
     database = workspace.database
-    origins = usage.count_traces(database, Tier.REAL, by="origin")
+    origins = usage.count_traces(database, Tier.REAL, by="origin", project_id=project_id)
     sources = usage.count_traces(database, Tier.SYNTHETIC, by="source")
     answers: Counter[str] = Counter()
-    for row in usage.lookups_by_day(database):
+    for row in usage.lookups_by_day(database, project_id=project_id):
         answers[row.tier or row.status] += row.lookups
     kinds_of_answer = (*Tier, LookupStatus.RELATED, LookupStatus.NO_MATCH)
     return {
@@ -23,10 +24,10 @@ def stats(workspace: Workspace) -> dict[str, Any]:
         "traces_by_origin": {origin.value: origins[origin] for origin in Origin},
         "seed_traces": sources.total(),
         "seed_traces_by_source": dict(sources),
-        "confirmations": usage.count_confirmations(database),
+        "confirmations": usage.count_confirmations(database, project_id),
         "lookups": answers.total(),
         "lookups_by_answer": {kind.value: answers[kind] for kind in kinds_of_answer},
-        "ratings": {tier.value: _ratings(database, tier) for tier in Tier},
+        "ratings": {tier.value: _ratings(database, tier, project_id) for tier in Tier},
     }
 
 
@@ -38,8 +39,8 @@ def lookups_by_status(workspace: Workspace) -> Counter[str]:
     return usage.count_lookups(workspace.database)
 
 
-def _ratings(database: Database, tier: Tier) -> dict[str, int]:
+def _ratings(database: Database, tier: Tier, project_id: str) -> dict[str, int]:
     counts = {"helpful": 0, "unhelpful": 0}
-    for row in usage.votes_by_day(database, tier):
+    for row in usage.votes_by_day(database, tier, project_id=project_id):
         counts["helpful" if row.helpful else "unhelpful"] += row.votes
     return counts

@@ -6,6 +6,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from borg.capture.opt_out import Reason
+from borg.config import open_private
 from borg.errors import StorageError
 from borg.scrub import Scrubbed
 from borg.service.core.screening import is_harmless
@@ -16,6 +17,7 @@ from borg.sharing.settings import TeamSettings, read_team
 from borg.store import outbox, team_links, traces
 from borg.store.database import Database
 from borg.store.file_lock import file_lock
+from borg.store.team_links import Relation
 from borg.text import clip
 from borg.trace.scrubbed import safe_id
 
@@ -50,13 +52,20 @@ def call(
         server = _hook_servers.setdefault(workspace.database, Server(team.url, team.token, HOOK_SECONDS, overall=True))
     try:
         reply = server.call(method, path, body)
-    except Unreachable:
-        with suppress(OSError):
-            back_off.touch(0o600)
+    except Unreachable as error:
+        with suppress(OSError), open(back_off, "w", encoding="utf-8", opener=open_private) as file:
+            file.write(str(error))
         raise
     with suppress(OSError):
         back_off.unlink()
     return reply
+
+
+def last_failure(workspace: Workspace) -> str:
+    """Why the latest request to the server failed, or "" if it did not."""
+    with suppress(OSError):
+        return (workspace.home / BACK_OFF_FILE).read_text(encoding="utf-8", errors="replace")
+    return ""
 
 
 def explain_refusal(workspace: Workspace, refusal: Refused) -> Scrubbed:
@@ -101,8 +110,7 @@ def _send_item(workspace: Workspace, team: TeamSettings, item: outbox.Item, seco
         replies[item.number] = _request_for(workspace, team, item, seconds)
         outbox.acknowledge(database, [item])
     except Refused as refusal:
-        # A trace keeps its link: an earlier attempt may have arrived, and `forget` must still reach it.
-        outbox.refuse(database, item, explain_refusal(workspace, refusal))
+        _refuse(database, team, item, explain_refusal(workspace, refusal))
     except Unreachable as error:
         if error.status != 500:
             raise
@@ -110,7 +118,16 @@ def _send_item(workspace: Workspace, team: TeamSettings, item: outbox.Item, seco
         if item.failures + 1 < _MAX_FAILURES:
             raise
         # One item that always breaks the server must not block the rest for good.
-        outbox.refuse(database, item, workspace.scrubber.text(f"{error} {_MAX_FAILURES} times"))
+        _refuse(database, team, item, workspace.scrubber.text(f"{error} {_MAX_FAILURES} times"))
+
+
+def _refuse(database: Database, team: TeamSettings, item: outbox.Item, reason: Scrubbed) -> None:
+    """A trace keeps its link: an earlier attempt may have arrived, and `forget` must still reach it."""
+    outbox.refuse(database, item, reason)
+    link = team_links.of_trace(database, item.trace_id).get(team.server_place)
+    if link and item.kind == outbox.Kind.TRACE and link.relation != Relation.REFUSED:
+        relation = Relation.OUTDATED if item.details.get("is_correction") else Relation.REFUSED
+        team_links.update(database, link._replace(relation=relation))
 
 
 def _request_for(workspace: Workspace, team: TeamSettings, item: outbox.Item, seconds: float) -> dict[str, Any]:
@@ -128,11 +145,31 @@ def _request_for(workspace: Workspace, team: TeamSettings, item: outbox.Item, se
     stored = traces.by_id(database, item.trace_id)
     if not stored:
         return {}
-    reply = call(workspace, team, "POST", "/v1/traces", outgoing(stored.trace, workspace.scrubber), seconds)
+    trace = outgoing(stored.trace, workspace.scrubber)
+    if item.details.get("is_correction"):
+        reply = _correct(workspace, team, trace, seconds)
+    else:
+        reply = call(workspace, team, "POST", "/v1/traces", trace, seconds)
     if not isinstance(reply.get("id"), str):
         raise Unreachable(NOT_BORG)
-    team_links.set_team_id(database, link, safe_id(reply["id"], workspace.scrubber))
+    relation = Relation.REFUSED if reply.get("status") == "forgotten" else Relation.SHARED
+    team_links.update(database, link._replace(team_id=safe_id(reply["id"], workspace.scrubber), relation=relation))
+    outbox.drop_refused_trace(database, team.server_place, item.trace_id)
     return reply
+
+
+def _correct(workspace: Workspace, team: TeamSettings, trace: dict[str, Any], seconds: float) -> dict[str, Any]:
+    """A server of an earlier release has no route for corrections. It still takes a trace that it does not have."""
+    try:
+        return call(workspace, team, "PUT", trace_path(trace["id"]), trace, seconds)
+    except Refused as refusal:
+        if refusal.status != 405:
+            raise
+    with suppress(Refused):
+        reply = call(workspace, team, "POST", "/v1/traces", trace, seconds)
+        if reply.get("status") != "unchanged" or reply.get("id") == trace["id"]:
+            return reply
+    raise Refused(405, "its release of Borg takes no corrections. Once it is upgraded, share the trace again")
 
 
 def _retract(workspace: Workspace, team: TeamSettings, trace_id: str, seconds: float) -> dict[str, Any]:

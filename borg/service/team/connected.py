@@ -11,6 +11,7 @@ from borg.service.core.team import Team
 from borg.service.core.workspace import Workspace
 from borg.service.team import client, lookup, share
 from borg.service.team.merging import merge
+from borg.sharing import background
 from borg.sharing.server import Refused, Unreachable
 from borg.sharing.settings import TeamSettings, read_team
 from borg.store import outbox, team_links, votes
@@ -32,6 +33,7 @@ class ConnectedTeam(Team):
         try:
             team = read_team(workspace.home)
             if not team.url:
+                background.sync_if_due(workspace.home)
                 return local, []
             remote, lookup_id = lookup.ask(workspace, team, query)
         except (Unreachable, Refused, StorageError) as error:
@@ -73,28 +75,38 @@ class ConnectedTeam(Team):
         vote = vote._replace(trace_id=self.whole_id(vote.trace_id, missing))
         team = self._settings_for_writing()
         reply = share.send_now(self._workspace, share.queue_vote(self._workspace, team, vote)[team.server_place])
+        votes.cast(self._workspace.database, vote)  # Activity shows it beside the hint.
         helpfulness = reply.get("helpfulness")
         return Rated(
             vote.trace_id, helpfulness if isinstance(helpfulness, float) else round(votes.helpfulness([vote]), 4)
         )
 
     def queue_saved(self, trace: Document, saved: Saved) -> None:
-        """Only a project that shares by itself queues anything."""
+        """A trace is queued if its project shares by itself, or if it supersedes one that this person has shared."""
         workspace, team = self._workspace, self._settings_for_writing()
-        if extras(trace).get("project", {}).get("id") not in team.projects or extras(trace).get("author"):
+        own = extras(trace)
+        is_automatic = own.get("project", {}).get("id") in team.projects
+        places = team.places if is_automatic else share.places_shared(workspace, own.get("supersedes", ""))
+        if not places or own.get("author"):
             return
         if opt_out_reason(workspace.home, workspace.caller, json.dumps(trace, ensure_ascii=False).replace("\\n", " ")):
             return  # The trace names an ignored file.
         if saved.status == "created":
-            share.queue_trace(workspace, team, saved.id)
+            share.queue_trace(workspace, team, saved.id, places)
         elif team.git_place in team_links.of_trace(workspace.database, saved.id):
-            outbox.add(workspace.database, team.git_place, outbox.Kind.CONFIRMATION, saved.id, at=timestamp())
+            details: Document = {"at": timestamp()} | share.fix_version(workspace, saved.id)
+            outbox.add(workspace.database, team.git_place, outbox.Kind.CONFIRMATION, saved.id, **details)
 
     def queue_vote(self, vote: Vote) -> None:
         share.queue_vote(self._workspace, self._settings_for_writing(), vote)
 
     def send_queued(self) -> None:
-        client.send_some(self._workspace)
+        workspace = self._workspace
+        client.send_some(workspace)
+        team = self._settings_for_writing()
+        if team.auto_sync:
+            has_news = outbox.count(workspace.database, [team.git_place])
+            background.sync_if_due(workspace.home, background.PUSH_SECONDS if has_news else background.PULL_SECONDS)
 
     def _settings_for_writing(self) -> TeamSettings:
         """Damaged settings must not stop a local write."""

@@ -6,19 +6,20 @@ from dataclasses import dataclass, field
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput
+from borg.service.core import rewrite
 from borg.service.core.forget import Tombstone, erase
-from borg.service.core.screening import is_harmless, is_held, screen_and_prepare
+from borg.service.core.screening import is_harmless, is_held, screen_and_prepare, without_hold
 from borg.service.core.workspace import Workspace
 from borg.service.team import pulled_votes
 from borg.sharing import folder
 from borg.sharing.git import Clone, File
 from borg.sharing.outgoing import travelling
 from borg.sharing.settings import TeamSettings
-from borg.store import history, team_links, tombstones, traces, votes
+from borg.store import team_links, tombstones, traces, votes
 from borg.store.team_links import Relation, TeamLink
 from borg.store.traces import Entry, Stored
 from borg.text import clip
-from borg.trace.fields import Origin, Status, is_seed
+from borg.trace.fields import Origin, content_hash, is_seed
 from borg.trace.normalise import normalise
 from borg.trace.scrubbed import safe_id
 from borg.trust.hidden import visible
@@ -121,13 +122,10 @@ class _Pull:
                 return
             traces.insert(database, [entry], Origin.IMPORTED)
         elif earlier and earlier.relation == Relation.PULLED and (earlier.author, earlier.mark) not in self._present:
-            traces.update(database, stored, entry)
-            history.note(database, stored.id, "edited", actor=link.author)
-            database.schedule_purge()
-            conflicts.close_conflicts(database, stored.id)
-            if is_held(entry) or stored.status in (Status.HELD, Status.DISPUTED):
-                traces.set_status(database, stored, Status.HELD if is_held(entry) else Status.ACTIVE)
-            conflicts.examine(database, traces.by_ids(database, [stored.id])[stored.id])
+            if content_hash(without_hold(entry.trace)) == content_hash(without_hold(stored.trace)):
+                team_links.put(database, link)  # Only the file's layout differs, or the correction was made here.
+                return
+            rewrite.correct(self._workspace, stored, entry, link.author)
         elif _is_copy(stored, entry, earlier, link):
             team_links.put(database, link._replace(relation=earlier.relation if earlier else Relation.SEEN))
             return

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from typing import cast
 
 from borg.coherence.conflicts import reconsider
@@ -15,7 +16,7 @@ from borg.store.database import Database
 from borg.store.team_links import TeamLink
 from borg.store.traces import Stored
 from borg.text import derived_id
-from borg.trace.fields import Document, Extras, created_utc
+from borg.trace.fields import Document, Extras, created_utc, extras
 from borg.trace.normalise import normalise
 
 # The lists are validated by putting them into this empty trace.
@@ -46,7 +47,10 @@ def mirror(database: Database, team: TeamSettings, opinions: dict[str, Opinions]
         links = team_links.in_place(database, place)
         by_team_id = {link.team_id: link for link in links.values()}
         entries = [(kind, entry) for lists in opinions.values() for kind in lists for entry in lists[kind]]
-        entries += [("confirmations", entry) for entry in _shared_twice(database, place, links)]
+        in_play = queries.linked_in_play(database, place)
+        versions = {links[stored.id].team_id: extras(stored.trace).get("rewritten_at", "") for stored in in_play}
+        entries = [(kind, entry) for kind, entry in entries if _is_for_fix(entry, versions.get(entry["trace_id"], ""))]
+        entries += [("confirmations", entry) for entry in _shared_twice(in_play, links)]
         # This home's own votes are here already, under its local raters.
         already_here = {"ratings": votes.traces_rated_here(database), "confirmations": votes.traces_confirmed(database)}
         for kind, entry in entries:
@@ -60,10 +64,17 @@ def mirror(database: Database, team: TeamSettings, opinions: dict[str, Opinions]
         reconsider(database, {conflict.trace_id for conflict in conflicts.all_open(database)})
 
 
-def _shared_twice(database: Database, place: str, links: dict[str, TeamLink]) -> Iterator[Document]:
+def _is_for_fix(entry: Document, rewritten_at: str) -> bool:
+    """Whether a vote is about the fix that was written then. An earlier release's vote has only its time to tell by."""
+    if "fix_version" in entry:
+        return bool(entry["fix_version"] == rewritten_at)
+    return not rewritten_at or datetime.fromisoformat(entry["at"]) > datetime.fromisoformat(rewritten_at)
+
+
+def _shared_twice(in_play: list[Stored], links: dict[str, TeamLink]) -> Iterator[Document]:
     """People who shared the same fix for the same error confirm each other, as they would on a server."""
     groups: defaultdict[tuple[str, str, str], list[Stored]] = defaultdict(list)
-    for stored in queries.linked_in_play(database, place):
+    for stored in in_play:
         groups[stored.error_key, stored.fix_key, stored.trace["outcome"]].append(stored)
     for group in groups.values():
         for stored in group:

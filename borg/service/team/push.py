@@ -70,7 +70,8 @@ class _AuthorFiles:
         self._confirmations.pop(trace_id, None)
 
     def confirm(self, trace_id: str, confirmation: JsonObject) -> None:
-        self._confirmations.setdefault(trace_id, confirmation)
+        if trace_id not in self._confirmations or _is_for_a_later_fix(confirmation, self._confirmations[trace_id]):
+            self._confirmations[trace_id] = confirmation
 
     def vote(self, trace_id: str, vote: JsonObject) -> None:
         if _replaces(vote, self._ratings.get(trace_id, {})):
@@ -93,8 +94,14 @@ def _read(clone: Clone, path: str) -> bytes:
     return clone.read([file])[0] if file and file.is_regular else b"{}"
 
 
+def _is_for_a_later_fix(entry: JsonObject, standing: JsonObject) -> bool:
+    return str(entry.get("fix_version", "")) > str(standing.get("fix_version", ""))
+
+
 def _replaces(vote: JsonObject, standing: JsonObject) -> bool:
-    """The later vote stands, except that an inferred one never replaces an explicit one."""
+    """The later vote stands, except that an inferred one never replaces an explicit one for the same fix."""
+    if _is_for_a_later_fix(vote, standing):
+        return True
     weight = standing.get("weight", 1.0) if standing else 0
     if not isinstance(weight, int | float) or vote["weight"] > weight:
         return True

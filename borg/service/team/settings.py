@@ -46,6 +46,13 @@ def set_repository(workspace: Workspace, address: str = "", author: str = "") ->
     write_team(workspace.home, team._replace(repository=address, author=safe_id(author, workspace.scrubber)))
 
 
+def set_auto_sync(workspace: Workspace, is_on: bool) -> None:
+    team = read_team(workspace.home)
+    if is_on and not team.repository:
+        raise InvalidInput("name the team's repository: borg sync REPOSITORY --auto")
+    write_team(workspace.home, team._replace(auto_sync=is_on))
+
+
 def _default_author(workspace: Workspace) -> str:
     with suppress(GitError):
         if name := folder.author_name(run_git("config", "user.name").decode(errors="replace")):

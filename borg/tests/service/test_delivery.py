@@ -3,7 +3,7 @@
 import pytest
 
 from borg import BorgError
-from borg.service.admin import curate, review
+from borg.service.admin import curate, review, timeline
 from borg.service.core import read, search
 from borg.service.reports.activity import activity
 from borg.service.reports.overview import overview
@@ -56,7 +56,7 @@ def test_whatever_shows_a_stored_trace_refuses_the_control_arm(session):
     control = session.open()._replace(withheld=True)
     for show in (
         lambda: curate.list_conflicts(control),
-        lambda: curate.timeline(control, "t-1"),
+        lambda: timeline.timeline(control, "t-1"),
         lambda: review.held_traces(control),
         lambda: read.newest(control, Tier.REAL, 10),
         lambda: read.get(control, "t-1"),

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from borg import InvalidInput
 from borg.search.query import parse
-from borg.service.admin import curate
+from borg.service.admin import editing
 from borg.service.core.search import Filters, search, who
 from borg.tests.helpers import borg_json, bytes_under, run_borg, trace, write_traces
 
@@ -131,7 +131,7 @@ def test_an_empty_query_pages_through_the_newest_within_a_budget(find, session):
 
 def test_search_follows_edits_retirements_and_forgetting(find, borg, session, empty_home):
     assert find("readiness") == ["k8s"]
-    curate.edit(session.open(), "k8s", {"approach_summary": "Raise the wombatlimit."})
+    editing.edit(session.open(), "k8s", {"approach_summary": "Raise the wombatlimit."}, drop_history=True)
     assert b"eadi" not in bytes_under(empty_home)
     assert (find("readiness"), find("wombatlimit")) == ([], ["k8s"])
     borg.forget("k8s")

@@ -15,7 +15,7 @@ from borg.bench.scratch_postgres import scratch_database
 from borg.errors import InvalidInput
 from borg.search import semantic as vectors
 from borg.search.encoder import DEFAULT_MODEL, SemanticUnavailable, download_model, load_encoder
-from borg.service.admin import curate, semantic
+from borg.service.admin import editing, semantic
 from borg.service.core import lookup as lookups
 from borg.service.core.caller import EntryPoint
 from borg.service.core.search import Filters, search
@@ -125,7 +125,7 @@ def test_filters_signs_and_project_scope_hold_for_what_is_found_by_meaning(each_
 def test_vectors_follow_edits_and_forgetting(each_database, enabled):
     query = "hard drive volume exhausted"
     assert "port" not in found(enabled, query)
-    curate.edit(
+    editing.edit(
         enabled.open(), "port", {"root_cause": "The disk is full.", "approach_summary": "Free some disk space."}
     )
     assert vector_count(enabled) == 2

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from borg.service.admin import curate
+from borg.service.admin import editing
 from borg.service.team import share, sync
 from borg.service.team.settings import connect
 from borg.tests.capture.scripts import PROJECT, fails, hook, passes, play
@@ -29,6 +29,7 @@ class Record:
     id: str
     word: str  # Only this record's cause has it.
     earlier_words: list[str] = field(default_factory=list)
+    comment_words: list[str] = field(default_factory=list)
     shared: bool = False
 
 
@@ -57,15 +58,13 @@ class World:
 
     def rate(self, name, error):
         record = self.records[name][error]
-        self.people[name].rate(True, trace_id=record.id, comment=f"As {record.word} says.")
+        self.people[name].rate(True, trace_id=record.id, comment=f"As {self.comment_word(record)} says.")
 
     def edit(self, name, error):
         record = self.records[name][error]
-        if record.shared:
-            return
         record.earlier_words.append(record.word)
         record.word = self.new_word()
-        curate.edit(self.people[name].open(), record.id, {"root_cause": f"Because of {record.word}."})
+        editing.edit(self.people[name].open(), record.id, {"root_cause": f"Because of {record.word}."})
 
     def share(self, name, error):
         record = self.records[name][error]
@@ -75,7 +74,7 @@ class World:
     def forget(self, name, error):
         record = self.records[name].pop(error)
         self.people[name].forget([record.id])
-        self.forgotten_words += [record.word, *record.earlier_words]
+        self.forgotten_words += [record.word, *record.earlier_words, *record.comment_words]
         assert record.word.encode() not in bytes_under(self.people[name].home.path)
 
     def sync(self, name, _):
@@ -103,6 +102,11 @@ class World:
         play([failure, passes(f"pip install {word}"), passes("python app.py", "started")], event["session_id"])
         hook("claude-code", event | {"hook_event_name": "SessionEnd"})
 
+    def comment_word(self, record):
+        """A comment outlives an edit, and goes only with its trace."""
+        record.comment_words.append(self.new_word())
+        return record.comment_words[-1]
+
     def new_word(self):
         return "".join(self.random.choice("bdfgklmnprstvz") + self.random.choice("aeiou") for _ in range(5))
 
@@ -121,8 +125,11 @@ class World:
         shared = {error for records in self.records.values() for error, record in records.items() if record.shared}
         assert on_server == {PROBLEMS[error] for error in shared}
         homes = [self.server_home, *(session.home.path for session in self.people.values())]
+        edited_out = [word for own in self.records.values() for record in own.values() for word in record.earlier_words]
         everything = b"".join(map(bytes_under, homes))
-        assert [word for word in self.forgotten_words + self.private_words if word.encode() in everything] == []
+        assert [
+            word for word in self.forgotten_words + self.private_words + edited_out if word.encode() in everything
+        ] == []
 
 
 # BORG_TEST_SEEDS=200 runs more of them.

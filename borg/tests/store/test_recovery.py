@@ -15,7 +15,7 @@ import pytest
 
 from borg import Borg, InvalidInput, StorageError
 from borg.errors import DamagedStore
-from borg.service.admin import backup, curate, tokens
+from borg.service.admin import backup, editing, tokens
 from borg.service.core import reindex
 from borg.store import traces
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, bytes_under, new_session, run_borg, trace, write_traces
@@ -182,7 +182,7 @@ def test_a_backup_fills_a_new_store_while_a_process_uses_it(session, make_home, 
 def test_restoring_undoes_an_edit_only_if_asked_and_never_a_forget(session, empty_home, tmp_path):
     edited, forgotten = session.record(YAML_ERROR, YAML_FIX), session.record("QuokkaError: lost", "feed the quokka")
     backup.back_up(session.open(), tmp_path / "backup.db")
-    curate.edit(session.open(), edited.id, {"approach_summary": "edited"})
+    editing.edit(session.open(), edited.id, {"approach_summary": "edited"})
     session.forget([forgotten.id])
     assert backup.restore_backup(session, tmp_path / "backup.db") == backup.RestoreReport(changed=1, forgotten=1)
     assert fixes() == ["edited"]

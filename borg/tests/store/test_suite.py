@@ -14,7 +14,7 @@ from sqlmodel import SQLModel
 
 from borg import Borg, StorageError
 from borg.errors import NotFound
-from borg.service.admin import curate, prune, rescrub
+from borg.service.admin import curate, prune, rescrub, timeline
 from borg.service.admin.health import check_health
 from borg.service.core import search
 from borg.service.reports.stats import stats
@@ -99,7 +99,7 @@ def test_a_contradiction_is_queued_and_resolved(borg, session):
     resolved = curate.resolve_conflict(session.open(), conflict["id"], "replace")
     assert resolved["traces"] == {old.id: "superseded", new.id: "active"}
     assert [result.id for result in borg.observe(YAML_ERROR).results] == [new.id]
-    assert "replaced by" in [event["event"] for event in curate.timeline(session.open(), old.id)["events"]]
+    assert "replaced by" in [event["event"] for event in timeline.timeline(session.open(), old.id)["events"]]
 
 
 def test_pruning_drops_lookups_and_remembers_the_last_use(borg, session):

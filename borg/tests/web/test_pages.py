@@ -7,7 +7,7 @@ import pytest
 
 from borg.experiment.planning import make_plan
 from borg.faults import read_faults
-from borg.service.admin import curate
+from borg.service.admin import editing
 from borg.service.core import read
 from borg.service.experiment import manage as experiment
 from borg.store import traces
@@ -168,7 +168,7 @@ def test_a_form_left_open_does_not_undo_a_later_edit(session, owner):
     form = owner.get("/trace/edit", id="t-1").text
     fields = dict(re.findall(r'name="(seen_\w+)" value="(\w+)"', form))
     fields |= {name: unescape(text) for name, text in re.findall(r'(?s)<textarea.*?name="(\w+)".*?>\n(.*?)<', form)}
-    curate.edit(session.open(), "t-1", {"root_cause": "a missing package"})
+    editing.edit(session.open(), "t-1", {"root_cause": "a missing package"})
     before = session.get("t-1")
     owner.post("/trace/edit", "t-1", **fields | {"approach_summary": "uv add pyyaml"})
     after = session.get("t-1")

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from borg.service.admin import curate
+from borg.service.admin import editing
 from borg.service.team.settings import connect
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, trace
 from borg.tests.server.running import Client, serving, token_for
@@ -26,7 +26,7 @@ def test_only_what_was_previewed_is_shared_and_forgetting_retracts_it(session, o
     save_as(session.home.path, "", trace())
     earlier = owner.get("/trace/share", id="t-1")
     assert YAML_FIX in earlier.text and teammate.url in earlier.text
-    curate.edit(session.open(), "t-1", {"root_cause": MARKUP})
+    editing.edit(session.open(), "t-1", {"root_cause": MARKUP})
     again = owner.post("/trace/share", "t-1", seen=seen_in(earlier))
     assert again.status_code == 409 and "&lt;script" in again.text and "<script" not in again.text
     assert teammate.call("GET", "/v1/traces/t-1").status == 404

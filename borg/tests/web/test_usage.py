@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from borg.service.core.prepare import prepare
+from borg.service.core.projects import project_names
 from borg.service.reports.activity import activity
-from borg.service.reports.overview import overview, project_names
+from borg.service.reports.overview import overview
 from borg.store import traces
 from borg.tests.helpers import YAML_ERROR, new_session, trace
 from borg.tests.web.examples import LOCK_ERROR, WIDGET_ERROR

@@ -6,9 +6,9 @@ from fastapi import Response
 
 from borg.errors import InvalidInput
 from borg.service.core.limits import check_text
+from borg.service.core.projects import project_names
 from borg.service.core.read import describe_ids
 from borg.service.core.search import Filters, search
-from borg.service.reports.overview import project_names
 from borg.service.reports.paste import explain_lookup
 from borg.sharing.settings import read_team
 from borg.trace.fields import extras

@@ -5,8 +5,8 @@ import re
 from fastapi import Response
 
 from borg.errors import InvalidInput, NotFound
-from borg.service.admin import curate
-from borg.service.team.share import links_of
+from borg.service.admin import editing, timeline
+from borg.service.team.status import sharing_states as links_of
 from borg.text import digest
 from borg.trace.fields import Document, extras
 from borg.web.visit import Page, Visit
@@ -14,7 +14,7 @@ from borg.web.visit import Page, Visit
 
 def show_trace(visit: Visit) -> Response:
     try:
-        found = curate.timeline(visit.workspace, visit.query("id"))
+        found = timeline.timeline(visit.workspace, visit.query("id"))
     except NotFound:  # A hint may have come from the team server.
         found = {"trace": wanted(visit), "events": [], "links": []}
     trace, me = found["trace"], visit.workspace.rater
@@ -49,14 +49,15 @@ def show_editor(visit: Visit) -> Response:
 
 def save_edit(visit: Visit) -> Response:
     trace = wanted(visit, "get", "edit")
-    values: Document = {name: visit.field(name) for name in curate.EDITABLE}
+    values: Document = {name: visit.field(name) for name in editing.EDITABLE}
     values["dead_ends"] = [text for text in visit.form.get("dead_ends", ()) if text.strip()]
+    values |= {name: _editable(trace)[name] for name in ("outcome", "reach")}
     # Against what the form showed: a form left open must not bring back text that was edited out since.
     seen = {name: visit.field(f"seen_{name}") or _fingerprint(old) for name, old in _editable(trace).items()}
     changes = {name: values[name] for name in seen if _fingerprint(values[name]) != seen[name]}
     try:
         if changes:
-            curate.edit(visit.workspace, trace["id"], changes)
+            editing.edit(visit.workspace, trace["id"], changes)
     except InvalidInput as error:
         return visit.show("edit.html", 400, trace=trace, values=values, seen=seen, problem=str(error))
     return visit.go("/trace", id=trace["id"], done=changes and "edited")
@@ -88,7 +89,7 @@ def _fingerprint(value: str | list[str]) -> str:
 
 
 def _editable(trace: Document) -> Document:
-    values = {name: trace.get(name, "") for name in curate.EDITABLE}
+    values = {name: trace.get(name, "") for name in editing.EDITABLE}
     return values | {"approach_summary": trace["fix"], "dead_ends": trace.get("dead_ends", [])}
 
 

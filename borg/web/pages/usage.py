@@ -2,8 +2,9 @@
 
 from fastapi import Response
 
+from borg.service.core.projects import project_names
 from borg.service.reports.activity import activity
-from borg.service.reports.overview import Usage, overview, project_names
+from borg.service.reports.overview import Usage, overview
 from borg.web import charts
 from borg.web.visit import Page, Visit
 
