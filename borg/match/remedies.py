@@ -41,6 +41,8 @@ _REWRITES = (
 # numpy<2 is two tokens, and so are a=1, react@18 and protobuf==3.20; `<` and `>=` stay with their number.
 _TOKEN = r"""[<>!~]=?\s?\d[^\s,`'"]*|(?:[^\s,`'"()=<>@]|(?<!\w)@)+|[<>]+"""
 _PLACE = r"\s(?:in|inside|before)\s(?!.*(?:\b(?:and|then|not|with|without|to)\b|&&|[,;]))"
+_FLAG = r"--?[A-Za-z]"
+_ORDER_MATTERS = r"\d|\b(?:from|not|but|without)\b"  # Otherwise "install a b" is "install b a".
 _AMOUNT = r"\s(?:to|by) \d\S*(?: \w+)?$"
 
 
@@ -54,7 +56,8 @@ class Remedy(NamedTuple):
     def is_like(self, other: "Remedy") -> bool:
         """The same but for details."""
         installers_agree = self.installers == other.installers or not (self.installers and other.installers)
-        return any(self[:3]) and self[:3] == other[:3] and installers_agree
+        action = (self.verbs, self.things, self.flags)
+        return any(action) and action == (other.verbs, other.things, other.flags) and installers_agree
 
     def is_same(self, other: "Remedy") -> bool:
         return self.is_like(other) and self.details == other.details
@@ -101,28 +104,43 @@ def read_remedy(text: str) -> Remedy:
     if "\n" in text or len(text) > 1000:  # In a patch or a script, every sign counts.
         return Remedy((), (" ".join(text.split()),), frozenset(), frozenset(), frozenset())
     text = (text[:1].lower() + text[1:]).replace("`", "").removeprefix("$ ")
-    details = {found.strip() for found in re.findall(rf"\bsudo\b|{_PIP_LAUNCHER}", text)}
-    text = re.sub(rf"\bsudo\b|{_PIP_LAUNCHER}", "", text)
-    through = rf"\b({_INSTALLERS}) (?:(?:i|add|install)\b|(?=uninstall|remove|upgrade|update))"
-    named = rf"\b(?:with|using|via) ({_INSTALLERS})\s*$"
-    installers = {name.removesuffix("-get") for name in re.findall(through, text) + re.findall(named, text)}
-    text = re.sub(through, lambda found: "" if found[0].endswith(" ") else "install", re.sub(named, "", text))
+    text, launchers = _without_launchers(text)
+    text, installers = _without_installers(text)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
-    text, detail = _without_detail(text)
+    text, details = _without_detail(text)
     verbs = [_verbs()[word] for word in words_in(text) if word in _verbs()]
     words = words_in(text, stemmed=verbs != ["install"])  # `request` and `requests` are two packages.
-    flags = {word for word in words if re.match(r"--?[A-Za-z]", word)} - ({"-y"} if installers else set())
-    things = [
-        word for word in words if not {word, _stem(word)} & _verbs().keys() and not re.match(r"--?[A-Za-z]", word)
-    ]
-    if verbs in (["pin"], ["upgrade"], ["downgrade"]) and any(re.match(r"[<>!~=]*\d", thing) for thing in things):
-        verbs = ["install"]  # The version says it all.
-    elif verbs == ["delete", "reinstall"]:
-        verbs = ["delete", "install"]
-    if verbs in (["install"], ["upgrade"], ["delete"]) and not re.search(r"\d|\b(?:from|not|but|without)\b", text):
+    flags = {word for word in words if re.match(_FLAG, word)}
+    things = [word for word in words if word not in flags and not {word, _stem(word)} & _verbs().keys()]
+    verbs = _simplest_verbs(verbs, things)
+    if verbs in (["install"], ["upgrade"], ["delete"]) and not re.search(_ORDER_MATTERS, text):
         things.sort()
-    return Remedy(tuple(verbs), tuple(things), frozenset(flags), frozenset(installers), frozenset(details | detail))
+    if installers:
+        flags.discard("-y")
+    return Remedy(tuple(verbs), tuple(things), frozenset(flags), frozenset(installers), frozenset(launchers | details))
+
+
+def _without_launchers(text: str) -> tuple[str, set[str]]:
+    """The text without `sudo` and the choice of pip, and those."""
+    launcher = rf"\bsudo\b|{_PIP_LAUNCHER}"
+    return re.sub(launcher, "", text), {found.strip() for found in re.findall(launcher, text)}
+
+
+def _without_installers(text: str) -> tuple[str, set[str]]:
+    """Makes "install x" of both `npm i x` and "install x with npm", and gives the installers apart."""
+    in_command = rf"\b({_INSTALLERS}) (?:(?:i|add|install)\b|(?=uninstall|remove|upgrade|update))"
+    in_prose = rf"\b(?:with|using|via) ({_INSTALLERS})\s*$"
+    installers = {name.removesuffix("-get") for name in re.findall(in_command, text) + re.findall(in_prose, text)}
+    text = re.sub(in_command, lambda found: "" if found[0].endswith(" ") else "install", re.sub(in_prose, "", text))
+    return text, installers
+
+
+def _simplest_verbs(verbs: list[str], things: list[str]) -> list[str]:
+    names_a_version = any(re.match(r"[<>!~=]*\d", thing) for thing in things)
+    if names_a_version and verbs in (["pin"], ["upgrade"], ["downgrade"]):
+        return ["install"]  # The version says in which direction.
+    return ["delete", "install"] if verbs == ["delete", "reinstall"] else verbs
 
 
 def _without_detail(text: str) -> tuple[str, set[str]]:

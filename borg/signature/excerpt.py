@@ -10,7 +10,8 @@ from borg.signature.grades import COMPLAINT, NOISE, grade_line
 from borg.signature.patterns import regex
 from borg.signature.vocabulary import FOREIGN_FAILURES
 
-# Plain substrings, as searching megabytes for each is far quicker than one pattern for all.
+# Alarms are the words that make a line worth grading.
+# They are plain substrings, as searching megabytes for each is far quicker than one pattern for all.
 ALARMS = (
     "error", "error:", "error[", "exception", "fatal", "fail", "panic", "err!", "err_", "cannot", "can't", "could not",
     "couldn't", "unable", "denied", "refus", "reject", "not found", "no such", "invalid", "missing", "undefined",
@@ -22,7 +23,7 @@ HITS_PER_ALARM = 120  # from each end of the log
 MAX_GRADED = 3000
 MAX_COMPARED = 250_000  # lines; beyond this, looking for repeats would take longer than it saves
 LONG_LINE = 2000
-PIECE = 600
+PASSAGE_CHARS = 600
 
 
 def _shape(text: str) -> bytes:
@@ -50,7 +51,7 @@ def _whole_words(text: str, width: int) -> str:
     return text[: cut if cut > 0 else width]
 
 
-def _pieces(line: str, width: int, alarms: list[str]) -> list[str]:
+def _passages(line: str, width: int, alarms: list[str]) -> list[str]:
     """An over-long line as its start and the passages around its alarms."""
     lower = line.lower() if line.isascii() else line
     starts = {0}
@@ -60,13 +61,13 @@ def _pieces(line: str, width: int, alarms: list[str]) -> list[str]:
             before = line[max(hit - 120, 0) : hit]
             mark = before.rfind(". ") + 1 or before.rfind(" ")
             starts.add(hit - len(before) + mark + 1 if mark > 0 else hit)
-    pieces: list[str] = []
+    passages: list[str] = []
     covered = -1
     for start in sorted(starts):
         if start > covered:
-            pieces.append(_whole_words(line[start : start + width + 1], width))
-            covered = start + len(pieces[-1]) // 2
-    return pieces
+            passages.append(_whole_words(line[start : start + width + 1], width))
+            covered = start + len(passages[-1]) // 2
+    return passages
 
 
 def _split(text: str, limit: int) -> list[str]:
@@ -78,13 +79,13 @@ def _split(text: str, limit: int) -> list[str]:
     long_rows = [n for n, row in enumerate(rows) if len(row) > longest]
     searched = {*long_rows[:100], *long_rows[-100:]}
     alarms = [alarm for alarm in ALARMS if alarm.isascii() or not text.isascii()]
-    width = min(PIECE, limit)
+    width = min(PASSAGE_CHARS, limit)
     for n in long_rows:
-        rows[n] = "\n".join(_pieces(rows[n], width, alarms)) if n in searched else _whole_words(rows[n], longest)
+        rows[n] = "\n".join(_passages(rows[n], width, alarms)) if n in searched else _whole_words(rows[n], longest)
     return "\n".join(rows).split("\n")
 
 
-def _suspects(rows: list[str]) -> list[int]:
+def _lines_with_alarms(rows: list[str]) -> list[int]:
     """The numbers of the distinct lines that hold an alarm, those with the rarest alarms first."""
     haystack = _shape("\n".join(rows))
     shapes: Collection[bytes] = haystack.split(b"\n")
@@ -101,7 +102,7 @@ def _suspects(rows: list[str]) -> list[int]:
 
 
 def _grade(row: str) -> int:
-    prefix, text = lines.strip_prefix("".join(lines.split(row[:PIECE])))
+    prefix, text = lines.strip_prefix("".join(lines.split(row[:PASSAGE_CHARS])))
     return NOISE if not text or frames.is_frame(text) else grade_line(prefix, text)
 
 
@@ -113,21 +114,21 @@ def _errors_and_repeats(rows: list[str]) -> tuple[list[int], list[int]]:
     seen: Counter[tuple[str, ...]] = Counter()
     errors: list[tuple[int, int]] = []
     repeats: list[tuple[int, int]] = []
-    for n in sorted(_suspects(rows)):
+    for n in sorted(_lines_with_alarms(rows)):
         if (grade := _grade(rows[n])) > NOISE:
-            wording = tuple(regex(r"(?<!\S)[A-Za-z]+:?(?!\S)").findall(rows[n][:PIECE])[:6])
+            wording = tuple(regex(r"(?<!\S)[A-Za-z]+:?(?!\S)").findall(rows[n][:PASSAGE_CHARS])[:6])
             seen[wording] += 1
             (errors if seen[wording] <= 3 and grade >= COMPLAINT else repeats).append((grade, n))
     return [n for _, n in sorted(errors, reverse=True)], [n for _, n in sorted(repeats, reverse=True)]
 
 
-def _wanted(rows: list[str]) -> Iterator[int]:
+def _by_value(rows: list[str]) -> Iterator[int]:
     """Line numbers, the most valuable first: errors, then what surrounds them, then the end of the log."""
-    anchors, repeats = _errors_and_repeats(rows)
+    errors, repeats = _errors_and_repeats(rows)
     tail = range(len(rows) - 1, max(len(rows) - 5000, -1), -1)
     # Lines, and how many of their neighbours to take on either side.
-    rounds = [(anchors[:1], 1), (anchors[:12], 0), (tail[:3], 0), (anchors[:12], 3), (anchors[:40], 1)]
-    rounds += [(repeats[:10], 2), (anchors[:12], 12), (tail[:20], 0), (anchors, 2), (repeats, 0), (tail, 0)]
+    rounds = [(errors[:1], 1), (errors[:12], 0), (tail[:3], 0), (errors[:12], 3), (errors[:40], 1)]
+    rounds += [(repeats[:10], 2), (errors[:12], 12), (tail[:20], 0), (errors, 2), (repeats, 0), (tail, 0)]
     for group, reach in rounds:
         for n in group:
             yield from range(n, min(n + reach + 1, len(rows)))
@@ -146,7 +147,7 @@ def excerpt(text: str, limit: int) -> str:
     rows = _split(text, limit)
     kept: set[int] = set()
     room = limit + 1
-    for n in _wanted(rows):
+    for n in _by_value(rows):
         if n not in kept and len(rows[n]) < room:
             kept.add(n)
             room -= len(rows[n]) + 1
