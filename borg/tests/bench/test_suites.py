@@ -104,5 +104,5 @@ def test_the_synthetic_store_is_the_real_traces_then_look_alikes(tmp_path):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(bench, "find_spec", lambda name: name != "pandas")
-    with pytest.raises(BorgError, match=r"pandas: pip install 'borg-traces\[bench\]'"):
+    with pytest.raises(BorgError, match=r"pandas: install Borg with \[bench\]"):
         bench.need_bench_extra()

@@ -1,6 +1,6 @@
 """Writes eval/data/recipes.jsonl: whole logs of the golden recipes, each run in two different projects.
 
-usage: python eval/recipes/make.py [RECIPE...]     (the other recipes' rows are kept)
+usage: python eval/run_recipes.py [RECIPE...]     (the other recipes' rows are kept)
 
 The first run is the recipe as written, and gives the trace. The second has other names, another folder and, where the
 recipe allows it, another Python. It gives the queries: one plain, and two behind a wrapper such as make or npm.
@@ -27,7 +27,7 @@ from borg.seeds.recipe import Recipe, built_in_recipes
 from borg.seeds.workspace import Workspace, workspace
 from borg.signature import excerpt
 
-OUT = Path(__file__).parents[1] / "data" / "recipes.jsonl"
+OUT = Path(__file__).parent / "data" / "recipes.jsonl"
 LONGEST_LOG = 5000
 # The names that recipes give to a project's own things, and what another project might call them.
 OTHER_NAMES = {
