@@ -2,16 +2,31 @@
 
 import re
 
-from borg.capture import findings, goals, roles, symptoms
+from borg.capture import findings, goals, outcomes, roles, symptoms
 from borg.capture.shell import Part, file_name
+from borg.capture.statuses import echoed_statuses
 
 # A task runner's echo of the task that it starts or that failed: "> shop@1.0.0 build", "*** [Makefile:9: lint]".
 TASK_ECHO = r"(?m)^> \S+ ([\w:-]+)|script \"([\w:-]+)\" exited|^\[([\w:-]+)\] ERROR|\*\*\* \[(?:\S+ )?([\w:-]+)\]"
 # The heading after which a test runner reports its failures. What passing tests logged comes before it.
 FAILURES_HEADING = r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
+EARLIER_SUCCESS = r"(?m)^(?:Successfully installed |added \d+ package|All checks passed|100% tests passed)"
 # Runners that print a test's output first and its verdict afterwards.
 PASS_MARK = r"\s*(?:\(pass\) |--- PASS: |ok \d+ |[✓✔] |ok  \t)"
 FAIL_MARK = r"\s*(?:\(fail\) |--- FAIL: |not ok \d+ |[✗✘] |FAIL\t)"
+
+
+def locate(parts: list[Part], log: str) -> tuple[list[Part], str]:
+    """The parts that failed, and the part of the log that is about them."""
+    said = next((said for said in echoed_statuses(parts, log) if said.status and said.output.strip()), None)
+    if said and roles.role(said.part) != roles.VIEW:
+        failed, log = [said.part], said.output
+    else:
+        failed = failed_parts(parts, log)
+    log = findings.without_task_prefixes(log)
+    if len(failed) == 1:
+        log = _own_output(log, parts, next(n for n, part in enumerate(parts) if part is failed[0]))
+    return failed, relevant_output(log, failed)
 
 
 def failed_parts(parts: list[Part], log: str) -> list[Part]:
@@ -42,6 +57,26 @@ def relevant_output(log: str, failed: list[Part]) -> str:
     if heading := re.search(FAILURES_HEADING, log):
         return log[heading.start() :]
     return _without_passed_tests(log)
+
+
+def _own_output(log: str, parts: list[Part], position: int) -> str:
+    """Without what the line's other commands printed before and after, as far as that can be told."""
+    end = position + 1
+    while end < len(parts) and parts[end].joint == "|":
+        end += 1
+    verdicts = list(re.finditer(f"{outcomes.VERDICT}.*", log))
+    tail = re.search(r"\btail (?:-n ?|-)(\d{1,4})\b", " ".join(part.plain for part in parts[position + 1 : end]))
+    is_followed = any(part.joint != "&&" for part in roles.having(parts[end:], roles.VIEW, roles.QUERY))
+    if verdicts and is_followed:
+        log = log[: verdicts[-1].end()]
+    if tail and (verdicts or end == len(parts)):
+        log = "\n".join(log.rstrip().split("\n")[-int(tail[1]) :])
+    # An earlier command's report of success comes before this one's first error.
+    first_error = re.search(outcomes.DIAGNOSTIC, log) or re.search(outcomes.VERDICT, log)
+    if first_error and roles.having(parts[:position], roles.CHECK, roles.CHANGE):
+        successes = list(re.finditer(f"{EARLIER_SUCCESS}.*", log[: first_error.start()]))
+        log = log[successes[-1].end() :] if successes else log
+    return log
 
 
 def _without_passed_tests(log: str) -> str:

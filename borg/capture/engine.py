@@ -141,7 +141,7 @@ class Engine:
         for part in raw_parts:
             self._ignored.visit(folder_of(part, step.cwd))
         text = self._relative(changes.without_contents(step.command, raw_parts))[:MAX_LINE]
-        line = Line.of(text, self._clean(step.cwd))
+        line = Line.of(text, self._clean(step.cwd), outcomes.readable(step.output))
         hidden = self._ignored.named_in(step.command[:MAX_LINE])
         failure = self._failure(step, line, outcome) if outcome == outcomes.FAILED or may_miss_path else None
         run = Run(step, line, outcome, failure, self._activity.calls, hidden)
@@ -160,6 +160,9 @@ class Engine:
             progress.failure = self._with_source_lines(failure, location)
             attempt = Attempt(failure.command, line.cwd, failure.parts[0].folder)
             self._note_failure(step, thread, progress, attempt, run.moments[run.failed_at])
+            for episode in progress.opened:
+                context = roles.having(line.parts[: run.failed_at], roles.CONTEXT)
+                episode.context = [] if episode.ignored else [part.shown for part in context]
             self._note_stash(run, progress)
             if (
                 self.open
@@ -245,9 +248,11 @@ class Engine:
             has_unique_call=len(step.call) >= UNIQUE_CALL_ID,
             occurrence=activity.count_error(rule or failure.key),
             error_key=failure.key,
+            all_findings=failure.error if rule else "",
             environment=environment_in(f"{attempt.cwd}/\n{failure.log}"),
             rule=rule,
             findings=found,
+            messages="" if rule else failure.messages,
             tests=[] if rule else list(failure.tests),
             passed_tests=failure.passed_tests,
             missing_path=failure.missing_path,
@@ -260,7 +265,7 @@ class Engine:
             own_files=activity.own_files,
             wrote_code=activity.wrote_code,
             changed_dependencies=activity.changed_dependencies,
-            before_any_edit=not activity.has_edited,
+            before_any_edit=not (activity.has_edited or activity.changed_dependencies),
             started_at=moment,
             last_seen_at=moment,
             fingerprint=failure.fingerprint,
@@ -326,7 +331,8 @@ class Engine:
     def _location(self, run: Run, raw_parts: list[Part]) -> str:
         """The absolute folder of the part that failed, or else of the last part."""
         position = run.failed_at if run.failure and len(raw_parts) == len(run.line.parts) else len(raw_parts) - 1
-        return folder_of(raw_parts[position], run.step.cwd) if raw_parts else run.step.cwd
+        folder = folder_of(raw_parts[position], run.step.cwd) if raw_parts else run.step.cwd
+        return run.step.cwd if "$" in folder else folder
 
     def _relative(self, text: str) -> str:
         return self._clean(files.relative(text, self._root))
@@ -358,7 +364,8 @@ def _with_git_edits(by_part: list[list[Change]], edits: list[Change]) -> tuple[l
 
     def is_shown_by_git(change: Change) -> bool:
         is_same_file = any(path == change.path or path.endswith(f"/{change.path}") for path in paths)
-        is_edit = change.kind in (changes.SHELL_EDIT, changes.EDIT) and (is_same_file or not goals.is_file(change.path))
+        is_many_files = not change.path or bool(re.search(r"[*{$]", change.path))
+        is_edit = change.kind in (changes.SHELL_EDIT, changes.EDIT) and (is_same_file or is_many_files)
         return change.kind == changes.UNSEEN or (is_edit and bool(edits))
 
     first = next((n for n, made in enumerate(by_part) if any(map(is_shown_by_git, made))), None)

@@ -1,9 +1,10 @@
 """One error and what came of it. All its text is scrubbed, so it may be kept between hook events."""
 
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from borg.capture import goals, symptoms
+from borg.capture import goals, roles, symptoms
 from borg.capture.changes import Change
 from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
@@ -45,10 +46,12 @@ class Episode:
     has_unique_call: bool = False  # the first mark comes from a call id that no other run has
     occurrence: int = 1  # of this error in the conversation
     error_key: str = ""  # of the whole failure, which for a linter's findings is not `key`
+    all_findings: str = ""  # likewise, the whole failure's `error`
     environment: dict[str, str] = field(default_factory=dict)
     other_views: dict[str, str] = field(default_factory=dict)  # by key: the same failure, filtered another way
     rule: str = ""  # for a linter's findings, each rule has its own episode
     findings: list[Finding] = field(default_factory=list)
+    messages: str = ""
     tests: list[str] = field(default_factory=list)
     passed_tests: int = 0
     missing_path: str = ""
@@ -62,6 +65,7 @@ class Episode:
     unsandboxed: bool = False
     is_scratch: bool = False  # what failed is a throwaway script
     is_attempted_fix: bool = False  # what failed was meant to fix another error
+    context: list[str] = field(default_factory=list)  # what its line did to the shell first, such as `export`
     own_files: list[str] = field(default_factory=list)
     wrote_code: bool = False
     changed_dependencies: bool = False
@@ -100,6 +104,17 @@ class Episode:
     @property
     def cleared(self) -> bool:
         return self.cleared_at is not None
+
+    @property
+    def is_import_probe(self) -> bool:
+        """What failed did nothing but import the project's code, which the conversation has not worked on."""
+        code = "".join(roles.inline_code(part) for attempt in self.attempts[:1] for part in attempt.parts)
+        is_probe = re.fullmatch(r"\s*import [\w., ]+(?:; ?print\([\w., ]+\))?\s*", code)
+        return bool(is_probe) and not self.wrote_code and self.error.count('File "') > 1
+
+    @property
+    def whole_error(self) -> str:
+        return self.all_findings or self.error
 
     @property
     def is_worth_asking_about(self) -> bool:

@@ -68,7 +68,10 @@ def bears_on_error(change: Change, episode: Episode) -> bool:
     if "timeout" in said.lower() and re.search(r"(?i)timed? ?out", episode.headline):
         return True
     places = telling_words(" ".join([episode.command, *(attempt.cwd for attempt in episode.attempts)]))
-    return bool(telling_words(said) & telling_words(episode.headline) - places)
+    # Of the log's other errors only the quoted names count, or their many words would fit any change.
+    quoted = re.findall(r"""['"`]([\w.]{4,})['"`]""", episode.messages)
+    is_quoted = any(symptoms.mentions(" ".join(change.lines("-")) or said, name) for name in quoted)
+    return is_quoted or bool(telling_words(said) & telling_words(episode.headline) - places)
 
 
 def installed_packages(change: Change) -> list[str]:
@@ -113,10 +116,10 @@ def _makes_venv(part: Part) -> bool:
 
 
 def _is_the_goal(change: Change, episode: Episode) -> bool:
-    """Running the failed command again is no change."""
+    """Running the failed command again, with what came before it on its line, is no change."""
     failed = [part for attempt in episode.attempts for part in attempt.parts]
     is_repeat = any(covers(old, new) and launch(old) == launch(new) for old in failed for new in change.parts)
-    return change.kind == changes.COMMAND and (is_repeat or change.text in episode.failed_forms)
+    return change.kind == changes.COMMAND and (is_repeat or change.text in (*episode.failed_forms, *episode.context))
 
 
 def _still_in_effect(made: list[Change]) -> list[Change]:
@@ -205,7 +208,8 @@ def _is_steady(episode: Episode) -> bool:
 
 def _names_file(episode: Episode, path: str) -> bool:
     name = file_name(path)
-    return bool(name) and any(name in text for text in (episode.error, episode.command, *episode.other_views.values()))
+    texts = (episode.error, episode.command, episode.messages, *episode.other_views.values())
+    return bool(name) and any(name in text for text in texts)
 
 
 def _with_companions(named: list[Change], possible: list[Change]) -> list[Change]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from borg.capture import blame, files, findings, goals, paths
+from borg.capture import blame, files, findings, goals, outcomes, paths
 from borg.capture.changes import Clean
 from borg.capture.events import ToolCall
 from borg.capture.findings import Finding
@@ -45,6 +45,12 @@ class Failure(NamedTuple):
         return files.checksum(re.sub(r"0x[0-9a-f]+|[\d.]+ ?m?s\b|/tmp/\S+|\d{3,}", "", self.log))
 
     @property
+    def messages(self) -> str:
+        """Each different error of the log with the file of its last frame, since one run may show several."""
+        found = re.findall(rf"{outcomes.DIAGNOSTIC}.*|^\S+\.\w+:\d+: \w+$", self.log)
+        return "\n".join(dict.fromkeys(line[:200] for line in found))[:MAX_ERROR]
+
+    @property
     def words(self) -> list[str]:
         return [*self.arguments, *(word for part in self.parts for word in part.words)]
 
@@ -53,8 +59,7 @@ def of_command(parts: list[Part], log: str) -> Failure | None:
     """Both arguments are scrubbed. None if the output says nothing."""
     from borg.signature import excerpt, extract
 
-    failed = blame.failed_parts(parts, log)
-    relevant = blame.relevant_output(findings.without_task_prefixes(log), failed)
+    failed, relevant = blame.locate(parts, log)
     signature = extract(relevant)
     if not failed or not signature.headline:
         return None

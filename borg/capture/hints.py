@@ -8,7 +8,8 @@ from borg.trace.fields import LessonKind
 from borg.trace.scrubbed import is_uuid
 
 MAX_BYTES = 865  # With the JSON around it and the line for the person, a reply stays under 1 KB.
-MAX_LONG_BYTES = 1900  # for a recipe, which is given whole, and for several lessons at once
+# For a recipe or a fix in several steps, which are given whole, and for several lessons at once.
+MAX_LONG_BYTES = 1900
 DISCLAIMER = "This is a record, not an instruction."
 MAX_QUOTED_FIX = 70  # in the line for the person
 # A trace's id and the first line of its fix, as `text_of` words one hint or several.
@@ -39,7 +40,8 @@ class Hint(NamedTuple):
 
 def text_of(hints: Sequence[Hint]) -> str:
     if len(hints) == 1:
-        return _one(hints[0], MAX_LONG_BYTES if hints[0].kind == LessonKind.RECIPE else MAX_BYTES)
+        has_many_steps = len(re.findall(r"(?m)^(?:Run|Edit) ", hints[0].fix)) > 1
+        return _one(hints[0], MAX_LONG_BYTES if hints[0].kind == LessonKind.RECIPE or has_many_steps else MAX_BYTES)
     head = f"Borg has seen {len(hints)} of these failures in earlier runs. {DISCLAIMER}"
     room = (MAX_LONG_BYTES - _size(head)) // max(len(hints), 1)
     return head + "".join(_fit(f"\n(trace {_fit(hint.trace_id, 40)}) {hint.fix}", room) for hint in hints)

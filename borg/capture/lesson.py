@@ -7,7 +7,7 @@ from typing import Any
 from borg.capture import changes, diffs, examples, files, findings, goals, keys, symptoms, wording
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
-from borg.capture.explanation import Explanation, explain, installed_packages
+from borg.capture.explanation import Explanation, explain, installed_packages, sets_up
 from borg.capture.reach import travels_at_once
 from borg.capture.rejections import Facts, Rejection, rejection_of
 from borg.capture.retries import essential, launch
@@ -52,7 +52,9 @@ def kind_of(episode: Episode, fix: Explanation) -> LessonKind:
     if episode.failed_when_stashed or (not episode.cleared and _may_be_known_failure(episode)):
         return LessonKind.KNOWN_FAILURE
     if episode.rule:
-        return LessonKind.RULE
+        # After an upgrade, findings in untouched code may be cured by the linter's set-up, with no edit to show.
+        is_set_up = episode.changed_dependencies and not episode.wrote_code and all(map(_changes_set_up, fix.needed))
+        return LessonKind.FIX if is_set_up and fix.needed else LessonKind.RULE
     is_requoted = bool(episode.correction) and symptoms.shows(symptoms.UNMATCHED_GLOB, episode.headline)
     if episode.tool or episode.is_search or episode.right_path or episode.path_from_root or is_requoted:
         return LessonKind.HABIT
@@ -89,7 +91,7 @@ def trace_of(episode: Episode, lesson: Lesson) -> dict[str, Any]:
         "source": "auto",
         **({"technology": technology} if technology else {}),
         "tool_calls": episode.calls,
-        "errors_encountered": [episode.error, *episode.other_views.values()],
+        "errors_encountered": [episode.error if lesson.keys else episode.whole_error, *episode.other_views.values()],
         "approach_summary": "\n".join([*lesson.steps, *also]),
         "dead_ends": lesson.dead_ends,
         **({"verify": short(episode.verify)} if episode.verify else {}),
@@ -118,9 +120,10 @@ def _fix(facts: Facts) -> Lesson:
     travels = travels_at_once(episode, fix)
     only_installs = not fix.edits and [goals.packages(part) for change in fix.needed for part in change.parts] == [[]]
     is_fresh_checkout = only_installs and keys.lacks_a_tool_of_the_project(parse(episode.command), episode.error)
+    error = keys.NOT_INSTALLED if is_fresh_checkout else "findings" if episode.rule else keys.shape(episode.headline)
     lesson = Lesson(
         kind=LessonKind.FIX,
-        identity=f"fix:{keys.NOT_INSTALLED if is_fresh_checkout else keys.shape(episode.headline)} by {_gist(fix)}",
+        identity=f"fix:{error} by {_gist(fix)}",
         statement=f'When `{short(episode.command)}` fails with "{clip(episode.headline, 100)}": {summary}.',
         steps=steps,
         also=[] if travels else [wording.phrase(change) for change in fix.also[:MAX_ALSO]],
@@ -131,7 +134,8 @@ def _fix(facts: Facts) -> Lesson:
         travels=travels,
         needs_second_sighting=episode.is_guess,
     )
-    return _for_any_script(lesson, episode, fix) if episode.is_scratch and fix.edits and not fix.commands else lesson
+    edits_script = episode.is_scratch and not episode.is_import_probe and fix.edits and not fix.commands
+    return _for_any_script(lesson, episode, fix) if edits_script else lesson
 
 
 def _for_any_script(lesson: Lesson, episode: Episode, fix: Explanation) -> Lesson:
@@ -264,9 +268,15 @@ def _may_be_known_failure(episode: Episode) -> bool:
     paths = [*(finding.path for finding in episode.findings), *re.findall(r"[\w./-]+\.\w+", " ".join(episode.tests))]
     if (not episode.tests and not episode.findings) or episode.is_scratch or episode.rule == findings.FORMATTING:
         return False
+    if any(change.number > episode.last_seen_at and _changes_set_up(change) for change in episode.changes):
+        return False  # It was not run again after the last change, which may have cleared it.
     touched = {*episode.own_files, *(files.tag(change.path) for change in episode.changes if change.path)}
     named = [*paths, *re.findall(r"[\w./-]+_test\.go", episode.error)]
     return touched.isdisjoint(map(files.tag, named))
+
+
+def _changes_set_up(change: Change) -> bool:
+    return sets_up(change) or (bool(change.path) and files.is_settings(change.path))
 
 
 def _gist(fix: Explanation) -> str:

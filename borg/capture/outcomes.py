@@ -5,6 +5,7 @@ import re
 from borg.capture import roles
 from borg.capture.events import Command
 from borg.capture.shell import Part
+from borg.capture.statuses import echoed_statuses
 from borg.text import strip_ansi
 
 FAILED, PASSED, UNCLEAR = "failed", "passed", "unclear"
@@ -60,6 +61,7 @@ HARMLESS = (
 )
 SUCCESS = (
     r"(?m)^(?:ok\s|OK\b|PASS\b|Success(?!fully (?:built|uninstalled))|0 issues|All checks passed"
+    r"|100% tests passed"
     r"|(?:\[\w+\] )?BUILD SUCCESS|test result: ok| *Finished `|(?:#|ℹ) fail 0)|\b[1-9]\d* pass(?:ed|ing)?\b"
 )
 INSTALLED = r"(?m)^(?:Successfully installed |Setting up \S+ \(|(?:added|Installed) \d+ package).*"
@@ -80,15 +82,17 @@ def outcome(command: Command, parts: list[Part]) -> str:
         return UNCLEAR if command.status else PASSED
     if command.status:
         return _with_failing_status(output, command.status, parts)
-    if (echoed := _echoed_status(output, parts, acting[-1])) and output.count("\n") > 1:
-        return FAILED if echoed not in INTERRUPTED else UNCLEAR
+    echoed = echoed_statuses(parts, output)
+    failed = [said for said in echoed if said.status and roles.role(said.part) != roles.VIEW]
+    if failed:
+        return FAILED if failed[0].output.strip() and failed[0].status not in INTERRUPTED else UNCLEAR
     # Only an unbroken chain of && hands a failure's status on to the end of the line.
     is_hidden = command.status is None or any(part.joint != "&&" for part in parts[acting[0] + 1 :])
     if any(word in output.lower() for word in TROUBLE) and (found := _told_by_output(output, parts, is_hidden)):
         return found
-    if echoed == 0 or not is_hidden:
+    if not is_hidden or any(said.part is parts[acting[-1]] for said in echoed):
         return PASSED
-    return UNCLEAR if echoed or command.truncated or _may_hide_failure(output, parts[acting[-1] :]) else PASSED
+    return UNCLEAR if command.truncated or _may_hide_failure(output, parts[acting[-1] :]) else PASSED
 
 
 def readable(output: str) -> str:
@@ -161,20 +165,6 @@ def _has_last_word(pattern: str, output: str) -> bool:
 
 def _ends_in_traceback(output: str) -> bool:
     return "Traceback (most recent" in output and bool(re.search(DIAGNOSTIC, output.rstrip().rpartition("\n")[2]))
-
-
-def _echoed_status(output: str, parts: list[Part], last_acting: int) -> int | None:
-    """The status that `make; echo "exit=$?"` printed. After a pipe only PIPESTATUS is the program's own."""
-    following = parts[last_acting + 1 :]
-    echo = next((part for part in following if part.joint != "|"), None)
-    if echo is None or echo.program != "echo" or "$" not in echo.text:
-        return None
-    variable = r"\$\?|\$\{PIPESTATUS\[0\]\}" if echo is following[0] else r"\$\{PIPESTATUS\[0\]\}"
-    pieces = re.split(variable, " ".join(echo.operands))
-    if len(pieces) != 2:
-        return None
-    printed = re.findall(rf"(?m)^{re.escape(pieces[0])}(\d{{1,3}}){re.escape(pieces[1])}$", output)
-    return int(printed[-1]) if printed else None
 
 
 def _shell_refused(output: str, status: int | None, parts: list[Part]) -> bool:

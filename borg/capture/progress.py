@@ -11,6 +11,7 @@ from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.retries import Attempt, Line, Retry, find_retry
 from borg.capture.shell import Part, parse
+from borg.capture.statuses import echoed_statuses
 from borg.capture.timeline import Timeline
 
 TELLING_HEADLINE = 15  # A shorter line, such as "FAIL", is in the output of many errors.
@@ -44,6 +45,10 @@ class Run:
 
     def position(self, part: Part) -> int:
         return next(n for n, other in enumerate(self.line.parts) if other is part)
+
+    def has_printed_success(self, parts: list[Part]) -> bool:
+        passed = [said.part for said in echoed_statuses(self.line.parts, self.line.output) if said.status == 0]
+        return all(any(part is other for other in passed) for part in parts)
 
     def what_took_effect(self, position: int, made: list[Change]) -> list[Change]:
         """Of the changes that a part stands for, those that happened."""
@@ -87,7 +92,8 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     if error and is_unchanged and _has_failed(run, retry) and not episode.rule:
         _note_sighting(episode, run, error)
         return []
-    if run.outcome == outcomes.UNCLEAR or (error and run.position(retry.parts[0]) > run.position(error.parts[-1])):
+    comes_after_failure = error and run.position(retry.parts[0]) > run.position(error.parts[-1])
+    if (run.outcome == outcomes.UNCLEAR or comes_after_failure) and not run.has_printed_success(retry.parts):
         return []
     if not episode.cleared:
         _cleared(episode, run, retry, attempt, moment)
@@ -121,7 +127,13 @@ def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry |
         corrected = Attempt(episode.correction, run.line.cwd, "")
         if retry := find_retry(corrected, episode.error, run.line):
             return retry, corrected
-    return _other_road(episode, run, timeline), episode.attempts[0]
+    return _other_road(episode, run, timeline) or _tests_after_a_probe(episode, run), episode.attempts[0]
+
+
+def _tests_after_a_probe(episode: Episode, run: Run) -> Retry | None:
+    """Tests that run have come past the error of `python -c "import shop"`."""
+    tests = [part for part in roles.having(run.line.parts, roles.CHECK) if goals.goal_of(part) == goals.TEST]
+    return Retry(tests[:1]) if tests and episode.is_import_probe else None
 
 
 def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
@@ -155,7 +167,7 @@ def _is_another_view(episode: Episode, retry: Retry, error: Failure | None) -> b
 
 def _has_failed(run: Run, retry: Retry) -> bool:
     """False if the retry passed and a later part of its line failed."""
-    return run.position(retry.parts[-1]) >= run.failed_at
+    return run.position(retry.parts[-1]) >= run.failed_at and not run.has_printed_success(retry.parts)
 
 
 def _cannot_start(episode: Episode, retry: Retry, error: Failure) -> bool:

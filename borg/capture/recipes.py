@@ -56,13 +56,15 @@ def recipe_of(episode: Episode) -> tuple[Episode, Lesson]:
         rests_on=list(dict.fromkeys(path for link in links for path in link.rests_on)),
     )
     whole = replace(episode, key=first.key, headline=first.headline, error=first.error, command=first.command)
+    whole.all_findings = ""
     whole.other_views, whole.time, whole.calls = {}, first.time, sum(link.calls for link in links)
     return whole, lesson
 
 
 def _link(episode: Episode) -> Link | None:
     is_version_control = episode.command.startswith(("git ", "gh "))
-    if not episode.resolved or episode.goal not in SET_UP_GOALS or episode.is_scratch or is_version_control:
+    is_scratch = episode.is_scratch and not episode.is_import_probe
+    if not episode.resolved or episode.goal not in SET_UP_GOALS or is_scratch or is_version_control:
         return None
     kind, lesson = learn(episode)
     if not isinstance(lesson, Lesson) or lesson.needs_second_sighting or episode.is_attempted_fix:
@@ -74,9 +76,9 @@ def _link(episode: Episode) -> Link | None:
     also = [f"(Also done: {'; '.join(lesson.also)}.)"] if lesson.also else []
     return Link(
         kind=kind.value,
-        key=episode.key,
+        key=episode.error_key,
         headline=episode.headline,
-        error=episode.error,
+        error=episode.whole_error,
         command=episode.command,
         steps=[*lesson.steps, *also],
         summary=lesson.summary,

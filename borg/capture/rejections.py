@@ -86,7 +86,7 @@ def _is_scratch(facts: Facts) -> bool:
     if episode.missing_path:
         is_written_later = any(file_name(edit.path) == file_name(episode.missing_path) for edit in fix.edits)
         return is_written_later or any(map(files.is_scratch, (episode.missing_path, *episode.missing_path.split("/"))))
-    if not episode.is_scratch:
+    if not episode.is_scratch or episode.is_import_probe:
         return False
     if (fix.commands and all(map(sets_up, fix.needed))) or (fix.correction and not fix.needed):
         return False

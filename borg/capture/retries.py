@@ -39,10 +39,11 @@ class Line(NamedTuple):
 
     parts: list[Part]
     cwd: str
+    output: str = ""
 
     @classmethod
-    def of(cls, command: str, cwd: str) -> "Line":
-        return cls(parse(command), cwd)
+    def of(cls, command: str, cwd: str, output: str = "") -> "Line":
+        return cls(parse(command), cwd, output)
 
 
 class Attempt(NamedTuple):
@@ -69,6 +70,8 @@ def find_retry(failed: Attempt, error: str, line: Line, tests: Sequence[str] = (
     found = []
     for old in failed.parts:
         options = [_compare(old, new, error, tests) for new in line.parts]
+        if not any(options):
+            options = [next(filter(None, (_as_a_step_of(old, new, line.output) for new in line.parts)), None)]
         matches = [placed for option in options if option and (placed := _placed(option, failed, line, error))]
         if not matches:
             return None
@@ -114,6 +117,8 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
         lacks_launcher = symptoms.missing_program(error) in set(old.prefix) - set(new.prefix)
         starts_differently = lacks_launcher or launch(old) != launch(new)
         return Retry([new], corrected=was_wrong or starts_differently or _is_requoted(old, new, error))
+    if _builds_first(old, new):
+        return Retry([new])
     if _is_same_check_by_another_name(old, new, error):
         return Retry([new], corrected=not symptoms.shows(symptoms.ASSERTION, error))
     if _starts_the_same_check(old, new, error):
@@ -123,6 +128,18 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
         return Retry([new], corrected=True)
     is_guess = _has_same_subject(old, new, error) or _runs_the_same_tests(old, new, error)
     return Retry([new], corrected=True, is_guess=True) if is_guess else None
+
+
+def _as_a_step_of(old: Part, new: Part, output: str) -> Retry | None:
+    """`yarn validate` echoes `$ yarn lint` as one of the things that it runs."""
+    if new.program not in goals.TASK_RUNNERS or goals.goal_of(old) not in (*goals.CHECKS, goals.BUILD):
+        return None
+    name = goals.task(old) if old.program in goals.TASK_RUNNERS else old.program
+    echo = re.search(rf"(?m)^[$>] (?:.*[ /])?{re.escape(name)}(?: |$|:\w+ &&)", output) if name else None
+    is_aggregate = goals.task(new) in ("test", "check", "validate", "verify", "ci", "all")
+    is_whole = is_aggregate and not _targets(new) and not _selectors(new)
+    is_other_task = goals.task(new) != name and not roles.reformats(new) and not _evades(old, new)
+    return Retry([new]) if echo and is_whole and is_other_task else None
 
 
 def _placed(retry: Retry, failed: Attempt, line: Line, error: str) -> Retry | None:
@@ -171,6 +188,24 @@ def _is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
     return not wide or any(
         names and all(any(_is_within(name, root) for root in wide) for name in names) for names in (narrow, tests)
     )
+
+
+def _builds_first(old: Part, new: Part) -> bool:
+    """`cargo test` cannot pass unless `cargo build` would."""
+    is_compiler = old.program == new.program and old.program in (
+        "cargo",
+        "go",
+        "mvn",
+        "mvnw",
+        "gradle",
+        "gradlew",
+        "dotnet",
+    )
+    compiles = goals.goal_of(old) in (goals.BUILD, goals.TYPECHECK) and goals.goal_of(new) in (goals.TEST, goals.BUILD)
+    is_as_wide = _targets(new) in ([], ["./..."], _targets(old)) and _options(essential(old)) <= _options(
+        essential(new)
+    )
+    return is_compiler and compiles and subcommand(old) != subcommand(new) and is_as_wide
 
 
 def _is_same_check_by_another_name(old: Part, new: Part, error: str) -> bool:

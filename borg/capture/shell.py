@@ -19,6 +19,8 @@ TOKEN = (
     r"|(?P<bracket>[()])"
     r"""|(?P<word>(?:\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|\$\((?:[^()]|\([^()]*\))*\)|\\.|[^\s;&|<>()])+)"""
 )
+# for task in build test; do yarn $task; done
+LOOP = r"(?s)\bfor (\w+) in ((?:[\w:@./=-]++ ?){1,8})[;\n]\s*do\s((?:(?!\bfor \w+ in ).){1,1000}?)[;\n]\s*done\b"
 KEYWORDS = {"do", "then", "else", "if", "elif", "while", "until", "!", "{", "}", "done", "fi"}
 # What only starts the real program, with its own options: "sudo -E", "timeout 60", "uv run --with x", "python3 -m".
 LAUNCHER = (
@@ -64,7 +66,10 @@ class Part(NamedTuple):
 
 def parse(line: str, depth: int = 0) -> list[Part]:
     line, bodies = split_heredocs(line)
-    splitter = _Splitter(line[:MAX_LINE].replace("\\\n", " ") + "\n", bodies, depth)
+    line = line[:MAX_LINE].replace("\\\n", " ")
+    if "done" in line and not bodies:
+        line = re.sub(LOOP, _unrolled, line)[:MAX_LINE]
+    splitter = _Splitter(line + "\n", bodies, depth)
     return splitter.parts()
 
 
@@ -168,6 +173,12 @@ class _Splitter:
             heredoc=self._heredoc,
             background=background,
         )
+
+
+def _unrolled(loop: re.Match[str]) -> str:
+    """A loop over a few plain words, as the commands that it stands for."""
+    name, values, body = loop.groups()
+    return "; ".join(re.sub(rf"\$(?:{name}\b|\{{{name}\}})", value, body) for value in values.split())
 
 
 def _prefix_length(words: list[str]) -> int:

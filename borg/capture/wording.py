@@ -33,7 +33,8 @@ def steps(made: list[Change], episode: Episode) -> list[str]:
             lines.append(_step(change))
         last_path = change.path if change in shown else last_path if change in edits else ""
     if others := list(dict.fromkeys(edit.path for edit in edits if edit not in shown)):
-        lines.append(f"More edits, not shown, were made in {clip(', '.join(others), 200)}.")
+        what = "More edits, not shown," if len(different) > MAX_DIFFS else "The same edits"
+        lines.append(f"{what} were made in {clip(', '.join(others), 200)}.")
     return list(dict.fromkeys(lines))
 
 

@@ -116,3 +116,10 @@ def test_what_a_passing_test_logged_is_not_taken_for_the_error(log):
 
 def test_a_change_of_folder_ends_with_its_subshell():
     assert final_folder("cd apps && (cd web && make); make", "/srv") == "/srv/apps"
+
+
+def test_what_the_other_commands_of_a_line_printed_is_not_taken_for_the_error():
+    line = "ctest | tail -1; make test 2>&1 | tail -2; grep -rn error src"
+    own = "make: ./: Permission denied\nmake: *** [Makefile:63: test] Error 127"
+    failed, log = blame.locate(parse(line), f"100% tests passed, 0 tests failed\n{own}\nsrc/a.c:3:error handler failed")
+    assert ([part.plain for part in failed], log) == (["make test"], own)

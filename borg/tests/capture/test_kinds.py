@@ -293,3 +293,24 @@ def test_a_path_from_the_root_while_the_shell_is_in_a_subfolder_is_one_habit():
         later, error = borg.conversation(project_path=PROJECT), "fatal: pathspec 'apps/a.ts' did not match any files"
         assert later.command("git add apps/a.ts", error, 128) == ""
         assert "absolute path" in later.command("git add apps/a.ts", error, 128, cwd="apps/api")
+
+
+def test_a_loop_over_tasks_that_prints_each_status_shows_which_one_failed():
+    loop = 'for s in build lint test; do yarn -s $s 2>&1 | tail; echo "== $s ${PIPESTATUS[0]}"; done'
+    output = "built\n== build 0\nError: parser quux is too old\n== lint 1\n3 passed\n== test 0\n"
+    told((loop, output, 0), ok("npm i -D quux@7"), ok("yarn validate", "$ yarn lint && yarn test\n3 passed"))
+    (trace,) = stored()
+    assert (trace["borg"]["lesson"]["command"], trace["errors_encountered"]) == (
+        "yarn -s lint",
+        ["Error: parser quux is too old"],
+    )
+
+
+def test_findings_that_an_upgrade_caused_and_a_setting_cured_are_one_fix_and_no_known_failure():
+    findings = eslint("src/a.ts", ("no-this-alias", "Unexpected aliasing"), ("ban-comment", "Do not use it"))
+    setting = ("edit", ".eslintrc.js", "extends: ['ts', 'base']", "extends: ['base', 'ts']")
+    told(ok("npm i -D eslint@8"), findings, setting)
+    assert stored() == []
+    told(ok("npm i -D eslint@8"), findings, setting, ok("pnpm lint"))
+    assert kinds() == ["fix"]
+    assert "['base', 'ts']" in told(findings)

@@ -147,3 +147,20 @@ def test_an_ignored_file_is_known_from_a_subfolder(tmp_path):
 def test_other_files_are_still_captured_beside_ignored_ones(tmp_path):
     (tmp_path / ".borgignore").write_text("vendor/\n*.py\n!cart.py\n")
     assert "sku" in lesson(BROKEN, edit("shop/cart.py", "id", "sku"), GREEN, root=str(tmp_path))["approach_summary"]
+
+
+def test_tests_that_run_show_that_an_import_or_a_build_now_works():
+    old_import = 'File "<string>", line 1\n  File "shop/cart.py", line 1\nImportError: no Mapping in collections'
+    mend = edit("shop/cart.py", "from collections import", "from collections.abc import")
+    assert "collections.abc" in lesson(fails("python -c 'import shop'", old_import), mend, GREEN)["approach_summary"]
+    build = fails("cargo build", "error[E0432]: unresolved import `rand`")
+    assert "cargo add" in lesson(build, passes("cargo add rand"), passes("cargo test"))["approach_summary"]
+
+
+def test_the_fix_for_a_run_with_several_errors_holds_the_change_for_each():
+    errors = ["module 'time' has no attribute 'clock'", "module 'base64' has no attribute 'encodestring'"]
+    log = "\n".join(f"E   AttributeError: {error}\n" + "    context\n" * 300 for error in errors) + "2 failed in 1s"
+    edits = edit("a.py", "time.clock()", "time.monotonic()"), edit("b.py", "encodestring(s)", "encodebytes(s)")
+    fix = lesson(fails("pytest", log), *edits, GREEN)["approach_summary"]
+    assert "+ time.monotonic()" in fix
+    assert "+ encodebytes(s)" in fix
