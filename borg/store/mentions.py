@@ -17,14 +17,18 @@ class TextColumn(NamedTuple):
 
 
 # What people looked up or ran into. It may quote any trace's error, so `forget` searches all of it.
-QUERY_TEXT = (
+ERROR_TEXT = (
     TextColumn("lookups", ("id",), "headline"),
-    TextColumn("lookups", ("id",), "environment"),
-    TextColumn("episodes", ("id",), "folder"),
-    TextColumn("episodes", ("id",), "command"),
     TextColumn("episodes", ("id",), "error"),
     TextColumn("episodes", ("id",), "excerpt"),
 )
+# Where they did so, which many errors have in common. `forget` searches it for a trace's rare words.
+CONTEXT_TEXT = (
+    TextColumn("lookups", ("id",), "environment"),
+    TextColumn("episodes", ("id",), "folder"),
+    TextColumn("episodes", ("id",), "command"),
+)
+QUERY_TEXT = (*ERROR_TEXT, *CONTEXT_TEXT)
 # Text that belongs to one trace, and is deleted with that trace alone.
 TRACE_TEXT = (
     TextColumn("ratings", ("trace_id", "rater"), "comment"),

@@ -1,7 +1,7 @@
 """Remove a trace's text from every file in the home, leaving a tombstone that holds none of it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from borg.coherence import conflicts
@@ -85,11 +85,12 @@ def erase(
             _delete(database, stored, retract=retract)
             for record in others:
                 save_merged_record(workspace, record)
-        blank = _quote_remover(database, erased_text.lower())
-        mentions.rewrite_text(database, mentions.QUERY_TEXT, blank)
+        remover = _Remover(database, erased_text, [stored.headline for stored in found.values()])
+        mentions.rewrite_text(database, mentions.ERROR_TEXT, remover.blank_if_quoted)
+        mentions.rewrite_text(database, mentions.CONTEXT_TEXT, remover.blank_if_revealing)
         database.schedule_purge()
-    rewrite_faults(workspace.home, blank)
-    drop_episodes(workspace.home, blank)
+    rewrite_faults(workspace.home, remover.blank_if_quoted)
+    drop_episodes(workspace.home, remover.blank_if_revealing)
     cache.clear(workspace.home)
     try:
         database.finish_purge()
@@ -144,14 +145,25 @@ def _drop_mentions(database: Database, trace_id: str, *, retract: bool) -> None:
         outbox.add(database, place, outbox.Kind.RETRACTION, trace_id)
 
 
-def _quote_remover(database: Database, erased_text: str) -> Callable[[str], str]:
-    """A function that blanks an earlier query if it quotes the erased text, or has a word that only that text had."""
-    words = set(re.findall(_WORD, erased_text))
-    for tier in Tier:
-        words -= database.index(tier).known(list(words))
+class _Remover:
+    """Blanks the texts elsewhere that would give erased traces away. Make it once those have left the index."""
 
-    def blank(text: str) -> str:
+    def __init__(self, database: Database, erased_text: str, headlines: Sequence[str]) -> None:
+        self._erased_text = erased_text.lower()
+        self._headlines = [headline.lower() for headline in headlines if headline]
+        self._own_words = set(re.findall(_WORD, self._erased_text))
+        for tier in Tier:
+            self._own_words -= database.index(tier).known(list(self._own_words))
+
+    def blank_if_revealing(self, text: str) -> str:
+        """If it has an erased trace's error, or a word that only those traces had.
+
+        That they quote a command or a folder is not enough, as many errors share one.
+        """
         lowered = text.lower()
-        return "" if lowered in erased_text or not words.isdisjoint(re.findall(_WORD, lowered)) else text
+        has_error = any(headline in lowered for headline in self._headlines)
+        return "" if has_error or not self._own_words.isdisjoint(re.findall(_WORD, lowered)) else text
 
-    return blank
+    def blank_if_quoted(self, text: str) -> str:
+        """For an error's text, which also goes if an erased trace has it word for word."""
+        return "" if text.lower() in self._erased_text else self.blank_if_revealing(text)

@@ -2,6 +2,7 @@ import pytest
 
 from borg import Borg, InvalidInput, NotFound
 from borg.faults import log_fault
+from borg.tests.capture.scripts import MISSING, fails, hook, passes, play, recorded_episodes, stored
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, borg_json, bytes_under, run_borg, trace, write_traces
 
 ERROR = "LedgerError: the zanzibarite ledger cannot be balanced"
@@ -81,3 +82,17 @@ def test_forgetting_leaves_the_comments_on_other_traces(borg):
         borg.rate(True, trace_id=borg.record(YAML_ERROR, f"fix {number}").id, comment=comment)
     borg.forget(gone.id)
     assert [item["borg"]["ratings"][0]["comment"] for item in borg.export()] == comments
+
+
+def test_forgetting_leaves_other_errors_of_the_same_command(borg, empty_home):
+    play([fails("sh go.sh", MISSING), passes("pip install quuxlib"), passes("sh go.sh")], "fixed")
+    play([fails("sh go.sh", MISSING)], "same error")
+    play([fails("sh go.sh", "fatal: bad frobnicator")], "other error")
+    hook("claude-code", {"hook_event_name": "SessionEnd", "session_id": "other error", "cwd": "/srv/shop"})
+    borg.forget(stored()[0]["id"])
+    assert b"quuxlib" not in bytes_under(empty_home)
+    assert [(episode.command, episode.error) for episode in recorded_episodes()] == [
+        ("sh go.sh", "fatal: bad frobnicator")
+    ]
+    play([passes("apt-get install frobnicator"), passes("sh go.sh")], "other error")
+    assert "apt-get install frobnicator" in stored()[0]["approach_summary"]
