@@ -20,5 +20,14 @@ def from_conversation(database: Database, rater: str) -> list[str]:
     return [mark.partition(":")[2] for (mark,) in rows]
 
 
+def raters_with_text(database: Database) -> list[str]:
+    """Whoever has an episode, a confirmation or the text of a lookup here."""
+    rows = database.rows(
+        "SELECT conversation FROM episodes UNION SELECT rater FROM confirmations "
+        "UNION SELECT rater FROM lookups WHERE headline <> ''"
+    )
+    return [rater for (rater,) in rows]
+
+
 def note_captured(database: Database, names: Sequence[str]) -> None:
     database.run_many("INSERT INTO captures (mark) VALUES (?) ON CONFLICT DO NOTHING", [(name,) for name in names])

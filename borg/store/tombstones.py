@@ -20,6 +20,11 @@ def of_retraction(author: str, trace_id: str) -> str:
     return digest("retracted", author, trace_id)
 
 
+def of_conversation(rater: str) -> str:
+    """Keeps out what a conversation gave before it turned private."""
+    return digest("withdrawn", rater)
+
+
 def add(database: Database, *tombstones: str) -> None:
     rows = [(tombstone, timestamp()) for tombstone in tombstones]
     database.run_many("INSERT INTO tombstones (digest, created_at) VALUES (?, ?) ON CONFLICT DO NOTHING", rows)

@@ -14,6 +14,7 @@ from borg.scrub import Scrubber
 from borg.service.core import rewrite
 from borg.service.core.prepare import prepare
 from borg.service.core.reindex import rescrub_other_text
+from borg.service.core.withdrawal import repeat_withdrawals
 from borg.service.core.workspace import Workspace
 from borg.service.session import Session
 from borg.store import mentions, restore, salvage, sqlite_file, tombstones, traces, usage
@@ -78,6 +79,7 @@ def restore_backup(session: Session, path: Path, *, overwrite: bool = False) -> 
             if damaged:
                 report.salvaged = _merge(workspace, damaged, RestoreReport(), is_same_store=False, overwrite=False)
             report.restored = _merge(workspace, backup, report, is_same_store=is_same_store, overwrite=overwrite)
+    repeat_withdrawals(workspace)
     rescrub_other_text(workspace.database, workspace.home, Scrubber())
     workspace.database.finish_purge()
     return report

@@ -4,11 +4,12 @@ import pytest
 
 from borg.capture.events import Start
 from borg.errors import StorageError
+from borg.service.admin import backup
 from borg.service.capture.withdrawal import withdraw
 from borg.service.team.share import share
 from borg.service.team.sync import sync
 from borg.sharing.settings import TeamSettings, write_team
-from borg.tests.capture.scripts import INSTALL, hook, play, stored
+from borg.tests.capture.scripts import INSTALL, hook, play, recorded_episodes, stored
 from borg.tests.helpers import bytes_under, new_session
 from borg.tests.postgres import each_database, postgres_url  # noqa: F401
 from borg.tests.sharing.stand_in import standing_in
@@ -45,3 +46,20 @@ def test_a_shared_trace_is_retracted_and_another_conversations_record_of_it_stay
         hook("claude-code", {"hook_event_name": "UserPromptSubmit", "session_id": "private", "prompt": "#private"})
     assert [request.path for request in server.requests if request.method == "DELETE"] == [f"/v1/traces/{first['id']}"]
     assert [item["id"] for item in stored()] == [first["borg"]["confirmations"][0]["id"]]
+
+
+def test_mending_a_damaged_store_from_an_older_backup_brings_nothing_private_back(session, empty_home, tmp_path):
+    play(INSTALL, "public")
+    play(INSTALL, "private")
+    backup.back_up(session.open(), tmp_path / "backup.db")
+    hook("claude-code", {"hook_event_name": "UserPromptSubmit", "session_id": "private", "prompt": "#private"})
+    expected = stored(), recorded_episodes()
+    database = session.open().database
+    page = database.value("SELECT rootpage FROM sqlite_master WHERE name = 'tokens'")
+    size = database.value("PRAGMA page_size")
+    session.close()
+    with open(empty_home / "borg.db", "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+    assert backup.restore_backup(session, tmp_path / "backup.db").damaged_file
+    assert (stored(), recorded_episodes()) == expected
