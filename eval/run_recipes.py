@@ -64,7 +64,10 @@ def renamed(recipe: Recipe, rng: random.Random) -> Recipe:
         recipe,
         files={rename(name): rename(content) for name, content in recipe.files.items()},
         other_commands=[rename(command) for command in recipe.other_commands],
-        **{field: rename(getattr(recipe, field)) for field in ("setup", "command", "expect", "teardown")},
+        setup=rename(recipe.setup),
+        command=rename(recipe.command),
+        expect=rename(recipe.expect),
+        teardown=rename(recipe.teardown),
     )
 
 
