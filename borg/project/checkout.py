@@ -19,7 +19,7 @@ class Checkout:
 
     @property
     def has_tracked_files(self) -> bool:
-        """If not, as in a repository that was only just made, a missing file says nothing."""
+        """If not, as in a repository that was only just made, a missing file or line says nothing."""
         return os.path.isfile(self.root / ".git") or os.path.isfile(self.root / ".git/index")
 
     @cached_property

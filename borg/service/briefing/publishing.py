@@ -124,11 +124,10 @@ def _file_of(workspace: Workspace, lesson: Lesson, root: Path, *, has_room: bool
 
 def _portable(lesson: Lesson) -> Document:
     """The lesson as a trace. The screen drops the rest of what says who learned it, and where."""
-    if lesson.trace:
-        trace = lesson.trace | (
-            {"borg": {"lesson": lesson.details | {"statement": lesson.statement}}} if lesson.details else {}
-        )
-    else:
+    trace = dict(lesson.trace)
+    if lesson.details:
+        trace["borg"] = {"lesson": lesson.details | {"statement": lesson.statement}}
+    elif not trace:
         key = lesson.keys[0]
         details = {"kind": LessonKind.RULE, "identity": key, "statement": lesson.statement, "command": lesson.command}
         trace = {

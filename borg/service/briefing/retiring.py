@@ -91,7 +91,7 @@ def _edit_misfits(lesson: Lesson, checkout: Checkout) -> Iterator[str]:
         text = " ".join(checkout.text(path).split())
         if new in text and (not old or old in new or old not in text):
             made += 1
-        elif text and old not in text:
+        elif text and old not in text and checkout.has_tracked_files:
             yield f"{path} no longer reads as it did"
     if edits and made == len(edits) and not lesson.advised_commands:
         yield "its edit has been made in this checkout"
@@ -115,6 +115,9 @@ def _facts(lesson: Lesson, checkout: Checkout) -> list[str]:
     if lesson.kind == LessonKind.RECIPE or lesson.details.get("goal") == "install":
         paths += [posixpath.join(lesson.folder, name) for name in _LOCK_FILES]
     facts = [path for path in paths if checkout.exists(path)]
+    for path, old, new in re.findall(_EDIT, lesson.statement):
+        text = " ".join(checkout.text(path).split())
+        facts += [f"{path} has the line to edit"] if old and (old in text or new in text) else []
     if lesson.rule and _linter_settings(checkout):
         facts.append(" ".join(["settings:", *_settings_of_rule(lesson, checkout)]))
     return [digest(fact)[:12] for fact in facts]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from borg.capture import files
+from borg.capture import files, goals
 from borg.project.instructions import Line
 from borg.service.briefing.lessons import Lesson
 from borg.store.lessons import Choice
@@ -14,6 +14,7 @@ from borg.trace.fields import LessonKind
 PROVEN_CONVERSATIONS = 2
 # Two wrong guesses at a source file tend to come from one piece of work, which soon ends.
 PROVEN_SOURCE_PATH_CONVERSATIONS = 3
+COSTLY_CALLS = 8
 MAX_STATEMENT_BYTES = 320
 MAX_RECIPE_BYTES = 800
 # The mark of a cut, the scrubber's placeholders, and a temporary file.
@@ -77,11 +78,17 @@ def _standing(lesson: Lesson, instructions: Sequence[Line]) -> Standing:
 
 
 def is_proven(lesson: Lesson) -> bool:
-    """It was met twice, or took a whole chain of fixes, or someone has committed it to the repository."""
-    is_costly = lesson.kind == LessonKind.RECIPE and lesson.is_own
+    """It was met twice, or it cost much, or someone has committed it to the repository."""
     is_source_path = lesson.kind == LessonKind.HABIT and any(map(files.is_code, lesson.details.get("rests_on", ())))
     needed = PROVEN_SOURCE_PATH_CONVERSATIONS if is_source_path else PROVEN_CONVERSATIONS
-    return lesson.conversations >= needed or is_costly or bool(lesson.file)
+    return lesson.conversations >= needed or (lesson.is_own and _was_costly(lesson)) or bool(lesson.file)
+
+
+def _was_costly(lesson: Lesson) -> bool:
+    """A whole chain of fixes, or a long way to a command that gets the checks running. A long edit is other work."""
+    is_command = bool(lesson.advised_commands) and not lesson.details.get("rests_on")
+    is_set_up = is_command and lesson.details.get("goal") in (goals.INSTALL, goals.BUILD, *goals.CHECKS)
+    return lesson.kind == LessonKind.RECIPE or (is_set_up and lesson.trace.get("tool_calls", 0) >= COSTLY_CALLS)
 
 
 def _why_only_a_hint(lesson: Lesson) -> str:

@@ -31,6 +31,12 @@ def test_a_lesson_is_briefed_whole_once_a_second_conversation_has_met_it(shop, t
     assert Project(tmp_path / "other", "https://git.example.org/team/other").briefing() == ""
 
 
+def test_a_set_up_step_that_took_long_to_find_needs_no_second_conversation(shop):
+    looking = [passes(f"cat docs/page{number}.md", "Text") for number in range(6)]
+    shop.converse([fails("npm test", "sh: 1: vitest: not found", 127), *looking, passes("npm ci"), passes("npm test")])
+    assert "run `npm ci`" in shop.briefing()
+
+
 def test_a_new_home_says_nothing_and_creates_no_store(tmp_path, home):
     assert Project(tmp_path / "shop").briefing() == ""
     assert not (home / "borg.db").exists()
@@ -148,6 +154,7 @@ def test_a_lesson_retires_when_what_it_rests_on_changes(shop, standings, steps, 
 def test_an_edit_is_briefed_only_in_a_checkout_that_still_needs_it(shop):
     error = "ImportError: cannot import name 'soft_unicode' from 'markupsafe'"
     old, new = "markupsafe>=2", "markupsafe==2.0.1"
+    shop.write("setup.cfg", new)
     shop.converse([fails("python app.py", error), edit("setup.cfg", old, new), passes("python app.py")], times=2)
     for text, is_briefed in ((old, True), (new, False), ("jinja2", False)):
         shop.write("setup.cfg", text)
