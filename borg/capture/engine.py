@@ -160,20 +160,20 @@ class Engine:
             progress.failure = self._with_source_lines(failure, location)
             attempt = Attempt(failure.command, line.cwd, failure.parts[0].folder)
             self._note_failure(step, thread, progress, attempt, run.moments[run.failed_at])
-            for episode in progress.opened:
-                context = roles.having(line.parts[: run.failed_at], roles.CONTEXT)
-                episode.context = [] if episode.ignored else [part.shown for part in context]
+            self._note_line(run, failure, progress)
             self._note_stash(run, progress)
-            if (
-                self.open
-                and "tree" not in self._state
-                and not failure.is_search
-                and (tree := self._work_tree(location))
-            ):
-                self._state["tree"] = tree.compare(None)[1]
+
+    def _note_line(self, run: Run, failure: Failure, progress: Progress) -> None:
+        """Keep what later lines are compared with: the rest of this one, and the work tree as it is now."""
+        context = [part.shown for part in roles.having(run.line.parts[: run.failed_at], roles.CONTEXT)]
+        for episode in progress.opened:
+            if not episode.ignored:
+                episode.context, episode.search = context, run.search_after(failure.parts[-1])
+        if "tree" not in self._state and not failure.is_search and (tree := self._work_tree(progress.location)):
+            self._state["tree"] = tree.compare(None)[1]
 
     def _failure(self, step: Command, line: Line, outcome: str) -> Failure | None:
-        output = strip_ansi(step.output)
+        output = outcomes.without_counts(strip_ansi(step.output), line.parts)
         if outcome == outcomes.FAILED:
             failure = failures.of_command(line.parts, self._relative(output))
         else:

@@ -65,6 +65,7 @@ class Episode:
     unsandboxed: bool = False
     is_scratch: bool = False  # what failed is a throwaway script
     is_attempted_fix: bool = False  # what failed was meant to fix another error
+    search: str = ""  # the `grep` through which the error was seen
     context: list[str] = field(default_factory=list)  # what its line did to the shell first, such as `export`
     own_files: list[str] = field(default_factory=list)
     wrote_code: bool = False

@@ -19,6 +19,7 @@ PREPARES = (
     r"(?i)build|bundle|compile|gen|migrat|set-?up|install|init|bootstrap|configure|start|serve|seed|clean|sync|login"
     r"|auth|trust|\bc?make\b|\bload|fixture|reset|prepare|download|proto"
 )
+ACTIVATES = r"(?:\.|source) \S+/activate"
 RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
 
 
@@ -46,6 +47,8 @@ def explain(episode: Episode) -> Explanation:
     tried = [change for change in made if change.kind == changes.COMMAND and _had_no_effect(change, episode, made)]
     possible = [change for change in made if change not in tried and _may_matter(change, episode, made)]
     possible = [_without_idle_lines(change) for change in possible] if episode.is_scratch else possible
+    if not _is_about_environment(episode, made):  # Agents activate their environment anew on every line.
+        possible = [change for change in possible if not re.fullmatch(ACTIVATES, change.text)] or possible
     possible = list({(change.kind, change.text, change.path): change for change in possible}.values())
     named = [change for change in possible if bears_on_error(change, episode)]
     needed = _with_companions(named, possible) if named and not episode.by_another_road else possible
@@ -222,11 +225,14 @@ def _with_companions(named: list[Change], possible: list[Change]) -> list[Change
     }
     packages = {name for change in named for name in installed_packages(change)}
     paths = {change.path for change in named if change.path}
+    # What a build or a configure step does depends on the settings that were edited for it.
+    has_build_step = any(goals.goal_of(part) == goals.BUILD for change in named for part in change.parts)
 
     def belongs(change: Change) -> bool:
         if change.kind in changes.FILE_KINDS:
             is_option = not files.is_manifest(change.path) and any(name in change.text for name in packages)
-            return change.path in paths or is_option or (has_bare_install and files.is_manifest(change.path))
+            is_input = files.is_manifest(change.path) if has_bare_install else has_build_step
+            return change.path in paths or is_option or (is_input and files.is_settings(change.path))
         is_environment = any(_makes_venv(part) or "activate" in part.text for part in change.parts)
         is_removal = any(map(goals.removes_packages, change.parts)) and bool(packages)
         is_same_verb = tuple(change.text.split()[:2]) in verbs
@@ -257,10 +263,19 @@ def _correction(episode: Episode, needed: list[Change]) -> str:
     """Beside a real change, an added option or another name for the check is only how the agent chose to look at it."""
     if not episode.correction or not needed or episode.goal == goals.INSTALL:
         return episode.correction
-    before = {word for part in parse(episode.command) for word in part.words}
-    after = parse(episode.correction)
-    programs = {part.program for part in parse(episode.command)}
-    starts_differently = any(launch(part) - before for part in after if part.program in programs)
-    starts_differently |= any("=" in word for part in after for word in set(part.prefix) - before)
-    is_named = any(symptoms.mentions(episode.error, word) for part in after for word in set(part.arguments) - before)
-    return episode.correction if starts_differently or is_named or symptoms.cannot_start(episode.headline) else ""
+    old, new = parse(episode.command)[-1], parse(episode.correction)[-1]
+    added = set(new.words) - set(old.words)
+    is_other_runner = old.program != new.program and {old.program, new.program}.isdisjoint(goals.TASK_RUNNERS)
+    # `.venv/bin/pytest` and `pytest` are one program unless something was missing or a new environment was made.
+    is_other_install = (
+        old.program == new.program and launch(old) != launch(new) and _is_about_environment(episode, needed)
+    )
+    has_variable = any("=" in word for word in added & launch(new))
+    is_named = any(symptoms.mentions(episode.error, word) for word in added & set(new.arguments))
+    matters = is_other_runner or is_other_install or has_variable or is_named or bool(new.folder)
+    return episode.correction if matters or symptoms.cannot_start(episode.headline) else ""
+
+
+def _is_about_environment(episode: Episode, made: list[Change]) -> bool:
+    is_made = any(_makes_venv(part) for change in made for part in change.parts)
+    return is_made or any(shows(kind, episode.headline) for kind in (symptoms.MISSING, symptoms.BLOCKED))

@@ -18,7 +18,7 @@ PACKAGE_MANAGERS = frozenset(
 # Programs whose first operand names a task, such as `npm run lint` or `go test`.
 TASK_RUNNERS = frozenset(
     str.split(
-        "npm pnpm yarn bun deno turbo nx lerna make gmake just task mise poe hatch rake go cargo dotnet mvn mvnw "
+        "npm pnpm yarn bun deno turbo nx lerna make just task mise poe hatch rake go cargo dotnet mvn mvnw "
         "gradle gradlew swift mix composer bazel"
     )
 )
@@ -30,7 +30,7 @@ VALUE_OPTIONS = frozenset(
     )
 )
 TOOLS = {
-    TEST: "pytest py.test unittest tox nox nosetests jest vitest mocha ava tap karma rspec phpunit ctest",
+    TEST: "pytest unittest tox nox nosetests jest vitest mocha ava tap karma rspec phpunit ctest",
     LINT: "ruff flake8 pylint eslint biome oxlint stylelint markdownlint golangci-lint staticcheck shellcheck rubocop "
     "pre-commit hadolint actionlint",
     TYPECHECK: "mypy pyright ty tsc vue-tsc tsgo",
@@ -60,10 +60,10 @@ def goal_of(part: Part) -> str:
         return FORMAT if part.operands[:1] == ("format",) else _TOOL_GOALS[part.program]
     if part.program in TASK_RUNNERS:
         name = task(part)
-        if name in _TOOL_GOALS or not name:
-            return _TOOL_GOALS.get(name, BUILD if part.program in ("make", "gmake") else RUN)
+        if name in _TOOL_GOALS or name in ("", "all"):
+            return _TOOL_GOALS.get(name, BUILD if part.program == "make" else RUN)
         if name.partition(":")[0] in ("check", "verify", "validate") and _named_goal(name) == RUN:
-            return TYPECHECK if part.program == "cargo" else LINT
+            return {"cargo": TYPECHECK, "make": TEST}.get(part.program, LINT)
         return RUN if is_file(name) else _named_goal(name)
     return _script_goal(part)
 

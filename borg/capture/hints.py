@@ -36,11 +36,12 @@ class Hint(NamedTuple):
     is_from_another_project: bool = False
     is_from_repository: bool = False  # a file in the clone, which anyone may have written
     comes_next: str = ""
+    caveat: str = ""  # such as that the log fits several stored causes
 
 
 def text_of(hints: Sequence[Hint]) -> str:
     if len(hints) == 1:
-        has_many_steps = len(re.findall(r"(?m)^(?:Run|Edit) ", hints[0].fix)) > 1
+        has_many_steps = len(re.findall(r"(?m)^(?:Run |Edit |…$)", hints[0].fix)) > 1
         return _one(hints[0], MAX_LONG_BYTES if hints[0].kind == LessonKind.RECIPE or has_many_steps else MAX_BYTES)
     head = f"Borg has seen {len(hints)} of these failures in earlier runs. {DISCLAIMER}"
     room = (MAX_LONG_BYTES - _size(head)) // max(len(hints), 1)
@@ -74,6 +75,7 @@ def _one(hint: Hint, limit: int) -> str:
     head = f"{opening} (trace {_fit(hint.trace_id, 100)}, from {_source(hint)}). {DISCLAIMER}"
     tried = " | ".join(_fit(text, 160) for text in hint.dead_ends)
     tried = _fit(f"\nDid not work: {tried}", 280) if tried else ""
+    tried += _fit(f"\nNote: {hint.caveat}", 200) if hint.caveat else ""
     label = "Usual fix: " if hint.is_seed else "Fix: " if hint.kind in (LessonKind.FIX, LessonKind.DETOUR) else ""
     text = head + _fit(f"\n{label}{hint.fix}", limit - _size(head + tried)) + tried
     is_checked = hint.verify and hint.verify not in hint.fix and hint.kind != LessonKind.RULE

@@ -74,7 +74,7 @@ FILE_PRINTERS = r"(?:z?cat|head|tail|nl|sed|awk|jq|[efz]?grep|rg|git|docker.*|ku
 def outcome(command: Command, parts: list[Part]) -> str:
     if command.status in INTERRUPTED or command.background or not parts:
         return UNCLEAR
-    output = readable(command.output)
+    output = without_counts(readable(command.output), parts)
     acting = [n for n, part in enumerate(parts) if roles.role(part) not in (roles.VIEW, roles.WRITE, roles.CONTEXT)]
     if not acting:
         if _shell_refused(output, command.status, parts) or (command.status and _viewer_failed(output, parts)):
@@ -100,6 +100,12 @@ def readable(output: str) -> str:
     if len(output) > 2 * READ_CHARACTERS:
         output = f"{output[:READ_CHARACTERS]}\n{output[-READ_CHARACTERS:]}"
     return "\n".join(line[:500] for line in strip_ansi(output).splitlines())
+
+
+def without_counts(output: str, parts: list[Part]) -> str:
+    """Agents sum up a long run with `| sort | uniq -c`, which puts a number before each error."""
+    is_counted = any(part.program == "uniq" and "-c" in part.arguments for part in parts)
+    return re.sub(r"(?m)^ +\d+ ", "", output) if is_counted else output
 
 
 def _with_failing_status(output: str, status: int, parts: list[Part]) -> str:

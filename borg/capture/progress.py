@@ -46,6 +46,11 @@ class Run:
     def position(self, part: Part) -> int:
         return next(n for n, other in enumerate(self.line.parts) if other is part)
 
+    def search_after(self, part: Part) -> str:
+        """The patterns of the `grep` that the part's output is piped to."""
+        following = self.line.parts[self.position(part) + 1 :][:1]
+        return " ".join(word for p in following if p.joint == "|" and "grep" in p.program for word in p.operands)
+
     def has_printed_success(self, parts: list[Part]) -> bool:
         passed = [said.part for said in echoed_statuses(self.line.parts, self.line.output) if said.status == 0]
         return all(any(part is other for other in passed) for part in parts)
@@ -93,7 +98,8 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         _note_sighting(episode, run, error)
         return []
     comes_after_failure = error and run.position(retry.parts[0]) > run.position(error.parts[-1])
-    if (run.outcome == outcomes.UNCLEAR or comes_after_failure) and not run.has_printed_success(retry.parts):
+    is_unclear = run.outcome == outcomes.UNCLEAR and not _search_finds_no_error(episode, run, retry)
+    if (is_unclear or comes_after_failure) and not run.has_printed_success(retry.parts):
         return []
     if not episode.cleared:
         _cleared(episode, run, retry, attempt, moment)
@@ -108,6 +114,14 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         return []
     episode.passed_at = run.step.time
     return _vote(episode, timeline, episode.cleared_at or 0, episode.correction, helped=True)
+
+
+def _search_finds_no_error(episode: Episode, run: Run, retry: Retry) -> bool:
+    """The search for errors that showed this one was made again, and shows none."""
+    search = run.search_after(retry.parts[-1])
+    is_finished = run.step.status in (0, 1, None) and not (run.step.truncated or run.step.background)
+    shows_error = re.search(outcomes.DIAGNOSTIC, run.line.output) or re.search(outcomes.VERDICT, run.line.output)
+    return is_finished and search == episode.search and "error" in search.lower() and not shows_error
 
 
 def _has_reformatted(run: Run) -> bool:
@@ -206,14 +220,18 @@ def _stayed(episode: Episode, run: Run, retry: Retry, timeline: Timeline, moment
     votes = _vote(episode, timeline, moment, shown, helped=False)
     fingerprint = run.error.fingerprint if run.error else episode.fingerprint
     is_same_line = run.error and run.error.command == episode.command and len(run.line.parts) <= 2
-    got_further = run.error and (
-        (run.error.key != episode.key and run.error.key not in episode.other_views)
-        or run.error.passed_tests > episode.passed_tests
-        or (is_same_line and fingerprint != episode.fingerprint)
+    got_further = (
+        run.error
+        and moment > episode.last_seen_at
+        and (
+            (run.error.key != episode.key and run.error.key not in episode.other_views)
+            or run.error.passed_tests > episode.passed_tests
+            or (is_same_line and fingerprint != episode.fingerprint)
+        )
     )
     if not got_further:
         episode.no_effect.append([episode.last_seen_at, moment])
-    if shown and shown not in episode.failed_forms and not _is_another_view(episode, retry, run.error):
+    if shown and shown not in episode.failed_forms and not (got_further or _is_another_view(episode, retry, run.error)):
         episode.failed_forms = [*episode.failed_forms, shown][-MAX_ATTEMPTS:]
     episode.times += 1
     episode.calls = run.call - episode.first_call + 1

@@ -29,6 +29,7 @@ IDLE_PREFIX = (
     r"|(?:DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=.*"
 )
 HAS_SUBCOMMANDS = {*goals.TASK_RUNNERS, *goals.PACKAGE_MANAGERS, "git", "gh", "docker", "kubectl", "ruff", "biome"}
+COMPILING_RUNNERS = ("make", "cargo", "go", "mvn", "mvnw", "gradle", "gradlew", "dotnet")
 MAX_CHANGED_WORDS = 4
 # Errors that running the command in another folder may cure.
 ELSEWHERE = (symptoms.MISSING, symptoms.WRONG_FOLDER, symptoms.NOT_STARTED)
@@ -95,6 +96,8 @@ def covers(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
 def essential(part: Part) -> list[str]:
     """The arguments that decide what the command does."""
     words = [word.removeprefix("./") or word for word in part.arguments if not re.match(COSMETIC, word)]
+    if part.program == "make":  # How many jobs it runs, and whether it goes on after an error.
+        words = [word for word in words if not re.fullmatch(r"-k|-j\S*|\d+", word)]
     if part.program == "git" and "commit" in words[:3]:  # Its message is often reworded between two attempts.
         words = [word for word in words if word.startswith("-") or word == "commit"]
     is_script_runner = part.program in ("npm", "pnpm", "yarn", "bun") and words[:1] == ["run"]
@@ -126,8 +129,9 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
     corrects = _corrects_arguments if old.program == new.program else _replaces_program
     if corrects(old, new, error) or _changes_wrapper(old, new, error):
         return Retry([new], corrected=True)
-    is_guess = _has_same_subject(old, new, error) or _runs_the_same_tests(old, new, error)
-    return Retry([new], corrected=True, is_guess=True) if is_guess else None
+    if _runs_the_same_tests(old, new, error):  # If the old runner did run tests, they may simply be flaky.
+        return Retry([new], corrected=True, is_guess=symptoms.shows(symptoms.TEST_RUN, error))
+    return Retry([new], corrected=True, is_guess=True) if _has_same_subject(old, new, error) else None
 
 
 def _as_a_step_of(old: Part, new: Part, output: str) -> Retry | None:
@@ -191,21 +195,14 @@ def _is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
 
 
 def _builds_first(old: Part, new: Part) -> bool:
-    """`cargo test` cannot pass unless `cargo build` would."""
-    is_compiler = old.program == new.program and old.program in (
-        "cargo",
-        "go",
-        "mvn",
-        "mvnw",
-        "gradle",
-        "gradlew",
-        "dotnet",
-    )
-    compiles = goals.goal_of(old) in (goals.BUILD, goals.TYPECHECK) and goals.goal_of(new) in (goals.TEST, goals.BUILD)
-    is_as_wide = _targets(new) in ([], ["./..."], _targets(old)) and _options(essential(old)) <= _options(
-        essential(new)
-    )
-    return is_compiler and compiles and subcommand(old) != subcommand(new) and is_as_wide
+    """`cargo test` cannot pass unless `cargo build` would, nor `make check` unless `make` would."""
+    if old.program != new.program or old.program not in COMPILING_RUNNERS or subcommand(old) == subcommand(new):
+        return False
+    compiles = goals.goal_of(new) in (goals.TEST, goals.BUILD)
+    is_as_wide = _targets(new) in ([], ["./..."], _targets(old))
+    has_same_options = set(essential(old)) - {*subcommand(old), *_targets(old)} <= set(essential(new))
+    is_whole_build = goals.goal_of(old) in (goals.BUILD, goals.TYPECHECK)
+    return is_whole_build and compiles and is_as_wide and has_same_options
 
 
 def _is_same_check_by_another_name(old: Part, new: Part, error: str) -> bool:
@@ -349,7 +346,7 @@ def _options(words: list[str]) -> set[str]:
 
 def _selectors(part: Part) -> set[str]:
     """The options that pick some of the tests, each with its value."""
-    if goals.goal_of(part) not in goals.CHECKS:
+    if goals.goal_of(part) not in goals.CHECKS or part.program == "make":
         return set()
     pairs = zip(part.arguments, (*part.arguments[1:], ""), strict=False)
     return {option if "=" in option else f"{option}={value}" for option, value in pairs if re.match(SELECTOR, option)}

@@ -21,6 +21,7 @@ TOKEN = (
 )
 # for task in build test; do yarn $task; done
 LOOP = r"(?s)\bfor (\w+) in ((?:[\w:@./=-]++ ?){1,8})[;\n]\s*do\s((?:(?!\bfor \w+ in ).){1,1000}?)[;\n]\s*done\b"
+OTHER_NAMES = {"py": "python", "py.test": "pytest", "gmake": "make"}
 KEYWORDS = {"do", "then", "else", "if", "elif", "while", "until", "!", "{", "}", "done", "fi"}
 # What only starts the real program, with its own options: "sudo -E", "timeout 60", "uv run --with x", "python3 -m".
 LAUNCHER = (
@@ -212,8 +213,8 @@ def _unwrapped(part: Part, depth: int) -> list[Part]:
 
 def _program(path: str) -> str:
     name = file_name(path).removesuffix(".exe")
-    if name == "py":  # Windows' launcher
-        return "python"
+    if name in OTHER_NAMES:
+        return OTHER_NAMES[name]
     return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name
 
 

@@ -89,17 +89,19 @@ class ChangeReader:
         if any(part.program == "git" and part.operands[:1] != ("apply",) for part in tools):
             self._state["tree"] = tree.compare(None)[1]  # It may have moved to another commit.
             return []
-        if tools and not by_hand and not any(part.operands[:1] == ("apply",) for part in tools):
+        installs = [part for part in tools if goals.packages(part) is not None]
+        if not by_hand and any(part not in installs and part.operands[:1] != ("apply",) for part in tools):
             return []
-        installed = [goals.package_name(name) for part in tools for name in goals.packages(part) or ()]
+        installed = [goals.package_name(name) for part in installs for name in goals.packages(part) or ()]
         is_formatted = any(map(roles.reformats, tools))
-        return [
-            edit
-            for edit in edits
-            if not (files.is_manifest(edit.path) and any(f'"{name}"' in edit.diff for name in installed))
-            and (edit.action != "create" or not parts or any(file_name(edit.path) in _text(p) for p in parts))
-            and not (is_formatted and not any(file_name(edit.path) in _text(p) for p in parts if p not in tools))
-        ]
+
+        def is_the_agents(edit: Edit) -> bool:
+            is_named = any(file_name(edit.path) in _text(part) for part in parts if part not in tools)
+            if files.is_manifest(edit.path) and installs:
+                return by_hand and not any(f'"{name}"' in edit.diff for name in installed)
+            return is_named or not (is_formatted or (edit.action == "create" and bool(parts)))
+
+        return list(filter(is_the_agents, edits))
 
     def is_scratch(self, part: Part) -> bool:
         """The part runs a throwaway script: one on the command line, or one that the conversation wrote."""

@@ -1,6 +1,7 @@
 """Puts changes into words: in full for a trace, and in one line for a briefing."""
 
 import re
+from itertools import accumulate
 
 from borg.capture import changes, diffs, files, symptoms
 from borg.capture.changes import Change
@@ -8,7 +9,7 @@ from borg.capture.episode import Episode
 from borg.capture.shell import file_name
 from borg.text import clip
 
-MAX_DIFFS = 4
+MAX_SHOWN_LINES = 40
 MAX_SHOWN_COMMAND = 300
 MAX_LINES_IN_A_PHRASE = 3
 OUTSIDE_SANDBOX = "The agent's sandbox blocked the command. It passed when run outside the sandbox, with approval."
@@ -20,20 +21,22 @@ def steps(made: list[Change], episode: Episode) -> list[str]:
     different: dict[tuple[str, ...], Change] = {}
     for edit in edits:
         different.setdefault(tuple(line.strip() for line in edit.lines("+-")), edit)
-    shown = sorted(different.values(), key=lambda edit: _bearing(edit, episode), reverse=True)[:MAX_DIFFS]
+    ranked = sorted(different.values(), key=lambda edit: _bearing(edit, episode), reverse=True)
+    totals = accumulate(min(len(edit.lines("+-")), diffs.MAX_LINES) for edit in ranked)
+    shown = [edit for edit, total in zip(ranked, totals, strict=True) if total <= MAX_SHOWN_LINES]
     lines: list[str] = []
     last_path = ""
     for change in made:
         if change in shown:
             if change.path == last_path:
-                lines[-1] += f"\n{diffs.shown(change)}"
+                lines[-1] += f"\n…\n{diffs.shown(change)}"
             else:
                 lines.append(f"Edit {change.path}:\n{diffs.shown(change)}")
         elif change not in edits:
             lines.append(_step(change))
         last_path = change.path if change in shown else last_path if change in edits else ""
     if others := list(dict.fromkeys(edit.path for edit in edits if edit not in shown)):
-        what = "More edits, not shown," if len(different) > MAX_DIFFS else "The same edits"
+        what = "More edits, not shown," if len(shown) < len(ranked) else "The same edits"
         lines.append(f"{what} were made in {clip(', '.join(others), 200)}.")
     return list(dict.fromkeys(lines))
 

@@ -74,6 +74,7 @@ class _Chooser:
             rule="".join(rules[:1]),
             dead_ends=result.dead_ends,
             verify=result.verify,
+            caveat="".join(result.differs[:1]),
             is_seed=result.source_tier != "real",
             author=result.author,
             confirmed_by=result.confirmed_by,

@@ -164,3 +164,19 @@ def test_the_fix_for_a_run_with_several_errors_holds_the_change_for_each():
     fix = lesson(fails("pytest", log), *edits, GREEN)["approach_summary"]
     assert "+ time.monotonic()" in fix
     assert "+ encodebytes(s)" in fix
+
+
+@pytest.mark.parametrize(
+    "retry",
+    [passes("make -C build check | tail", "100% tests passed"), passes("make -C build -k | grep -A4 error: | head")],
+)
+def test_a_build_has_cleared_when_its_tests_pass_or_the_search_for_errors_finds_none(retry):
+    failure = passes("make -C build -k -j4 | grep error: | head", "load.c:108:29: error: output may be truncated")
+    assert "[LENGTH + 32]" in lesson(failure, edit("load.c", "m[LENGTH]", "m[LENGTH + 32]"), retry)["approach_summary"]
+    assert lesson(failure, edit("load.c", "a", "b"), passes("make -C build | grep Built")) == "never passed"
+
+
+def test_an_environment_that_is_activated_on_every_line_is_no_part_of_the_fix():
+    failure = passes(".venv/bin/pytest | sort | uniq -c", "      4 E   AttributeError: key has no attribute 'signer'")
+    retry = passes(". .venv/bin/activate; sed -i s/signer/sign/ jwt.py; py.test -q", "9 passed in 1s")
+    assert lesson(failure, retry)["approach_summary"] == "Run `sed -i s/signer/sign/ jwt.py`."
