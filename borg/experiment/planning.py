@@ -73,7 +73,9 @@ def forecast(plan: Plan, history: History, people: int) -> Forecast:
         return Forecast(plan.sample_size, "for one project that meets a known error every day")
     if history.per_day is None:
         return Forecast(None, f"no conversation of the last {sizing.PACE_DAYS} days was found to give your pace")
-    basis = f"at {history.per_day:.3g} conversations a day" + (f" for each of {people:,} people" if people > 1 else "")
+    pace = f"{history.per_day:.3g}"
+    basis = f"at {pace} conversation{'' if pace == '1' else 's'} a day"
+    basis += f" for each of {people:,} people" if people > 1 else ""
     return Forecast(math.ceil(plan.sample_size / (history.per_day * people)), basis)
 
 

@@ -69,7 +69,8 @@ def evaluate_packet(packet: Packet, earlier_checks: Sequence[Check] = ()) -> Eva
     verdict: Verdict = "KILL"
     reasons = [f"integrity failed: {check.detail}" for check in integrity if not check.passed]
     if not reasons:
-        verdict, reasons = _decide(plan, _shortfalls(packet, counts["units"]), primary, guardrail)
+        shortfalls = _shortfalls(packet, counts["units"]) or _unreported(plan, primary)
+        verdict, reasons = _decide(plan, shortfalls, primary, guardrail)
     return Evaluation(verdict, reasons, integrity, plan, counts, primary, guardrail, _comparisons(packet))
 
 
@@ -98,7 +99,7 @@ def _shortfalls(packet: Packet, units: int) -> list[str]:
     plan, rows = packet
     if not plan.trial:
         short = units < plan.sample_size
-        return [f"{units} of the {plan.sample_size} planned units have organic evidence"] if short else []
+        return [f"{units:,} of the {plan.sample_size:,} planned units have organic evidence"] if short else []
     if units >= MIN_TRIAL_TASKS:
         return []
     causes = {
@@ -109,6 +110,13 @@ def _shortfalls(packet: Packet, units: int) -> list[str]:
     }
     needed = f"a verdict needs evidence from {MIN_TRIAL_TASKS} tasks, and there is evidence from {units}"
     return [*(cause for cause, applies in causes.items() if applies), needed]
+
+
+def _unreported(plan: Plan, primary: Estimate | None) -> list[str]:
+    """A task whose runs lack the metric is no part of the estimate, so it does not count toward the tasks needed."""
+    if plan.trial and primary and (tasks := primary.degrees_of_freedom + 1) < MIN_TRIAL_TASKS:
+        return [f"a verdict needs {plan.metric} from {MIN_TRIAL_TASKS} tasks, and the agent reported them for {tasks}"]
+    return []
 
 
 def _decide(

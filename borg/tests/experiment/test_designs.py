@@ -129,6 +129,12 @@ def test_a_trial_needs_ten_tasks_every_run_and_its_metric():
     assert evaluate_packet(simulate_trial(trial_plan(tasks=9), 1, saved=0.6, success=1)).verdict == "HOLD"
 
 
+def test_tasks_that_lack_the_metric_do_not_make_up_the_ten():
+    packet = simulate_trial(trial_plan(), 1, saved=0.6, success=1)
+    evaluation = evaluate_packet(edited(packet, lambda row: row.unit > "task-3", tool_calls=None))
+    assert evaluation.verdict == "HOLD" and evaluation.reasons[0].endswith("the agent reported them for 4")
+
+
 def test_a_few_runs_that_all_succeed_do_not_prove_the_guardrail():
     evaluation = evaluate_packet(simulate_trial(trial_plan(pairs=1), 1, saved=0.6, success=1))
     assert evaluation.reasons == ["the guardrail is not shown to hold"]
