@@ -102,7 +102,7 @@ def _announce(paired: "PairedTrial", remaining: "list[PlannedRun]", *, has_argum
 
     design, done = paired.design, len(paired.runs) - len(remaining)
     learning = f", {len(design.learning_tasks):,} of them to learn from" if design.learning_tasks else ""
-    runs = f"{counted(len(paired.runs), 'agent run')}{learning}" + (f"; {done:,} are done" if done else "")
+    runs = f"{counted(len(paired.runs), 'agent run')}{learning}" + (f"; {done:,} done so far" if done else "")
     hours = sum(run.task.timeout for run in remaining) / 3600
     facts = plan_facts(paired.plan) | {
         "Power": design.power_in_words(paired.plan),
@@ -119,7 +119,9 @@ def _announce(paired: "PairedTrial", remaining: "list[PlannedRun]", *, has_argum
 
 
 def _ask(runs: int) -> None:
-    _say(f"Make {runs:,} agent runs, and run the tasks' own commands on this machine? [y/N] ", end="")
+    from borg.experiment.report import counted
+
+    _say(f"Make {counted(runs, 'agent run')}, and run the tasks' own commands on this machine? [y/N] ", end="")
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         _say("\nNothing was run. --yes starts without asking.")
         raise typer.Exit(1)
@@ -162,6 +164,7 @@ def _report(paired: "PairedTrial", evaluation: "Evaluation", as_json: bool) -> N
 
 def _verify(source: str, as_json: bool) -> None:
     from borg.experiment.trial.tasks import read_tasks
+    from borg.experiment.trial.verify import UNSOLVED
     from borg.service.experiment.trial import verify_tasks
 
     results = []
@@ -169,7 +172,8 @@ def _verify(source: str, as_json: bool) -> None:
         results.append(found)
         if not as_json:
             print(f"{'ok' if found.passed else 'FAILED':<7}{found.task}: {found.detail}", flush=True)
-            print("" if found.passed or not found.output else f"{found.output}\n", end="")
+            if found.output and (not found.passed or found.detail == UNSOLVED):
+                print(f"{found.output}\n")
     if as_json:
         print_json([found._asdict() for found in results])
     if not all(found.passed for found in results):

@@ -53,6 +53,9 @@ class Mirrors:
             branch = f"{self._commit(task)}:refs/heads/main"
             _git(folder, "fetch", "--quiet", "--update-head-ok", "--update-shallow", str(mirror / ".git"), branch)
             _git(folder, "reset", "--quiet", "--hard")
+            # These name the mirror, which has the later commits.
+            (folder / ".git/FETCH_HEAD").unlink()
+            _git(folder, "reflog", "expire", "--expire=all", "--all")
             project_id = _git(mirror, "config", "borg.project")
         # Borg's lessons belong to a project, and it would take a clone with no remote for a new one.
         _git(folder, "config", "borg.project", project_id)

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from borg.errors import InvalidInput
 from borg.experiment.plan import validated
+from borg.project import project_root
 from borg.text import clip, decode
 
 STARTER = "starter"
@@ -38,6 +39,20 @@ class Task(BaseModel):
     timeout: float = Field(default=900, gt=0, le=86_400)  # Seconds for the agent.
     seen: bool = False  # The user's store has learned from this very task.
 
+    @field_validator("commit", mode="before")
+    @classmethod
+    def _is_quoted(cls, commit: object) -> object:
+        if isinstance(commit, int | float):
+            raise ValueError("put it in quotes, or TOML takes it for a number")
+        return commit
+
+    @field_validator("files", mode="before")
+    @classmethod
+    def _has_quoted_names(cls, files: object) -> object:
+        if isinstance(files, dict) and any(isinstance(text, dict) for text in files.values()):
+            raise ValueError('put each name in quotes, as in "app.py" = "...", or TOML splits it at its dots')
+        return files
+
     @model_validator(mode="after")
     def _has_a_start(self) -> Self:
         if bool(self.repository) != bool(self.commit) or not (self.repository or self.files):
@@ -46,6 +61,8 @@ class Task(BaseModel):
             path = PurePosixPath(name.lower())
             if not path.parts or path.is_absolute() or {"..", ".git"} & set(path.parts):
                 raise ValueError(f"the file {name!r} is not inside the project")
+            if clash := next((parent for parent in map(str, PurePosixPath(name).parents) if parent in self.files), ""):
+                raise ValueError(f"{clash!r} cannot be both a file and the folder of {name!r}")
         return self
 
     @property
@@ -108,6 +125,9 @@ def _located(task: Task, folder: Path) -> Task:
     repository = (folder / Path(task.repository).expanduser()).resolve()
     if not repository.is_dir():
         raise InvalidInput(f"{task.name}: there is no repository at {repository}")
+    is_bare = (repository / "HEAD").is_file()
+    if not is_bare and not (project_root(repository) / ".git").exists():
+        raise InvalidInput(f"{task.name}: {repository} is not in a git repository, and runs start from a commit")
     return task.model_copy(update={"repository": str(repository)})
 
 

@@ -9,6 +9,8 @@ from borg.experiment.trial.clones import Mirrors
 from borg.experiment.trial.scratch import scratch_at
 from borg.experiment.trial.tasks import Task
 
+UNSOLVED = "fails before; it has no solution to try"
+
 
 class Verified(NamedTuple):
     task: str
@@ -32,7 +34,8 @@ def _verify(task: Task, mirrors: Mirrors, folder: Path) -> Verified:
         if (before := scratch.script(task.check)).passed:
             return Verified(task.name, False, "the check passes before any work is done", before.output)
         if not task.solution:
-            return Verified(task.name, True, "fails before; it has no solution to try", before.output)
+            # Only the output can tell a check that finds the work undone from one with a typo.
+            return Verified(task.name, True, UNSOLVED, before.output)
         if not (solution := scratch.script(task.solution)).passed:
             return Verified(task.name, False, "the solution fails", solution.output)
         if not (after := scratch.script(task.check)).passed:

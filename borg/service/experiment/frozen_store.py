@@ -11,7 +11,7 @@ from borg.errors import InvalidInput
 from borg.experiment.plan import Plan
 from borg.seeds import packs
 from borg.service.core.home import Home
-from borg.store import experiments
+from borg.store import briefings, experiments
 from borg.store.database import Database
 from borg.store.sqlite import DATABASE_FILE, SqliteDatabase
 
@@ -33,6 +33,9 @@ def freeze(source: Path | None, settings: Path, target: Path, *, all_sources: bo
                 raise InvalidInput("a trial cannot copy a PostgreSQL store; unset BORG_DATABASE, or use --learn-from")
             database.back_up(partial / DATABASE_FILE)
         (partial / DATABASE_FILE).chmod(0o600)
+        # Without these files, a lesson that was contradicted, or whose grounds have changed, would be briefed again.
+        if (source / briefings.FOLDER).is_dir():
+            shutil.copytree(source / briefings.FOLDER, partial / briefings.FOLDER)
     if (settings / CONFIG_FILE).is_file():
         shutil.copyfile(settings / CONFIG_FILE, partial / CONFIG_FILE)
     if all_sources and packs.user_folder(settings).is_dir():

@@ -26,6 +26,9 @@ from borg.service.experiment import frozen_store
 from borg.store.tallies import read_tallies
 
 FOLDER = "trials"
+# Two whole pairs, so both arms. An agent that is signed out, or over its limit, would waste all the remaining runs.
+MAX_CRASHES_IN_A_ROW = 4
+_CHECK = "Check"
 _LOG_CHARACTERS = 20_000  # Kept of the end of each output.
 
 
@@ -55,13 +58,26 @@ class PairedTrial:
             for task in {id(run.task): run.task for run in remaining}.values():
                 self._mirrors.fetch(task)
             first_measured = next((run for run in remaining if run.role != "learning"), None)
+            crashes = 0
             for run in remaining:
+                if crashes == MAX_CRASHES_IN_A_ROW:
+                    raise BorgError(self._why_paused(run.number - 1))
                 store = self._store_before(run)
                 if run is first_measured:
                     say(f"Traces in the store that every run starts from: {frozen_store.count_traces(store):,}")
                 on_start(run)
-                on_result(self._execute(run, store))
+                result = self._execute(run, store)
+                on_result(result)
+                crashes = crashes + 1 if result.ending == "crashed" and not result.success else 0
             return self._finish()
+
+    def _why_paused(self, last_run: int) -> str:
+        output = self.journal.log_of(last_run).read_text(encoding="utf-8").partition(f"== {_CHECK}\n")[0]
+        return (
+            f"the trial is paused, because the agent crashed {MAX_CRASHES_IN_A_ROW} times in a row. Is it signed in, "
+            "within its usage limit, and given its files by their full paths? The same command goes on, and counts "
+            f"those runs as failed; a new --out begins again.\n{output[-1000:].strip()}"
+        )
 
     def _store_before(self, run: PlannedRun) -> Path:
         """Each learning run leaves the next store, so one that is interrupted has taught nothing."""
@@ -119,7 +135,7 @@ class PairedTrial:
         scratch.configure(self.design.agent, with_borg=run.role != "control")
 
     def _log(self, conversation: Finished, check: Finished) -> str:
-        parts = {"The agent's output": conversation.stdout, "Its errors": conversation.stderr, "Check": check.output}
+        parts = {"The agent's output": conversation.stdout, "Its errors": conversation.stderr, _CHECK: check.output}
         return "".join(f"== {title}\n{_tail(text, self._scrubber)}\n" for title, text in parts.items())
 
     def _finish(self) -> Evaluation:

@@ -18,14 +18,18 @@ from borg.experiment.trial.design import Design
 from borg.experiment.trial.journal import schedule
 from borg.experiment.trial.tasks import STARTER_FILE, read_tasks
 from borg.project import all_ids, project_id_of
+from borg.service.experiment import frozen_store
+from borg.tests.briefing.projects import NO_PYTEST, Project
+from borg.tests.capture.scripts import passes
 from borg.tests.helpers import borg_json, bytes_under, run_borg, trace, write_traces
 
 ERROR = "LedgerError: fiscal calendar has not been generated for tenant quillfeather"
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 # Asks Borg as a hook installed for the user's own home would, and needs fewer calls if it is answered.
-# It fails if it meets the solution, a remote or another run's work.
+# It fails if it meets the solution, the way to it, a remote or another run's work.
 ASKS_BORG = f"""
 test ! -e fixed && test -z "$(git remote)" && test "$(git rev-list --all --count)" = 1 || exit 3
+if grep -rq working/repositories .git; then exit 3; fi
 if BORG_HOME=$HOME/.borg borg observe '{ERROR}' | grep -q 'touch fixed'; then calls=2; else calls=8; fi
 touch fixed
 echo "token {SECRET}"
@@ -129,6 +133,27 @@ def test_crashed_and_timed_out_runs_stay_in(empty_home, tasks):
     assert (trial["counts"]["episodes"], trial["counts"]["unresolved"]) == (4, 4)
 
 
+def test_an_agent_that_keeps_crashing_pauses_the_trial(empty_home, tasks, tmp_path):
+    signed_in = tmp_path / "signed-in"
+    script = f"test -e {signed_in} || {{ echo Not signed in >&2; exit 1; }}; touch fixed"
+    file = tasks('prompt = "Close May"')
+    paused = run_borg(*trial_arguments(file, script, "--pairs", 3, "--yes"), check=False)
+    assert paused.returncode == 1 and "[5/6]" not in paused.stderr
+    assert "crashed 4 times in a row" in paused.stderr and "Not signed in" in paused.stderr.partition("paused")[2]
+    signed_in.touch()
+    assert [run["success"] for run in run_trial(file, script, "--pairs", 3)["runs"]] == [False] * 4 + [True] * 2
+
+
+def test_a_lesson_that_was_contradicted_is_not_briefed_from_the_frozen_store(empty_home, tmp_path, monkeypatch):
+    project = Project(tmp_path / "project")
+    project.converse(NO_PYTEST, times=2)
+    assert "uv run pytest" in project.briefing()
+    project.converse([passes("pytest -q", "12 passed")])
+    frozen_store.freeze(empty_home, empty_home, tmp_path / "frozen", all_sources=False)
+    monkeypatch.setenv("BORG_HOME", str(tmp_path / "frozen"))
+    assert [lesson["state"] for lesson in project.borg("lessons")] == ["retired"]
+
+
 def test_it_asks_first_and_resumes_without_repeating_a_run(empty_home, tasks, tmp_path):
     started, hold = tmp_path / "started", tmp_path / "hold"
     script = f"echo $$ >> {started}; if [ -e {hold} ] && [ $(wc -l < {started}) = 2 ]; then exec sleep 600; fi"
@@ -148,7 +173,7 @@ def test_it_asks_first_and_resumes_without_repeating_a_run(empty_home, tasks, tm
         os.kill(int(started.read_text().split()[1]), 0)
 
     assert "other tasks or options" in run_borg(*arguments, "more", stdin="y\n", check=False).stderr
-    assert "1 are done" in run_borg(*arguments, stdin="y\n").stderr
+    assert "1 done so far" in run_borg(*arguments, stdin="y\n").stderr
     assert len(started.read_text().split()) == 3 and len(read_packets([tmp_path / "trial/packet"]).rows) == 2
 
 
@@ -182,6 +207,11 @@ def test_verify_shows_which_tasks_fail_before_and_pass_after(tasks):
     ]
 
 
+def test_verify_shows_why_a_check_fails_if_no_solution_can_prove_it(tasks):
+    done = run_borg("experiment", "trial", tasks('prompt = "a"\ncheck = "pytset"'), "--verify")
+    assert "pytset" in done.stdout and "not found" in done.stdout
+
+
 @pytest.mark.parametrize(
     ("entries", "message"),
     [
@@ -190,7 +220,11 @@ def test_verify_shows_which_tasks_fail_before_and_pass_after(tasks):
         (['prompt = "a"\ncheck = " "'], "field 'check'"),
         (['prompt = "a"\ncommit = ""'], "needs both"),
         (['prompt = "a"\nrepository = "gone"'], "no repository at"),
+        (['prompt = "a"\nrepository = "."'], "not in a git repository"),
         (['prompt = "a"\nfiles = {"../x" = ""}'], "not inside the project"),
+        (['prompt = "a"\nfiles = {app.py = ""}'], "put each name in quotes"),
+        (['prompt = "a"\nfiles = {"a" = "", "a/b" = ""}'], "both a file and the folder"),
+        (['prompt = "a"\ncommit = 1234567'], "field 'commit': put it in quotes"),
         (['prompt = "a"', 'prompt = "a"'], "are the same task"),
         (['prompt = "a"\nname = "x"', 'prompt = "b"\nname = "x"'], "2 tasks are named 'x'"),
     ],
