@@ -83,7 +83,7 @@ def test_scale_drives_the_importer_the_server_and_the_hooks(run, monkeypatch):
     assert (figures["answered"].value, figures["answered"].count) == (1, 3)
     assert figures["hook_answered"].value == 1
     ratios = {name for name, figure in figures.items() if figure.kind == "ratio"}
-    assert ratios - {"lookup_cpu_vs_fts5"} == {"failure_hook_cpu_vs_python", "success_hook_cpu_vs_python"}
+    assert ratios - {"lookup_cpu_vs_fts5"} == {f"{hook}_hook_cpu_vs_python" for hook in ("failure", "success", "start")}
     assert figures["failure_hook_cpu_vs_python"].value > 1
 
 
