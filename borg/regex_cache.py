@@ -7,7 +7,6 @@ build of Python, so the file is used only by the very version that wrote it. Wit
 
 from __future__ import annotations
 
-import _sre
 import marshal
 import os
 import re
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 
 CACHE_FILE = os.path.join(os.path.dirname(__file__), "regexes.cache")
 _compiler: Any = vars(re)["_compiler"]
+_sre = _compiler._sre
 
 
 @cache
