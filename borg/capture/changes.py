@@ -14,6 +14,7 @@ SHELL_EDIT = "shell edit"  # `text` is a command that edits the file, such as `s
 DELETE = "delete"
 UNSEEN = "unseen"  # a script of the agent's own, which may have changed anything
 FILE_KINDS = (EDIT, SHELL_EDIT, DELETE)
+ENCODED_LINE = r"(?m)^[-+ ]\s*[A-Za-z0-9+/]{60,}={0,2}$"
 MAX_DIFF = 3000
 MAX_COMMAND = 400
 Clean = Callable[[str], str]
@@ -41,7 +42,8 @@ def of_edit(edit: Edit, root: str, clean: Clean) -> Change:
     path = clean(files.relative(edit.path, root))
     if edit.action == "delete":
         return Change(DELETE, "", path)
-    if files.is_secret(edit.path) or len(edit.diff) > 10 * MAX_DIFF:
+    # Part of a key or certificate has lost the lines by which the scrubber would know it.
+    if files.is_secret(edit.path) or re.search(ENCODED_LINE, edit.diff) or len(edit.diff) > 10 * MAX_DIFF:
         return Change(EDIT, "", path)
     # Scrub rules that span lines, or start at one, must see the file's text without the diff's marks.
     lines = edit.diff.split("\n")

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 from borg.capture import changes, failures, files, findings, goals, mistakes, outcomes, paths, recipes, roles, symptoms
 from borg.capture.activity import Activity, stash_after
 from borg.capture.changes import Change, Clean
-from borg.capture.episode import Episode
+from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
 from borg.capture.failures import Failure
 from borg.capture.privacy import Ignored
 from borg.capture.progress import Run, advance, is_same_error
 from borg.capture.retries import Attempt, Line
 from borg.capture.shell import Part, folder_of, parse
-from borg.capture.timeline import HIDDEN, ChangeReader, Timeline
+from borg.capture.timeline import HIDDEN, ChangeReader, Timeline, with_git_edits
 from borg.project import project_root
 from borg.text import digest, strip_ansi
 
@@ -72,7 +72,7 @@ class Engine:
 
     def save(self) -> None:
         self._state["is_failing"] = self.is_failing
-        self._state["open"] = [episode.to_json() for episode in self.open]
+        self._state["open"] = [(without_text(e) if e.ignored else e).to_json() for e in self.open]
         self._state["reads_matter"] = any(
             episode.resolved or mistakes.may_be_corrected_by_a_read(episode) for episode in self.open
         )
@@ -127,7 +127,7 @@ class Engine:
         if not call.error:
             if not hidden:
                 self._correct_mistakes(thread, mistakes.Success.of_tool(call.name, arguments))
-        elif failure := failures.of_tool(call, arguments, self._relative(call.error[:MAX_LINE])):
+        elif failure := failures.of_tool(call, arguments, self._relative(call.error)):
             progress.failure, progress.location = failure._replace(ignored=hidden), call.cwd
             self._note_failure(call, thread, progress, Attempt("", "", ""), self._timeline.now)
 
@@ -195,7 +195,7 @@ class Engine:
         by_part = [run.what_took_effect(position, made) for position, made in enumerate(by_part)]
         is_a_look = len(roles.having(parts, roles.VIEW, roles.QUERY)) == len(parts)
         if self._state.get("tree") and not is_a_look and (tree := self._work_tree(self._location(run, raw_parts))):
-            before, by_part = _with_git_edits(by_part, self._unreported(self._reader.from_git(tree, raw_parts)))
+            before, by_part = with_git_edits(by_part, self._unreported(self._reader.from_git(tree, raw_parts)))
             self._timeline.add(before, thread)
         for made in by_part:
             moments.append(self._timeline.now)
@@ -206,7 +206,7 @@ class Engine:
         found = [HIDDEN if self._ignored.covers(edit.path) else self._reader.of_edit(edit) for edit in edits]
         return [change for change in found if not self._timeline.is_known(change)]
 
-    def _correct_mistakes(self, thread: str, success: "mistakes.Success") -> None:
+    def _correct_mistakes(self, thread: str, success: mistakes.Success) -> None:
         for episode in self.open:
             if episode.thread == thread and not episode.cleared:
                 mistakes.correct(episode, success, self._activity.calls, self._timeline.now)
@@ -270,7 +270,7 @@ class Engine:
             last_seen_at=moment,
             fingerprint=failure.fingerprint,
         )
-        return _without_text(episode) if failure.ignored else episode
+        return without_text(episode) if failure.ignored else episode
 
     def _note_stash(self, run: Run, progress: Progress) -> None:
         """A failure that is seen both with the conversation's changes and without them is not theirs."""
@@ -309,7 +309,7 @@ class Engine:
         end = self._timeline.now if episode.cleared_at is None else episode.cleared_at
         episode.changes = episode.changes or self._timeline.between(episode.started_at, end, episode.thread)
         is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
-        return _without_text(episode) if is_hidden or episode.ignored else episode
+        return without_text(episode) if is_hidden or episode.ignored else episode
 
     def _is_over(self, episode: Episode) -> bool:
         """It is too old to explain, or it was resolved earlier and could not be saved then."""
@@ -355,34 +355,6 @@ def _is_readable(state: dict[str, Any]) -> bool:
         return False
 
 
-def _with_git_edits(by_part: list[list[Change]], edits: list[Change]) -> tuple[list[Change], list[list[Change]]]:
-    """Git's diffs take the place of the scripts and `sed` commands that made them.
-
-    If nothing on the line made them, they were made before it, and are returned first.
-    """
-    paths = {edit.path for edit in edits}
-
-    def is_shown_by_git(change: Change) -> bool:
-        is_same_file = any(path == change.path or path.endswith(f"/{change.path}") for path in paths)
-        is_many_files = not change.path or bool(re.search(r"[*{$]", change.path))
-        is_edit = change.kind in (changes.SHELL_EDIT, changes.EDIT) and (is_same_file or is_many_files)
-        return change.kind == changes.UNSEEN or (is_edit and bool(edits))
-
-    first = next((n for n, made in enumerate(by_part) if any(map(is_shown_by_git, made))), None)
-    kept = [[change for change in made if not is_shown_by_git(change)] for made in by_part]
-    if first is None:
-        return edits, kept
-    kept[first] += edits
-    return [], kept
-
-
 def _is_aimed_at(failure: Failure, episode: Episode) -> bool:
     named = " ".join(word for part in failure.parts for word in goals.packages(part) or ())
     return bool(symptoms.telling_words(named) & symptoms.words(episode.headline))
-
-
-def _without_text(episode: Episode) -> Episode:
-    """All that is kept of an episode that touches a file in .borgignore."""
-    kept = Episode(digest(episode.key), "", "", "", episode.goal, episode.first_call, ignored=True)
-    kept.started_at, kept.marks, kept.thread = episode.started_at, episode.marks, episode.thread
-    return kept

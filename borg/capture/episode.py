@@ -8,6 +8,7 @@ from borg.capture import goals, roles, symptoms
 from borg.capture.changes import Change
 from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
+from borg.text import digest
 
 COSTLY_CALLS = 6
 HELPED, FAILED = "helped", "failed"
@@ -137,3 +138,10 @@ class Episode:
         episode.changes = [Change(*change) for change in episode.changes]
         episode.recipe = [Link(*link) for link in episode.recipe]
         return episode
+
+
+def without_text(episode: Episode) -> Episode:
+    """All that is kept of an episode that touches a file in .borgignore."""
+    kept = Episode(digest(episode.key), "", "", "", episode.goal, episode.first_call, ignored=True)
+    kept.started_at, kept.marks, kept.thread = episode.started_at, episode.marks, episode.thread
+    return kept

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from borg.capture import changes, diffs, files, goals, roles, symptoms
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
-from borg.capture.retries import covers, launch
+from borg.capture.extent import covers, launch
 from borg.capture.shell import Part, file_name, parse
 from borg.capture.symptoms import shows, telling_words
 

@@ -81,7 +81,7 @@ def of_command(parts: list[Part], log: str) -> Failure | None:
 
 def of_search(parts: list[Part], output: str, clean: Clean) -> Failure | None:
     """A viewer was given a path that does not exist. The rest of its output is other files' text, and is left out."""
-    complaints = clean("\n".join(line for line in output.split("\n") if paths.COMPLAINT in line)[:MAX_ERROR])
+    complaints = clean("\n".join(line for line in output.split("\n") if paths.COMPLAINT in line))[:MAX_ERROR]
     path, line = paths.missing_in_command(parts, complaints)
     if not path:
         return None

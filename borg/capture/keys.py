@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from borg.capture import goals, symptoms
+from borg.capture.extent import subcommand
 from borg.capture.failures import Failure
 from borg.capture.findings import Finding
-from borg.capture.retries import subcommand
 from borg.capture.shell import Part, file_name
 from borg.trace.fields import LessonKind
 

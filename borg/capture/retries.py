@@ -6,15 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from borg.capture import goals, roles, symptoms
+from borg.capture.extent import covers, essential, is_no_narrower, launch, selectors, subcommand, targets
 from borg.capture.shell import Part, file_name, folder_of, parse
 
-# Options that change only how much is printed or how soon a run stops.
-COSMETIC = (
-    r"-[vqxs]+$|-r[a-zA-Z]{1,4}$|-l$|-count=\d+$|--$|--(?:verbose|quiet|silent|no-header|tb=\w+|(?:no-)?colou?r\S*"
-    r"|maxfail=\d+|timeout=\S+|showlocals|durations=\d+|capture=\w+|nocapture|stacktrace|reporter=\S+|pretty\S*|bail"
-    r"|no-audit|no-fund|no-progress|loglevel=\w+|disable-pip-version-check|disable-warnings|no-fail-fast)$"
-)
-SELECTOR = r"(?:-k|-m|-t|-g|-run|--grep|--filter|--testNamePattern|--testPathPatterns?|--test-name-pattern)(?:=|$)"
 # Options that make a command pass by doing less, or by rewriting what it expects.
 EVASION = (
     r"--(?:no-verify|deselect|ignore|ignore-glob|ignore-pattern|exclude\S*|skip(?!LibCheck)\S*|dry-run|collect-only|co"
@@ -23,12 +17,6 @@ EVASION = (
     r"|-(?:DskipTests|Dmaven.test.skip|skip$|short$|update$|W ?ignore)|ignore(?:::|$)|no:warnings"
     r"|SKIP=|HUSKY=0|UPDATE_\w+=|PYTHONWARNINGS="
 )
-# Launchers and variables that cannot fix anything.
-IDLE_PREFIX = (
-    r"env|time|timeout|nice|nohup|-n|\d\w*"
-    r"|(?:DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=.*"
-)
-HAS_SUBCOMMANDS = {*goals.TASK_RUNNERS, *goals.PACKAGE_MANAGERS, "git", "gh", "docker", "kubectl", "ruff", "biome"}
 COMPILING_RUNNERS = ("make", "cargo", "go", "mvn", "mvnw", "gradle", "gradlew", "dotnet")
 MAX_CHANGED_WORDS = 4
 # Errors that running the command in another folder may cure.
@@ -83,32 +71,6 @@ def find_retry(failed: Attempt, error: str, line: Line, tests: Sequence[str] = (
     return Retry([retry.parts[0] for retry in found], corrected, moved, is_guess)
 
 
-def covers(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
-    """The new command does at least what the old one did, with no option that the old one lacked."""
-    if old.program != new.program:
-        return False
-    before, after = essential(old), essential(new)
-    if sorted(before) == sorted(after):
-        return True
-    return _is_no_narrower(old, new, tests) and _options(after) <= _options(before)
-
-
-def essential(part: Part) -> list[str]:
-    """The arguments that decide what the command does."""
-    words = [word.removeprefix("./") or word for word in part.arguments if not re.match(COSMETIC, word)]
-    if part.program == "make":  # How many jobs it runs, and whether it goes on after an error.
-        words = [word for word in words if not re.fullmatch(r"-k|-j\S*|\d+", word)]
-    if part.program == "git" and "commit" in words[:3]:  # Its message is often reworded between two attempts.
-        words = [word for word in words if word.startswith("-") or word == "commit"]
-    is_script_runner = part.program in ("npm", "pnpm", "yarn", "bun") and words[:1] == ["run"]
-    return words[1:] if is_script_runner and part.program != "bun" else words
-
-
-def launch(part: Part) -> set[str]:
-    """How the program is started, leaving out what cannot fix anything."""
-    return {word for word in (*part.prefix, part.path.removeprefix("./")) if not re.fullmatch(IDLE_PREFIX, word)}
-
-
 def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | None:
     if _evades(old, new) or not new.program or "--help" in old.arguments:
         return None
@@ -141,7 +103,7 @@ def _as_a_step_of(old: Part, new: Part, output: str) -> Retry | None:
     name = goals.task(old) if old.program in goals.TASK_RUNNERS else old.program
     echo = re.search(rf"(?m)^[$>] (?:.*[ /])?{re.escape(name)}(?: |$|:\w+ &&)", output) if name else None
     is_aggregate = goals.task(new) in ("test", "check", "validate", "verify", "ci", "all")
-    is_whole = is_aggregate and not _targets(new) and not _selectors(new)
+    is_whole = is_aggregate and not targets(new) and not selectors(new)
     is_other_task = goals.task(new) != name and not roles.reformats(new) and not _evades(old, new)
     return Retry([new]) if echo and is_whole and is_other_task else None
 
@@ -181,33 +143,20 @@ def _is_requoted(old: Part, new: Part, error: str) -> bool:
     return symptoms.shows(symptoms.UNMATCHED_GLOB, error) and old.shown != new.shown
 
 
-def _is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
-    """`pytest tests/test_a.py -k one` is covered by `pytest tests` and by `pytest`."""
-    goal = goals.goal_of(old)
-    if goal not in (*goals.CHECKS, goals.BUILD, goals.FORMAT) or goals.goal_of(new) != goal or roles.reformats(new):
-        return False
-    if (old.program == new.program and subcommand(old) != subcommand(new)) or not _selectors(new) <= _selectors(old):
-        return False
-    wide, narrow = _targets(new), _targets(old)
-    return not wide or any(
-        names and all(any(_is_within(name, root) for root in wide) for name in names) for names in (narrow, tests)
-    )
-
-
 def _builds_first(old: Part, new: Part) -> bool:
     """`cargo test` cannot pass unless `cargo build` would, nor `make check` unless `make` would."""
     if old.program != new.program or old.program not in COMPILING_RUNNERS or subcommand(old) == subcommand(new):
         return False
     compiles = goals.goal_of(new) in (goals.TEST, goals.BUILD)
-    is_as_wide = _targets(new) in ([], ["./..."], _targets(old))
-    has_same_options = set(essential(old)) - {*subcommand(old), *_targets(old)} <= set(essential(new))
+    is_as_wide = targets(new) in ([], ["./..."], targets(old))
+    has_same_options = set(essential(old)) - {*subcommand(old), *targets(old)} <= set(essential(new))
     is_whole_build = goals.goal_of(old) in (goals.BUILD, goals.TYPECHECK)
     return is_whole_build and compiles and is_as_wide and has_same_options
 
 
 def _is_same_check_by_another_name(old: Part, new: Part, error: str) -> bool:
     """`npm run lint` after `eslint src`, or `golangci-lint run` after a `make lint` that showed it at work."""
-    if old.program == new.program or symptoms.cannot_start(error) or not _is_no_narrower(old, new):
+    if old.program == new.program or symptoms.cannot_start(error) or not is_no_narrower(old, new):
         return False
     if new.program in goals.TASK_RUNNERS and old.program not in goals.TASK_RUNNERS:
         return ":" not in goals.task(new)
@@ -221,15 +170,15 @@ def _starts_the_same_check(old: Part, new: Part, error: str) -> bool:
         return False
     if roles.role(new) == roles.QUERY or not symptoms.shows(symptoms.NOT_STARTED, error):
         return False
-    before, after = ({file_name(word).partition(".")[0] for word in _targets(part)} for part in (old, new))
-    selects_tests = {word for word in _selectors(new) - _selectors(old) if not word.startswith("--filter")}
+    before, after = ({file_name(word).partition(".")[0] for word in targets(part)} for part in (old, new))
+    selects_tests = {word for word in selectors(new) - selectors(old) if not word.startswith("--filter")}
     return not selects_tests and (not before or not after or bool(before & after))
 
 
 def _runs_the_same_tests(old: Part, new: Part, error: str) -> bool:
     """`vitest run a.test.ts` after `jest a.test.ts`."""
     is_other_runner = old.program != new.program and goals.goal_of(old) == goals.TEST == goals.goal_of(new)
-    return is_other_runner and _is_no_narrower(old, new) and not symptoms.shows(symptoms.ASSERTION, error)
+    return is_other_runner and is_no_narrower(old, new) and not symptoms.shows(symptoms.ASSERTION, error)
 
 
 def _changes_wrapper(old: Part, new: Part, error: str) -> bool:
@@ -253,7 +202,7 @@ def _replaces_program(old: Part, new: Part, error: str) -> bool:
     if missing and missing not in (file_name(old.path), old.program, *old.prefix[:1]):
         return False  # What is missing is something that the program needs.
     if goal != goals.RUN:
-        return goal == goals.goal_of(new) and not roles.reformats(new) and _selectors(new) <= _selectors(old)
+        return goal == goals.goal_of(new) and not roles.reformats(new) and selectors(new) <= selectors(old)
     before, after = essential(old), essential(new)
     has_same_arguments = roles.role(old) == roles.role(new) and bool(before) and before == after[-len(before) :]
     return has_same_arguments or old.plain.replace("-", " ") == new.plain.replace("-", " ")
@@ -276,7 +225,7 @@ def _corrects_arguments(old: Part, new: Part, error: str) -> bool:
         return is_unknown and goals.goal_of(old) == goals.goal_of(new) != goals.RUN
     before, after = essential(old), essential(new)
     gone, added = [word for word in before if word not in after], [word for word in after if word not in before]
-    if not _selectors(new) <= _selectors(old):
+    if not selectors(new) <= selectors(old):
         return False
     refused = [word for word in gone if word.startswith("-") and _names(error, word)]
     if refused and symptoms.shows(symptoms.WRONG_USAGE, error):
@@ -338,44 +287,3 @@ def _names(error: str, word: str) -> bool:
     name = word.partition("=")[0]
     quoted = re.escape(name.lstrip("-"))  # git says: unknown option `name'
     return bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])|[`']{quoted}'", error))
-
-
-def _options(words: list[str]) -> set[str]:
-    return {word for word in words if word.startswith("-")}
-
-
-def _selectors(part: Part) -> set[str]:
-    """The options that pick some of the tests, each with its value."""
-    if goals.goal_of(part) not in goals.CHECKS or part.program == "make":
-        return set()
-    pairs = zip(part.arguments, (*part.arguments[1:], ""), strict=False)
-    return {option if "=" in option else f"{option}={value}" for option, value in pairs if re.match(SELECTOR, option)}
-
-
-def subcommand(part: Part) -> tuple[str, ...]:
-    if part.program in goals.TASK_RUNNERS:
-        return (goals.task(part),)
-    if part.program not in HAS_SUBCOMMANDS and part.program != "golangci-lint":
-        return ()
-    found = tuple(goals.operands(part))
-    return found[: 2 if part.program == "gh" and found[:1] != ("api",) else 1]
-
-
-def _targets(part: Part) -> list[str]:
-    """The files, folders and names that a check is limited to."""
-    pairs = zip(("", *part.arguments), part.arguments, strict=False)
-    values = {word for option, word in pairs if _takes_as_value(option, word)}
-    skipped = {*subcommand(part), "run", goals.script(part), *values}
-    return [word for word in goals.operands(part) if word not in skipped]
-
-
-def _takes_as_value(option: str, word: str) -> bool:
-    """`-tags integration` and `-n 4` have values, while `-q tests` and `--coverage src/a.ts` name targets."""
-    if not option.startswith("-") or "=" in option or re.match(COSMETIC, option):
-        return False
-    return bool(re.match(SELECTOR, option)) or option in ("-c", "-p", "--config") or not re.search(r"[/.]|^test", word)
-
-
-def _is_within(path: str, root: str) -> bool:
-    path, root = (posixpath.normpath(name.removesuffix("...") or ".") for name in (path, root))
-    return root in (".", path) or path.startswith((f"{root}/", f"{root}::", f"{root} > ", f"{root}."))

@@ -95,12 +95,6 @@ def folder_of(part: Part, cwd: str) -> str:
     return posixpath.normpath(posixpath.join(cwd, part.folder)) if part.folder else cwd
 
 
-def final_folder(line: str, cwd: str) -> str:
-    """Where the last part of the line ran."""
-    parts = parse(line)
-    return folder_of(parts[-1], cwd) if parts else cwd
-
-
 def file_name(path: str) -> str:
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
 

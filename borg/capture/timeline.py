@@ -1,6 +1,7 @@
 """The changes that a conversation has made since its oldest open error appeared, in order."""
 
 import os
+import re
 from typing import TYPE_CHECKING, Any
 
 from borg.capture import changes, files, goals, roles
@@ -131,3 +132,24 @@ class ChangeReader:
 
 def _text(part: Part) -> str:
     return f"{part.text}\n{part.heredoc}"
+
+
+def with_git_edits(by_part: list[list[Change]], edits: list[Change]) -> tuple[list[Change], list[list[Change]]]:
+    """Git's diffs take the place of the scripts and `sed` commands that made them.
+
+    If nothing on the line made them, they were made before it, and are returned first.
+    """
+    paths = {edit.path for edit in edits}
+
+    def is_shown_by_git(change: Change) -> bool:
+        is_same_file = any(path == change.path or path.endswith(f"/{change.path}") for path in paths)
+        is_many_files = not change.path or bool(re.search(r"[*{$]", change.path))
+        is_edit = change.kind in (changes.SHELL_EDIT, changes.EDIT) and (is_same_file or is_many_files)
+        return change.kind == changes.UNSEEN or (is_edit and bool(edits))
+
+    first = next((n for n, made in enumerate(by_part) if any(map(is_shown_by_git, made))), None)
+    kept = [[change for change in made if not is_shown_by_git(change)] for made in by_part]
+    if first is None:
+        return edits, kept
+    kept[first] += edits
+    return [], kept

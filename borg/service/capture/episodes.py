@@ -8,7 +8,8 @@ from borg.capture import hints, recipes
 from borg.capture.episode import Episode
 from borg.capture.events import Start
 from borg.capture.files import is_in_repository
-from borg.capture.lesson import Lesson, learn, trace_of
+from borg.capture.kinds import learn
+from borg.capture.lesson import Lesson, trace_of
 from borg.capture.reach import MAY_BE_CONFIRMED_ELSEWHERE
 from borg.capture.rejections import Rejection
 from borg.capture.wording import short

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from borg.capture.retries import covers
+from borg.capture.extent import covers
 from borg.capture.shell import Part, parse
 from borg.store import episodes, traces
 from borg.store.database import Database

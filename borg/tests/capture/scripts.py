@@ -11,7 +11,8 @@ from borg.capture.cleaning import cleaner
 from borg.capture.edits import difference
 from borg.capture.engine import Engine
 from borg.capture.events import Command, Edit
-from borg.capture.lesson import Lesson, learn, trace_of
+from borg.capture.kinds import learn
+from borg.capture.lesson import Lesson, trace_of
 from borg.integrations import hooks
 from borg.scrub import Scrubber
 from borg.store import episodes as store_episodes

@@ -2,7 +2,7 @@ import pytest
 
 from borg.capture import blame, goals
 from borg.capture.findings import failed_tests, lint_findings
-from borg.capture.shell import final_folder, parse
+from borg.capture.shell import parse
 
 BIOME = "./src/a.ts:3:7 lint/style/useTemplate  FIXABLE  ━━━━━━━━━━\n\n  × Template literals are preferred.\n"
 CLIPPY = (
@@ -115,7 +115,7 @@ def test_what_a_passing_test_logged_is_not_taken_for_the_error(log):
 
 
 def test_a_change_of_folder_ends_with_its_subshell():
-    assert final_folder("cd apps && (cd web && make); make", "/srv") == "/srv/apps"
+    assert [part.folder for part in parse("cd apps && (cd web && make); make")] == ["", "apps", "apps/web", "apps"]
 
 
 def test_what_the_other_commands_of_a_line_printed_is_not_taken_for_the_error():

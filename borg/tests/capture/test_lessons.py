@@ -180,3 +180,9 @@ def test_an_environment_that_is_activated_on_every_line_is_no_part_of_the_fix():
     failure = passes(".venv/bin/pytest | sort | uniq -c", "      4 E   AttributeError: key has no attribute 'signer'")
     retry = passes(". .venv/bin/activate; sed -i s/signer/sign/ jwt.py; py.test -q", "9 passed in 1s")
     assert lesson(failure, retry)["approach_summary"] == "Run `sed -i s/signer/sign/ jwt.py`."
+
+
+def test_a_line_from_the_middle_of_a_key_is_never_held():
+    line = secrets.token_hex(32)
+    steps = [BROKEN, edit("fixtures/signing", "A" * 64, line), GREEN]
+    assert line not in repr(episodes(*steps))

@@ -1,0 +1,102 @@
+"""How much a command does, and whether another does at least as much."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from borg.capture import goals, roles
+from borg.capture.shell import Part
+
+# Options that change only how much is printed or how soon a run stops.
+COSMETIC = (
+    r"-[vqxs]+$|-r[a-zA-Z]{1,4}$|-l$|-count=\d+$|--$|--(?:verbose|quiet|silent|no-header|tb=\w+|(?:no-)?colou?r\S*"
+    r"|maxfail=\d+|timeout=\S+|showlocals|durations=\d+|capture=\w+|nocapture|stacktrace|reporter=\S+|pretty\S*|bail"
+    r"|no-audit|no-fund|no-progress|loglevel=\w+|disable-pip-version-check|disable-warnings|no-fail-fast)$"
+)
+SELECTOR = r"(?:-k|-m|-t|-g|-run|--grep|--filter|--testNamePattern|--testPathPatterns?|--test-name-pattern)(?:=|$)"
+# Launchers and variables that cannot fix anything.
+IDLE_PREFIX = (
+    r"env|time|timeout|nice|nohup|-n|\d\w*"
+    r"|(?:DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=.*"
+)
+HAS_SUBCOMMANDS = {*goals.TASK_RUNNERS, *goals.PACKAGE_MANAGERS, "git", "gh", "docker", "kubectl", "ruff", "biome"}
+
+
+def covers(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
+    """The new command does at least what the old one did, with no option that the old one lacked."""
+    if old.program != new.program:
+        return False
+    before, after = essential(old), essential(new)
+    if sorted(before) == sorted(after):
+        return True
+    return is_no_narrower(old, new, tests) and _options(after) <= _options(before)
+
+
+def essential(part: Part) -> list[str]:
+    """The arguments that decide what the command does."""
+    words = [word.removeprefix("./") or word for word in part.arguments if not re.match(COSMETIC, word)]
+    if part.program == "make":  # How many jobs it runs, and whether it goes on after an error.
+        words = [word for word in words if not re.fullmatch(r"-k|-j\S*|\d+", word)]
+    if part.program == "git" and "commit" in words[:3]:  # Its message is often reworded between two attempts.
+        words = [word for word in words if word.startswith("-") or word == "commit"]
+    is_script_runner = part.program in ("npm", "pnpm", "yarn", "bun") and words[:1] == ["run"]
+    return words[1:] if is_script_runner and part.program != "bun" else words
+
+
+def launch(part: Part) -> set[str]:
+    """How the program is started, leaving out what cannot fix anything."""
+    return {word for word in (*part.prefix, part.path.removeprefix("./")) if not re.fullmatch(IDLE_PREFIX, word)}
+
+
+def is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
+    """`pytest tests/test_a.py -k one` is covered by `pytest tests` and by `pytest`."""
+    goal = goals.goal_of(old)
+    if goal not in (*goals.CHECKS, goals.BUILD, goals.FORMAT) or goals.goal_of(new) != goal or roles.reformats(new):
+        return False
+    if (old.program == new.program and subcommand(old) != subcommand(new)) or not selectors(new) <= selectors(old):
+        return False
+    wide, narrow = targets(new), targets(old)
+    return not wide or any(
+        names and all(any(_is_within(name, root) for root in wide) for name in names) for names in (narrow, tests)
+    )
+
+
+def _options(words: list[str]) -> set[str]:
+    return {word for word in words if word.startswith("-")}
+
+
+def selectors(part: Part) -> set[str]:
+    """The options that pick some of the tests, each with its value."""
+    if goals.goal_of(part) not in goals.CHECKS or part.program == "make":
+        return set()
+    pairs = zip(part.arguments, (*part.arguments[1:], ""), strict=False)
+    return {option if "=" in option else f"{option}={value}" for option, value in pairs if re.match(SELECTOR, option)}
+
+
+def subcommand(part: Part) -> tuple[str, ...]:
+    if part.program in goals.TASK_RUNNERS:
+        return (goals.task(part),)
+    if part.program not in HAS_SUBCOMMANDS and part.program != "golangci-lint":
+        return ()
+    found = tuple(goals.operands(part))
+    return found[: 2 if part.program == "gh" and found[:1] != ("api",) else 1]
+
+
+def targets(part: Part) -> list[str]:
+    """The files, folders and names that a check is limited to."""
+    pairs = zip(("", *part.arguments), part.arguments, strict=False)
+    values = {word for option, word in pairs if _takes_as_value(option, word)}
+    skipped = {*subcommand(part), "run", goals.script(part), *values}
+    return [word for word in goals.operands(part) if word not in skipped]
+
+
+def _takes_as_value(option: str, word: str) -> bool:
+    """`-tags integration` and `-n 4` have values, while `-q tests` and `--coverage src/a.ts` name targets."""
+    if not option.startswith("-") or "=" in option or re.match(COSMETIC, option):
+        return False
+    return bool(re.match(SELECTOR, option)) or option in ("-c", "-p", "--config") or not re.search(r"[/.]|^test", word)
+
+
+def _is_within(path: str, root: str) -> bool:
+    path, root = (posixpath.normpath(name.removesuffix("...") or ".") for name in (path, root))
+    return root in (".", path) or path.startswith((f"{root}/", f"{root}::", f"{root} > ", f"{root}."))
