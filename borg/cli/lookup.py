@@ -114,9 +114,13 @@ def rate(
     as_json: JsonOption = False,
 ) -> None:
     """Say whether a trace helped. Rating it again changes your vote."""
+    from borg.service.team.status import is_comment_withheld
+
     with cli_session() as asker, cli_session(rater=rater) as voter:
         lookup_id = lookup_id or asker.last_logged_lookup_id()
         rated = voter.rate(helpful, trace_id=trace_id, lookup_id=lookup_id, comment=comment)
+        if comment and is_comment_withheld(voter.open(), rated.id, comment):
+            print("borg: the team does not get the comment, as it could steer an agent", file=sys.stderr)
     if as_json:
         print_json(asdict(rated))
     else:

@@ -24,20 +24,17 @@ def ui(
         bool, typer.Option("--open/--no-open", help="Open a browser, when run in a terminal.")
     ] = True,
 ) -> None:
-    """Open the dashboard: what agents were told, search, conflicts and the review queue."""
-    try:
-        import uvicorn
+    """Open the dashboard: what agents were told, each project's lessons, conflicts and the review queue."""
+    import uvicorn
 
-        from borg.web.local_access import HOST, LocalAccess
-    except ModuleNotFoundError as error:
-        fail(f"the dashboard needs {error.name}, from the extra `team`. In Borg's checkout: pip install '.[team]'")
+    from borg.web.local_access import HOST, LocalAccess
 
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         try:
             listener = stack.enter_context(socket.create_server((HOST, port)))
         except OSError as error:
             fail(f"cannot listen on port {port}: {error.strerror}. Leave --port out to get a free one")
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or a body waits for its headers' receipt.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer's body is delayed by 40 ms.
         session = stack.enter_context(Session(Caller(EntryPoint.UI)))
         session.open()  # A fault in the home is better told here than on a page.
         access = LocalAccess(session)

@@ -43,9 +43,11 @@ class Guard:
         if request.method in ("GET", "HEAD") and scope["path"] in OPEN_PATHS:
             await self._app(scope, receive, send)
             return
-        if f"{scope['path']}/".startswith(f"{PAGES}/"):  # The pages ask for a token themselves, with a form.
+        if f"{scope['path']}/".startswith(f"{PAGES}/"):
+            # The pages ask for a token and apply the limit on size themselves, so that they can answer with a page.
             self._spend(self._browsers, _address(request))
-            await self._pass_on(request, send)
+            scope["max_body"] = self._settings.max_body
+            await self._app(scope, receive, send)
             return
         holder = scope["caller"] = await self._authenticate(request)
         self._spend(self._people, holder.name)

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 
 from borg.server.pool import Pool
 from borg.server.settings import Settings
@@ -12,7 +12,7 @@ from borg.web.app import create_app
 from borg.web.team_access import TeamAccess
 
 
-def create_pages(pool: Pool, settings: Settings) -> FastAPI:
+def create_pages(pool: Pool, settings: Settings) -> Starlette:
     def lend(name: str) -> AbstractContextManager[Session]:
         return pool.lend(EntryPoint.UI, name)
 

@@ -63,6 +63,11 @@ def with_identity(database: Database, identity: str) -> list[EpisodeRecord]:
     return _select(database, "identity = ?", (identity,))
 
 
+def with_hint(database: Database, conversation: str, trace_id: str) -> list[EpisodeRecord]:
+    """The episodes of a conversation in which this trace was hinted."""
+    return _select(database, "conversation = ? AND hint_id = ?", (conversation, trace_id))
+
+
 def by_id(database: Database, episode_id: str) -> EpisodeRecord | None:
     return next(iter(_select(database, "id = ?", (episode_id,))), None)
 

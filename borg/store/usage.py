@@ -35,10 +35,11 @@ class ErrorCount(NamedTuple):
     lookups: int
     latest: str
     project_id: str = ""
+    lookup_id: str = ""  # One of its lookups.
 
 
 def count_traces(
-    database: Database, tier: Tier, by: Literal["origin", "source", "status"], project_id: str = ""
+    database: Database, tier: Tier, by: Literal["origin", "source", "status", "project_id"], project_id: str = ""
 ) -> Counter[str]:
     condition, ids = made_in(project_id)
     return Counter(dict(database.rows(f"SELECT {by}, count(*) FROM {tier.table} WHERE {condition} GROUP BY {by}", ids)))
@@ -113,7 +114,7 @@ def latest_fixes(database: Database, error_keys: Sequence[str], since: str) -> d
 def missed_errors(database: Database, since: str, limit: int) -> list[ErrorCount]:
     """For each project, the errors whose latest lookup delivered no fix. Commonest first."""
     rows = database.rows(
-        "SELECT error_key, max(headline), count(*), max(created_at), project_id FROM lookups "
+        "SELECT error_key, max(headline), count(*), max(created_at), project_id, max(id) FROM lookups "
         "WHERE created_at >= ? AND headline <> '' AND status <> 'withheld' GROUP BY error_key, project_id "
         "HAVING max(created_at) = max(CASE WHEN status <> 'match' THEN created_at END) "
         "ORDER BY 3 DESC, 4 DESC LIMIT ?",

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
-from fastapi import Request, Response
+from starlette.requests import Request
+from starlette.responses import Response
 
 from borg.errors import BorgError
 from borg.service.session import Session
@@ -15,6 +16,7 @@ COOKIE = "borg_session"
 _WRITES = {
     "rate": ("rate",),
     "edit": ("edit", "record"),
+    "record": ("record",),
     "share": ("record",),
     "forget": ("delete",),
     "resolve": ("resolve", "record"),
@@ -50,7 +52,7 @@ class SignIn(NamedTuple):
         return hmac.new(self.secret.encode(), b"csrf", "sha256").hexdigest()
 
 
-class Entrance(NamedTuple):
+class OpenRoute(NamedTuple):
     """A route that needs no sign-in."""
 
     method: str
@@ -62,11 +64,11 @@ class Access(Protocol):
     @property
     def refused(self) -> Collection[str]: ...
 
-    def entrances(self) -> Sequence[Entrance]: ...
+    def open_routes(self) -> Sequence[OpenRoute]: ...
 
     def sign_in(self, request: Request) -> SignIn | None: ...
 
-    def turn_away(self, request: Request) -> Response:
+    def turn_away(self, request: Request, form: Form) -> Response:
         """The answer to a request without a sign-in."""
 
     def session(self, visitor: Visitor) -> AbstractContextManager[Session]: ...

@@ -2,12 +2,23 @@
 
 import json
 import re
+import unicodedata
 from datetime import UTC, datetime
 
 from borg.trace.scrubbed import is_uuid
 
-_DOORS = {"mcp": "MCP", "cli": "Command line", "run": "borg run", "http": "REST", "python": "Python", "hook": "Hook"}
+_ENTRY_POINTS = {
+    "mcp": "MCP",
+    "cli": "Command line",
+    "run": "borg run",
+    "http": "REST",
+    "python": "Python",
+    "hook": "Hook",
+}
+_DIRECTION_SAMPLE = 2000
 _FIELDS = {
+    "fix": "the fix",
+    "borg.log": "the attached log",
     "approach_summary": "the fix",
     "root_cause": "the cause",
     "task_description": "the task",
@@ -63,8 +74,16 @@ def person(rater: str, own: str = "") -> str:
     return "you" if rater == own else f"conversation {rater[:6]}" if is_uuid(rater) else rater
 
 
-def door(name: str) -> str:
-    return _DOORS.get(name, name)
+def entry_point(name: str) -> str:
+    return _ENTRY_POINTS.get(name, name)
+
+
+def direction(text: str) -> str:
+    """A value for `dir`. With "auto", a browser goes by the first letter, which in a fix is often that of a command."""
+    prose = re.sub(r"`[^`]*`", " ", text[:_DIRECTION_SAMPLE])
+    kinds = [unicodedata.bidirectional(word[0]) for word in re.findall(r"[^\W\d_]+", prose)]
+    right_to_left = sum(kind in ("R", "AL") for kind in kinds)
+    return "rtl" if right_to_left and right_to_left * 3 >= len(kinds) else "auto"
 
 
 def field_name(name: str) -> str:

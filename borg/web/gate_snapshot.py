@@ -1,5 +1,6 @@
 """Reads what `borg gate run` wrote. The snapshot lives in Borg's checkout, and the pages need only a part of it."""
 
+import os
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,8 @@ import borg
 from borg.errors import InvalidInput
 
 SNAPSHOT = "eval/gate_run_snapshot.json"
+# The working folder, then the checkout that Borg runs from.
+_FOLDERS = (Path(), Path(borg.__file__).parents[1])
 
 
 class Gate(BaseModel):
@@ -54,9 +57,12 @@ class Snapshot(BaseModel):
         return groups
 
 
+def has_snapshot() -> bool:
+    return any(os.path.isfile(folder / SNAPSHOT) for folder in _FOLDERS)
+
+
 def read_snapshot() -> Snapshot | None:
-    """From the working folder, or else from the checkout that Borg runs from."""
-    for folder in (Path(), Path(borg.__file__).parents[1]):
+    for folder in _FOLDERS:
         try:
             snapshot = Snapshot.model_validate_json((folder / SNAPSHOT).read_bytes())
         except (FileNotFoundError, NotADirectoryError):

@@ -1,14 +1,18 @@
 """What holds for every request, whoever makes it: where a write may come from, its size, and the answer's headers."""
 
-from urllib.parse import parse_qs
+from collections.abc import AsyncGenerator
+from urllib.parse import parse_qsl
 
-from fastapi import Request
 from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import Request
 
 from borg.web.access import Form, Refused
 
 MAX_FORM_BYTES = 4 * 1024 * 1024
 _MAX_FIELDS = 200
+# A browser that is cut off while it sends shows a connection error instead of the answer.
+_DISCARDED_BYTES = 64 * 1024 * 1024
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
@@ -36,14 +40,36 @@ def check_origin(request: Request) -> None:
 
 
 async def read_form(request: Request) -> Form:
-    body = bytearray()
+    """A long paste comes as multipart, because URL-encoding can triple its size."""
+    limit = min(MAX_FORM_BYTES, request.scope.get("max_body", MAX_FORM_BYTES))
+    body, size = bytearray(), 0
     async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_FORM_BYTES:
-            raise HTTPException(413, f"the form is over the limit of {MAX_FORM_BYTES:,} bytes; send less text")
+        size += len(chunk)
+        if size <= limit:
+            body += chunk
+        elif size > limit + _DISCARDED_BYTES:
+            break
+    if size > limit:
+        raise HTTPException(413, f"the form is over the limit of {limit:,} bytes; send less text, such as a log's end")
+    is_multipart = request.headers.get("content-type", "").startswith("multipart/form-data")
     try:
-        form = parse_qs(body.decode(errors="replace"), keep_blank_values=True, max_num_fields=_MAX_FIELDS)
-    except ValueError:
-        raise HTTPException(413, f"the form has more than {_MAX_FIELDS} fields") from None
-    # Browsers send every line break as CRLF.
-    return {name: [value.replace("\r\n", "\n") for value in values] for name, values in form.items()}
+        fields = await _multipart_fields(request, bytes(body)) if is_multipart else _encoded_fields(bytes(body))
+    except (ValueError, MultiPartException):
+        raise HTTPException(400, f"the form is malformed, holds a file or has more than {_MAX_FIELDS} fields") from None
+    form: Form = {}
+    for name, value in fields:
+        form.setdefault(name, []).append(value.replace("\r\n", "\n"))  # Browsers send every line break as CRLF.
+    return form
+
+
+def _encoded_fields(body: bytes) -> list[tuple[str, str]]:
+    return parse_qsl(body.decode(errors="replace"), keep_blank_values=True, max_num_fields=_MAX_FIELDS)
+
+
+async def _multipart_fields(request: Request, body: bytes) -> list[tuple[str, str]]:
+    async def stream() -> AsyncGenerator[bytes, None]:
+        yield body
+
+    # With no files allowed, nothing is spooled to disk.
+    parser = MultiPartParser(request.headers, stream(), max_files=0, max_fields=_MAX_FIELDS, max_part_size=len(body))
+    return [(name, str(value)) for name, value in (await parser.parse()).multi_items()]

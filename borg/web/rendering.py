@@ -4,9 +4,9 @@ from functools import cache, partial
 from typing import Any
 from urllib.parse import urlencode
 
-from fastapi import Request
-from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
 
 from borg.service.core.read import abbreviation
 from borg.text import clip
@@ -24,7 +24,15 @@ def _environment() -> Environment:
     )
     filters = (
         *(display.ago, display.moment, display.percent, display.count, display.sentence),
-        *(display.person, display.door, display.pretty, display.figure, display.unlinked, display.field_name),
+        *(
+            display.person,
+            display.entry_point,
+            display.direction,
+            display.pretty,
+            display.figure,
+            display.unlinked,
+            display.field_name,
+        ),
         *(fix_text.blocks, fix_text.gist, fix_text.diff_lines, fix_text.code_spans, abbreviation, clip),
     )
     environment.filters.update({function.__name__: function for function in filters})
@@ -43,5 +51,5 @@ def url_of(request: Request, path: str, /, **query: object) -> str:
 
 
 def render(request: Request, template: str, status: int, /, **context: Any) -> HTMLResponse:
-    common = {"url": partial(url_of, request), "status": status, "visit": None, "done": None, "problem": ""}
+    common = {"url": partial(url_of, request), "status": status, "visit": None, "done": None, "back": "", "problem": ""}
     return HTMLResponse(_environment().get_template(template).render(common | context), status)

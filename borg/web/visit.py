@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
 
 from borg.errors import InvalidInput
 from borg.service.core.workspace import Workspace
@@ -13,23 +13,40 @@ from borg.service.reports.overview import waiting
 from borg.service.session import Session
 from borg.trace.fields import Document
 from borg.web.access import Form, Refused, SignIn, first, obstacle
+from borg.web.gate_snapshot import has_snapshot
 from borg.web.rendering import render, url_of
 
 _MAX_NUMBER = 1_000_000
 # An address carries only a name from this table, so a link cannot put words on the page.
 _DONE = {
     "rated": "Your rating is saved.",
-    "edited": "The trace is saved, and its old text is wiped.",
+    "rated-without-comment": "Your rating is saved. The team does not get the comment, as it could steer an agent.",
+    "recorded": "The fix is recorded.",
+    "confirmed": "This fix was known already, so yours counts as a confirmation.",
+    "edited": "The trace is saved.",
+    "rewritten": "The trace is saved. Its new fix starts afresh, and the old one is kept below with its votes.",
+    "edited-and-wiped": "The trace is saved, and its old text is wiped here.",
+    "wiped": "The earlier fixes are wiped here.",
     "forgotten": "The trace is forgotten.",
     "resolved": "The conflict is resolved.",
+    "resolved-unserved": "The conflict is resolved, but agents are not offered the fix that you chose. See why below.",
+    "resolved-already": "That conflict has been resolved already. See how below.",
+    "undone": "The resolution is undone.",
+    "undone-text-kept": "The resolution is undone. The merged trace has been edited since, and keeps its text.",
+    "restored": "The trace is no longer retired.",
     "approved": "The trace is approved.",
+    "approved-unserved": "The trace is approved, but agents are not offered it as a fix. Its page says why.",
+    "not-held": "That trace has been approved already.",
     "rejected": "The trace is rejected and deleted.",
+    "pinned": "The lesson is pinned.",
+    "muted": "The lesson is muted. It is still a hint when its error appears.",
+    "reset": "The lesson is neither pinned nor muted.",
+    "share-corrected": "The team has the correction.",
     "share-created": "The trace is shared.",
     "share-merged": "The team knew this fix already, so yours counts as a confirmation.",
     "share-unchanged": "The team has this trace already.",
     "share-held": "The trace is sent, and waits for an admin's approval.",
     "share-forgotten": "The team has forgotten this trace before, and keeps it out.",
-    "share-waiting": "The server is away, so the trace waits in the outbox.",
     "share-git": "The trace goes to the repository with the next `borg sync`.",
 }
 
@@ -73,8 +90,8 @@ class Visit:
             raise Refused(reason)
 
     def show(self, template: str, status: int = 200, /, **context: Any) -> Response:
-        done = _DONE.get(self.query("done"))
-        return render(self.request, template, status, visit=self, waiting=waiting(self.workspace), done=done, **context)
+        frame = {"waiting": waiting(self.workspace), "has_gates": has_snapshot(), "done": _DONE.get(self.query("done"))}
+        return render(self.request, template, status, visit=self, **frame, **context)
 
     def go(self, path: str, **query: object) -> Response:
         return RedirectResponse(url_of(self.request, path, **query), 303)

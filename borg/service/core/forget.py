@@ -27,6 +27,7 @@ from borg.store.database import Database, Tier
 from borg.store.traces import Stored
 from borg.store.votes import MergedRecord
 from borg.trace.fields import errors_of, extras, fix_of
+from borg.trace.scrubbed import safe_id
 
 _WORD = r"[^\W_]{4,}"
 
@@ -99,6 +100,13 @@ def erase(
             f"the trace is deleted, but not yet wiped from the disk: {error}. Run `borg doctor`"
         ) from None
     return list(found)
+
+
+def was_forgotten(workspace: Workspace, trace_id: str) -> bool:
+    """Whether the trace with this whole id has been forgotten or rejected."""
+    stored_id = safe_id(trace_id, workspace.scrubber)
+    is_gone = not traces.by_id(workspace.database, stored_id)
+    return is_gone and tombstones.has_any(workspace.database, tombstones.of_id(stored_id))
 
 
 def pending_retractions(workspace: Workspace, trace_ids: Sequence[str]) -> list[str]:

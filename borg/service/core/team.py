@@ -24,6 +24,10 @@ class Team:
     def get(self, trace_id: str, page: int | None, missing: NotFound) -> Document:
         raise missing
 
+    def get_many(self, trace_ids: list[str]) -> dict[str, Document]:
+        """By id, those of the team's traces that can be read now."""
+        return {}
+
     def whole_id(self, trace_id: str, missing: NotFound) -> str:
         raise missing
 

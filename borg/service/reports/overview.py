@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
+from borg.project import all_ids
+from borg.service.core.projects import project_names
 from borg.service.core.read import describe_ids
+from borg.service.core.repository_lessons import served_in
 from borg.service.core.workspace import Workspace
 from borg.service.reports.activity import recorded_since
-from borg.store import conflicts, usage
+from borg.store import conflicts, lessons, usage
 from borg.store.database import Tier
 from borg.store.lookups import LookupStatus
 from borg.trace.fields import Status
@@ -49,6 +52,15 @@ class Recurring(NamedTuple):
     latest: str
     trace_id: str = ""  # Its latest match.
     tier: str = ""
+    lookup_id: str = ""  # Of an unanswered error, the lookup to record a fix from.
+
+
+class ProjectSummary(NamedTuple):
+    id: str
+    name: str
+    traces: int
+    failures: int
+    is_here: bool
 
 
 class Overview(NamedTuple):
@@ -90,6 +102,25 @@ def waiting(workspace: Workspace) -> dict[str, int]:
     return {"conflicts": conflicts.count(workspace.database), "review": held}
 
 
+def project_summaries(workspace: Workspace) -> list[ProjectSummary]:
+    """The caller's own project if Borg knows anything of it, then the others, those with most failures first."""
+    database, names = workspace.database, project_names(workspace)
+    failures, traces = (
+        Counter(lessons.failures_by_project(database)),
+        usage.count_traces(database, Tier.REAL, "project_id"),
+    )
+    own_ids = all_ids(workspace.caller.project_id)
+    summaries = [
+        ProjectSummary(other, names.get(other, f"Unnamed project {other[:8]}"), traces[other], failures[other], False)
+        for other in sorted({*names, *failures} - {"", *own_ids})
+    ]
+    summaries.sort(key=lambda summary: (summary.failures, summary.traces), reverse=True)
+    own_traces, own_failures = (sum(counts[alias] for alias in own_ids) for counts in (traces, failures))
+    if (here := workspace.project(workspace.caller.folder)) and (own_traces or own_failures or served_in(workspace)):
+        summaries.insert(0, ProjectSummary(own_ids[0], here["name"], own_traces, own_failures, True))
+    return summaries
+
+
 def _repeated(workspace: Workspace, since: str) -> list[Recurring]:
     errors = usage.repeated_errors(workspace.database, since, _LISTED)
     fixes = usage.latest_fixes(workspace.database, [error.error_key for error in errors], since)
@@ -109,6 +140,6 @@ def _unanswered(workspace: Workspace, since: str) -> list[Recurring]:
     for error in usage.missed_errors(workspace.database, since, _MAX_MISSES_READ):
         if not recorded_since(workspace.database, error.error_key, error.headline, error.project_id, error.latest):
             headline = workspace.scrubber.text(error.headline)
-            row = rows.get(headline, Recurring(headline, 0, ""))
-            rows[headline] = Recurring(headline, row.lookups + error.lookups, max(row.latest, error.latest))
+            row = rows.get(headline, Recurring(headline, 0, "", lookup_id=error.lookup_id))
+            rows[headline] = row._replace(lookups=row.lookups + error.lookups, latest=max(row.latest, error.latest))
     return sorted(rows.values(), key=lambda row: (row.lookups, row.latest), reverse=True)[:_LISTED]

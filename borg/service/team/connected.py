@@ -56,6 +56,15 @@ class ConnectedTeam(Team):
     def get(self, trace_id: str, page: int | None, missing: NotFound) -> Document:
         return lookup.get(self._workspace, read_team(self._workspace.home), trace_id, page, missing)
 
+    def get_many(self, trace_ids: list[str]) -> dict[str, Document]:
+        found = {}
+        for trace_id in trace_ids:
+            with suppress(BorgError):
+                found[trace_id] = self.get(trace_id, None, NotFound())
+            if client.last_failure(self._workspace):  # Each further request would wait as long.
+                break
+        return found
+
     def whole_id(self, trace_id: str, missing: NotFound) -> str:
         """A trace that a lookup has shown is known without asking the server."""
         workspace, team = self._workspace, read_team(self._workspace.home)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from borg.service.core.screening import is_harmless
 from borg.service.core.workspace import Workspace
 from borg.service.team import client
 from borg.sharing.settings import TeamSettings, read_team
@@ -20,6 +21,12 @@ def sharing_states(workspace: Workspace, trace_id: str) -> list[SharingState]:
     """One for each server or repository that has, or should have, this trace."""
     links = team_links.of_trace(workspace.database, trace_id).values()
     return [_state(workspace, read_team(workspace.home), link) for link in links]
+
+
+def is_comment_withheld(workspace: Workspace, trace_id: str, comment: str) -> bool:
+    """Whether the team gets a rating of this trace without its comment, which could steer an agent."""
+    reaches_team = workspace.author or team_links.of_trace(workspace.database, trace_id)
+    return bool(comment and reaches_team) and not is_harmless(comment, workspace.scrubber.text(comment))
 
 
 def _state(workspace: Workspace, team: TeamSettings, link: TeamLink) -> SharingState:

@@ -32,7 +32,6 @@ def launch_chromium(playwright):
 @contextmanager
 def local_dashboard(home):
     """The address that `borg ui` would print, served from a thread."""
-    need("fastapi", "jinja2", "uvicorn")
     import uvicorn
 
     from borg.web.local_access import HOST, LocalAccess
@@ -67,3 +66,16 @@ class Visitor:
     def post(self, path, id="", headers=None, **fields):
         address = f"{self.base}{path}?{urlencode({'id': id})}"
         return self.http.post(address, data={"csrf": self.csrf} | fields, headers=headers)
+
+
+def shown(page):
+    """The page's text, once it is clear that none of it became an element."""
+    page.wait_for_load_state()
+    assert page.locator("[data-planted], script, main img, [onclick], a[href*='javascript:']").count() == 0
+    return page.inner_text("main")
+
+
+def press(page, name, role="button"):
+    with page.expect_navigation():
+        page.get_by_role(role, name=name, exact=isinstance(name, str)).first.click()
+    return shown(page)

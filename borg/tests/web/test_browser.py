@@ -8,7 +8,7 @@ from borg.errors import NotFound
 from borg.tests.helpers import bytes_under, trace
 from borg.tests.server.running import serving, token_for
 from borg.tests.web.examples import MARKUP, ODD_ID, WIDGET_ERROR, hold, marked_up, open_conflict, save_as
-from borg.tests.web.running import launch_chromium, need
+from borg.tests.web.running import press, shown
 
 # The lowest WCAG contrast ratio of any text on the page, against the nearest background that is painted.
 LOWEST_CONTRAST = """() => {
@@ -23,43 +23,6 @@ LOWEST_CONTRAST = """() => {
 }"""
 UNLABELLED = """() => [...document.querySelectorAll("input:not([type=hidden]), textarea, select")]
   .filter(e => !e.labels.length && !e.ariaLabel).map(e => e.name)"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need("playwright")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test if a script runs, the policy blocks anything or a request leaves loopback."""
-    faults = []
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on(
-            "request", lambda request: re.match(r"http://127\.0\.0\.1:|file:", request.url) or faults.append(request)
-        )
-        yield page
-    assert not faults
-
-
-def shown(page):
-    """The page's text, once it is clear that none of it became an element."""
-    page.wait_for_load_state()
-    assert page.locator("[data-planted], script, main img, [onclick], a[href*='javascript:']").count() == 0
-    return page.inner_text("main")
-
-
-def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=isinstance(name, str)).first.click()
-    return shown(page)
 
 
 def test_searching_rating_resolving_and_forgetting(store, address, page):
@@ -137,7 +100,7 @@ def test_every_page_is_escaped_labelled_readable_and_fits_a_phone(session, addre
     save_as(session.home.path, "", marked_up("t"))
     open_conflict(session.home.path, suffix=f" {MARKUP}")
     hold(session.home.path, suffix=MARKUP)
-    for error in (WIDGET_ERROR, WIDGET_ERROR, f"OtherFault: {MARKUP}{'x' * 200}"):
+    for error in (WIDGET_ERROR, WIDGET_ERROR, f"OtherFault: {MARKUP}{'x' * 200}", "GearError: <b data-planted> jammed"):
         session.lookup(error)
     session.rate(True, trace_id="t", comment=MARKUP)
     page.set_viewport_size({"width": 340, "height": 700})
@@ -145,8 +108,9 @@ def test_every_page_is_escaped_labelled_readable_and_fits_a_phone(session, addre
     base = page.url
     links = page.locator("header nav a").evaluate_all("links => links.map(link => link.href)")
     traces = [f"{base}trace{path}?id=t" for path in ("", "/edit", "/forget", "/log", "/share")]
-    assert len(links) == 8
-    for link in (*links, *traces, f"{base}activity?show=all"):
+    unanswered = page.get_by_role("link", name="Record the fix").first.evaluate("link => link.href")
+    assert len(links) == 9
+    for link in (*links, *traces, f"{base}activity?show=all", f"{base}project?id=p1", unanswered):
         assert page.goto(link).status == 200
         shown(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, link

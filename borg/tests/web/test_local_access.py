@@ -8,7 +8,9 @@ import httpx2
 
 from borg.tests.helpers import bytes_under, run_borg, trace
 from borg.tests.web.examples import save_as
-from borg.tests.web.running import Visitor, need
+from borg.tests.web.running import Visitor
+
+EXTRAS = ["fastapi", "prometheus_client", "psycopg", "scipy", "numpy", "pandas", "sklearn", "matplotlib"]
 
 
 def every_page(method=None):
@@ -64,14 +66,16 @@ def test_every_answer_forbids_scripts_and_framing(owner):
         assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "script" not in policy
 
 
-def test_the_command_serves_on_loopback_and_keeps_its_key_out_of_logs_and_files(empty_home):
-    need("fastapi", "jinja2", "uvicorn")
-    command = [sys.executable, "-m", "borg", "ui"]
+def test_the_command_serves_on_loopback_without_extras_and_keeps_its_key_out_of_logs_and_files(empty_home):
+    without_extras = f"import sys; sys.modules.update(dict.fromkeys({EXTRAS})); from borg.cli import main; main(['ui'])"
+    command = [sys.executable, "-c", without_extras]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             printed = next(found for line in process.stdout if (found := re.search(r"http://\S+key=(\S+)", line)))
             assert urlsplit(printed[0]).hostname == "127.0.0.1"
-            assert "No lookups in this time" in Visitor(printed[0]).arrival.text
+            visitor = Visitor(printed[0])
+            assert "No lookups in this time" in visitor.arrival.text
+            assert all(visitor.get(page.path).status_code < 500 for page in every_page("GET"))
             busy = run_borg("ui", "--port", urlsplit(printed[0]).port, check=False)
             assert busy.returncode == 1 and "cannot listen on port" in busy.stderr
         finally:
@@ -79,9 +83,3 @@ def test_the_command_serves_on_loopback_and_keeps_its_key_out_of_logs_and_files(
         assert process.stdout.read().strip() == "Keep the address to yourself. Ctrl+C stops it."
     assert process.returncode == 0
     assert printed[1].lower().encode() not in bytes_under(empty_home)
-
-
-def test_without_the_extra_the_command_names_it():
-    code = "import sys; sys.modules['uvicorn'] = None; from borg.cli import main; main(['ui'])"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.returncode == 1 and "`team`" in done.stderr and "Traceback" not in done.stderr

@@ -192,3 +192,40 @@ def test_seeds_do_not_hide_that_there_are_no_real_traces(session, owner):
     assert "No real traces yet" in listed and "id=seed" in listed
     save_as(session.home.path, "", trace())
     assert "No real traces yet" not in owner.get("/search").text
+
+
+def test_the_gates_appear_only_with_a_snapshot(owner, tmp_path, monkeypatch):
+    monkeypatch.setattr("borg.web.gate_snapshot._FOLDERS", [tmp_path])
+    assert "/gates" not in owner.get("/").text and owner.get("/gates").status_code == 404
+
+
+def test_the_overview_says_how_many_lookups_were_withheld(session, owner):
+    session.lookup(YAML_ERROR)
+    assert "withheld" not in owner.get("/").text
+    session.open().database.run("UPDATE lookups SET status = 'withheld'")
+    assert "Not counted: 1 lookup" in owner.get("/").text
+
+
+def test_a_second_click_lands_where_the_first_did(store, owner):
+    conflict = open_conflict(store.home.path)
+    hold(store.home.path, "bad")
+    hold(store.home.path, "good", suffix="2")
+    for path, name, fields in [
+        ("/conflicts", conflict, {"resolution": "replace"}),
+        ("/conflicts/undo", conflict, {}),
+        ("/review/reject", "bad", {}),
+        ("/review/approve", "good", {}),
+        ("/trace/forget", "old", {}),
+    ]:
+        first, second = (owner.post(path, name, **fields) for _ in range(2))
+        assert (second.status_code, second.url.path) == (200, first.url.path), path
+
+
+def test_a_rating_or_a_forget_applies_only_to_the_fix_that_was_shown(session, owner):
+    save_as(session.home.path, "", trace())
+    seen = re.search(r'name="seen" value="(\w+)"', owner.get("/trace", id="t-1").text)[1]
+    editing.edit(session.open(), "t-1", {"approach_summary": "uv add pyyaml"})
+    for path in ("/trace/rate", "/trace/forget"):
+        answer = owner.post(path, "t-1", helpful="no", seen=seen)
+        assert answer.status_code == 409 and "uv add pyyaml" in answer.text
+    assert session.get("t-1")["helpfulness"] == 0.5

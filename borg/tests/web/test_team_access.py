@@ -5,6 +5,7 @@ import pytest
 
 from borg.server.settings import Operation
 from borg.service.admin import curate, tokens
+from borg.service.admin.timeline import timeline
 from borg.service.core import read
 from borg.tests.helpers import trace
 from borg.tests.server.running import serving, token_for
@@ -61,8 +62,8 @@ def test_only_the_author_or_an_admin_edits_and_forgets(session, url):
     assert edit(other, "t-1", "Theirs").status_code == other.post("/trace/forget", "t-1").status_code == 403
     assert other.post("/trace/rate", "t-1", helpful="yes").status_code == 200
     assert edit(author, "t-1", "pip install PyYAML==6").status_code == 200
-    now = session.get("t-1")
-    assert (now["fix"], now["borg"]["ratings"][0]["rater"]) == ("pip install PyYAML==6", "other")
+    now = timeline(session.open(), "t-1")
+    assert (now["trace"]["fix"], now["earlier_fixes"][0]["ratings"][0]["rater"]) == ("pip install PyYAML==6", "other")
     assert "is forgotten" in signed_in(url, session.home.path, "maintainer", "admin").post("/trace/forget", "t-1").text
 
 

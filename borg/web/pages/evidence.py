@@ -1,8 +1,8 @@
 """What is known about whether Borg works and helps: the gates and the experiment."""
 
-from fastapi import Response
+from starlette.responses import Response
 
-from borg.errors import InvalidInput
+from borg.errors import InvalidInput, NotFound
 from borg.experiment import report
 from borg.service.experiment import manage
 from borg.web.gate_snapshot import read_snapshot
@@ -25,9 +25,12 @@ def show_experiment(visit: Visit) -> Response:
 
 def show_gates(visit: Visit) -> Response:
     try:
-        return visit.show("gates.html", snapshot=read_snapshot())
+        snapshot = read_snapshot()
     except InvalidInput as error:
         return visit.show("gates.html", snapshot=None, problem=str(error))
+    if not snapshot:
+        raise NotFound("there is no snapshot of the gates here; it is kept in Borg's checkout")
+    return visit.show("gates.html", snapshot=snapshot)
 
 
 PAGES = (Page("GET", "/gates", show_gates), Page("GET", "/experiment", show_experiment))

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from fastapi import Response
+from starlette.responses import Response
 
 from borg.errors import InvalidInput
 from borg.service.core.limits import check_text
@@ -11,10 +11,12 @@ from borg.service.core.read import describe_ids
 from borg.service.core.search import Filters, search
 from borg.service.reports.paste import explain_lookup
 from borg.sharing.settings import read_team
+from borg.signature import excerpt
 from borg.trace.fields import extras
 from borg.web.visit import Page, Visit
 
 PAGE_SIZE = 20
+_MAX_REPEATED_CHARS = 50_000
 _TIERS: dict[str, Literal["real", "synthetic"]] = {"real": "real", "synthetic": "synthetic"}
 _FILTERS = ("project", "technology", "author", "since", "until")
 
@@ -38,7 +40,7 @@ def show_search(visit: Visit) -> Response:
 def show_paste_box(visit: Visit, status: int = 200, **context: object) -> Response:
     workspace = visit.workspace
     has_server = visit.is_local and read_team(workspace.home).url
-    context = {"results": None, "projects": project_names(workspace), "has_server": has_server} | context
+    context = {"results": None, "pasted": "", "projects": project_names(workspace), "has_server": has_server} | context
     return visit.show("explain.html", status, **context)
 
 
@@ -50,7 +52,11 @@ def explain_error(visit: Visit) -> Response:
         return show_paste_box(visit, 400, problem=str(error))
     signature, results, unserved = explain_lookup(visit.workspace, visit.field("error"), visit.field("project"))
     unserved = [] if visit.obstacle("get") else unserved
-    return show_paste_box(visit, signature=signature, results=results, unserved=unserved)
+    # Back works only if the browser may keep this page, so it repeats the paste scrubbed.
+    pasted = excerpt(visit.workspace.scrubber.text(visit.field("error")), _MAX_REPEATED_CHARS)
+    response = show_paste_box(visit, signature=signature, results=results, unserved=unserved, pasted=pasted)
+    response.headers["Cache-Control"] = "private, no-cache"
+    return response
 
 
 PAGES = (

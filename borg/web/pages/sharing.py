@@ -1,8 +1,8 @@
 """Sharing a trace with the team, from a local home."""
 
-from fastapi import Response
+from starlette.responses import Response
 
-from borg.errors import InvalidInput
+from borg.errors import BorgError, InvalidInput, StorageError
 from borg.service.team import share
 from borg.sharing.settings import read_team
 from borg.text import digest
@@ -27,7 +27,12 @@ def share_trace(visit: Visit) -> Response:
     trace_id = _shareable(visit)["id"]
     if visit.field("seen") != digest(pretty(share.preview(visit.workspace, trace_id))):
         return show_preview(visit, 409, "nothing was sent, as the trace or the team has changed; read it again")
-    outcome = share.share(visit.workspace, trace_id)
+    try:
+        outcome = share.share(visit.workspace, trace_id)
+    except StorageError:
+        raise
+    except BorgError as refusal:
+        return show_preview(visit, 400, str(refusal))
     return visit.go("/trace", id=trace_id, done=f"share-{outcome.get('server', 'git')}")
 
 

@@ -1,9 +1,9 @@
 """Overview and activity."""
 
-from fastapi import Response
+from starlette.responses import Response
 
 from borg.service.core.projects import project_names
-from borg.service.reports.activity import activity
+from borg.service.reports.activity import activity, agents
 from borg.service.reports.overview import Usage, overview
 from borg.web import charts
 from borg.web.visit import Page, Visit
@@ -31,15 +31,26 @@ def show_overview(visit: Visit) -> Response:
 
 def show_activity(visit: Visit) -> Response:
     kind, offset = visit.query("show") if visit.query("show") in _KINDS else "hints", visit.number("offset")
-    entries = activity(visit.workspace, answered=_KINDS[kind], limit=PAGE_SIZE + 1, offset=offset)
+    filters = {name: visit.query(name) for name in ("project", "conversation", "agent")}
+    entries = activity(
+        visit.workspace,
+        answered=_KINDS[kind],
+        project_id=filters["project"],
+        conversation=filters["conversation"],
+        agent=filters["agent"],
+        limit=PAGE_SIZE + 1,
+        offset=offset,
+    )
     return visit.show(
         "activity.html",
         entries=entries[:PAGE_SIZE],
         kind=kind,
+        filters=filters,
         offset=offset,
         size=PAGE_SIZE,
         has_more=len(entries) > PAGE_SIZE,
         projects=project_names(visit.workspace),
+        agents=[(name, name) for name in agents(visit.workspace)],
     )
 
 
