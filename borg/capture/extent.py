@@ -16,7 +16,7 @@ COSMETIC = (
 SELECTOR = r"(?:-k|-m|-t|-g|-run|--grep|--filter|--testNamePattern|--testPathPatterns?|--test-name-pattern)(?:=|$)"
 # Launchers and variables that cannot fix anything.
 IDLE_PREFIX = (
-    r"env|time|timeout|nice|nohup|-n|\d\w*"
+    r"env|time|timeout|nice|nohup|-[nk]|\d\w*"
     r"|(?:DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=.*"
 )
 HAS_SUBCOMMANDS = {*goals.TASK_RUNNERS, *goals.PACKAGE_MANAGERS, "git", "gh", "docker", "kubectl", "ruff", "biome"}

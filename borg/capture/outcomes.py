@@ -80,6 +80,8 @@ def outcome(command: Command, parts: list[Part]) -> str:
         if _shell_refused(output, command.status, parts) or (command.status and _viewer_failed(output, parts)):
             return FAILED
         return UNCLEAR if command.status else PASSED
+    if "npm error signal SIG" in output:  # A timeout stopped it, and a pipe hid that status.
+        return UNCLEAR
     if command.status:
         return _with_failing_status(output, command.status, parts)
     echoed = echoed_statuses(parts, output)
@@ -120,8 +122,8 @@ def _with_failing_status(output: str, status: int, parts: list[Part]) -> str:
 def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
     """What the output alone says about a line that ran some program; "" if it shows no trouble."""
     quoted = _quoted_files(parts)
-    does_work = bool(roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE))
-    if does_work and not quoted:
+    work = roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE)
+    if work and not quoted:
         if re.search(VERDICT, output) or (is_hidden and _reads_as_failure(output)):
             return FAILED
         return UNCLEAR if re.search(NOTHING_RAN, output) or _ends_in_traceback(output) else ""
@@ -129,9 +131,12 @@ def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
         return ""
     if _shell_refused(output, None, parts):
         return FAILED
-    if does_work and not any(map(_may_print_log, quoted)):
+    if work and not any(map(_may_print_log, quoted)):
         # Source code and settings rarely hold a line that starts like a tool's error.
         return FAILED if re.search(VERDICT, output) or _has_last_word(DIAGNOSTIC, output) else ""
+    # A log that was shown first cannot have had the last word.
+    if work and parts.index(quoted[-1]) < parts.index(work[-1]) and re.search(VERDICT, _last_lines(output, 2)):
+        return FAILED
     # A tool gives up with its last line, but `git log` and the like may be quoting an error.
     signs = ("fatal: ", *(f"{part.program}: " for part in roles.having(parts, roles.QUERY, roles.CHORE)))
     if not quoted and (re.match(TOOL_ERROR, output) or output.rstrip().rpartition("\n")[2].startswith(signs)):
@@ -159,8 +164,8 @@ def _reads_as_failure(output: str) -> bool:
     return signature.is_error and not is_data and bool(re.search(GRAVE, headline)) and not re.search(HARMLESS, headline)
 
 
-def _last_lines(output: str) -> str:
-    return "\n".join(output.rstrip().split("\n")[-LAST_LINES:])
+def _last_lines(output: str, count: int = LAST_LINES) -> str:
+    return "\n".join(output.rstrip().split("\n")[-count:])
 
 
 def _has_last_word(pattern: str, output: str) -> bool:

@@ -28,7 +28,7 @@ LAUNCHER = (
     r"(?:(?:sudo|env|time|nohup|exec|xargs|npx|bunx|uvx|bun x|corepack(?= (?:yarn|pnpm) )"
     r"|(?:uv|poetry|pipenv|pdm|conda|micromamba|pipx|borg) run|(?:pnpm|npm|yarn|bundle|mise) (?:exec|dlx))"
     r"(?: (?:-[unp]|--with|--python|--extra|--group|--package) \S+| -\S+)*"
-    r"|timeout(?: -\S+)* \d\S*|nice(?: -n ?\d+)?|python(?: -[WX] \S+| -[a-zA-Z]+)*? -m) "
+    r"|timeout(?: -[ks] \S+| -\S+)* \d\S*|nice(?: -n ?\d+)?|python(?: -[WX] \S+| -[a-zA-Z]+)*? -m) "
 )
 
 

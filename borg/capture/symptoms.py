@@ -56,7 +56,7 @@ SLIP = (
     r"|cannot find (?:value|function|symbol)|undeclared|F821|F401|is declared but|no-unused-vars|\(unused\)"
 )
 ASSERTION = (
-    r"(?m)AssertionError|^E +assert |--- FAIL|expect\(|assertion.*failed|AssertionFailed|^FAIL: |Expected:"
+    r"(?m)AssertionError|^E +assert |--- FAIL|expect\((?!\.\.\.)|assertion.*failed|AssertionFailed|^FAIL: |Expected:"
     r"|DID NOT RAISE"
 )
 TEST_RUN = rf"{ASSERTION}|^FAILED |^ ?FAIL\b|\d+ (?:failed|failing|fail$)|errors? during collection|^Ran \d+ tests? "

@@ -42,6 +42,8 @@ GO_FAIL = "--- FAIL: TestCart (0.00s)\nFAIL\nFAIL\texample.org/shop\t0.1s"
         ("pytest | head -2", "collecting\ntest_a.py", 0, UNCLEAR),
         ("python app.py 2>/dev/null || true", "", 0, UNCLEAR),
         ("pytest -k nothing | tail", "no tests ran in 0.1s", 0, UNCLEAR),
+        ("tail old.log; timeout -k 2 9 jest | tail", "started\nTests: 5 failed, 8 total", 0, FAILED),
+        ("timeout 9 npm i | tail", "npm error process terminated\nnpm error signal SIGTERM", 0, UNCLEAR),
         ("npm start", "^C", 130, UNCLEAR),
     ],
 )

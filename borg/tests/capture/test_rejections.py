@@ -15,6 +15,7 @@ ENGINE = 'error shop@1.0.0: The engine "node" is incompatible with this module.'
 UNCHECKED = "db.go:41:14: Error return value is not checked (errcheck)\n\trows.Close()\n\t^\n1 issues:"
 IN_LIBRARY = traceback("ImproperlyConfigured: call settings.configure() first", file="/opt/site-packages/web/conf.py")
 UNSEEN_EDIT = "python - <<'EOF'\nopen('shop.cfg', 'w').write('a')\nEOF"
+RENAMED_MATCHER = "TypeError: expect(...).toBeCalled is not a function\nTests: 5 failed, 8 total"
 CORRUPT = "error: the ledger index is corrupt"
 
 
@@ -78,7 +79,10 @@ EXAMPLES = {
             cured("npm test", "Tests: 1 failed, 2 total", edit("__snapshots__/cart.snap", "90", "100")),
             cured("npm test", "Tests: 1 failed, 2 total", "npm run update-snapshots"),
         ],
-        [cured("pytest", RED, "pip install 'babel<2.12'")],
+        [
+            cured("pytest", RED, "pip install 'babel<2.12'"),
+            cured("jest", RENAMED_MATCHER, edit("a.test.js", "expect(f).toBeCalled()", "expect(f).toHaveBeenCalled()")),
+        ],
     ),
     "a scratch script": (
         [
