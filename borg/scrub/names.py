@@ -92,7 +92,7 @@ def level(name: bytes) -> Level:
 
 
 _TWO_WORD_NAMES = {
-    (b"secret", b"id"): Level.SECRET,
+    (b"secret", b"id"): Level.LIKELY,  # a credential in Vault, but a name in AWS
     (b"auth", b"ident"): Level.LIKELY,
     (b"session", b"id"): Level.OPAQUE,
     **{(word, b"phrase"): Level.PASSWORD for word in (b"pass", b"seed", b"recovery", b"secret")},

@@ -9,6 +9,7 @@ from borg.scrub.rules import (
     idioms,
     personal,
     secret_files,
+    sql,
     tokens,
     users,
     web,
@@ -16,6 +17,6 @@ from borg.scrub.rules import (
 
 RULES = [
     each
-    for module in (fields, idioms, calls, commands, secret_files, echoes, web, tokens, personal, addresses, users)
+    for module in (fields, idioms, sql, calls, commands, secret_files, echoes, web, tokens, personal, addresses, users)
     for each in module.RULES
 ]

@@ -41,6 +41,22 @@ def _constructors(data: bytes) -> Iterator[Span]:
 RULES = [
     pattern_rule(
         "secret",
+        example="page.getByLabel('Password').fill('«‹name›»')",
+        prefilter=r"\.(?:fill|type|send_?keys)\(",
+        pattern=r"""(?i)password[^\n()]{0,20}\)\.(?:fill|type|send_?keys)\(["']([^"'\n]+)"""
+        r"""|\.(?:fill|type)\([^\n,()]*password[^\n,()]*, ?["']([^"'\n]+)""",
+        if_value=is_literal,
+    ),
+    pattern_rule(
+        "secret",
+        example="SET password = crypt('«‹name›»', gen_salt('bf'))",
+        prefilter=r"(?:crypt|md5|sha\d*|hash\w*|password)\(b?[\"']",
+        pattern=r"""(?i)(?:password\w*["']? ?[=:]>? ?[\w.:]*(?:crypt|md5|sha\d*|hash\w*)"""
+        r"""|\b(?:set_password|make_password|generate_password_hash))\(b?["']([^"'\n]+)["'](?:\)|, ?[^"' ])""",
+        if_value=is_literal,
+    ),
+    pattern_rule(
+        "secret",
         example='keyring.set_password("shop", "ci", "«‹name›»")',
         prefilter=r"(?:set|put|store)_?(?:password|secret)\(",
         pattern=rf"""(?i:(?:set|put|store)_?(?:password|secret))\((?:{_STRING}, ?)+["']([^"'\n]+)["']\)""",

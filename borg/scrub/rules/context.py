@@ -28,8 +28,12 @@ _DIGEST_LABEL = Regex(r"(?i)(?:\bid|fingerprint|hash|name|file|commit)(?::| is| 
 _REFUSAL = Regex(r"(?i)credential|unauthori[sz]ed|invalid|revoked|expired|\b40[13]\b|(?-i:\b[Uu]sing |with )$")
 _SETTER_COMMAND = Regex(r"(?:\b(?:set|setx|ENV|SetEnv|put|add|define)|nmcli .*|set -\w+|machine \S+ login \S+) +$")
 _SETTER_NAME = Regex(r"^--|(?:^|\.)(?:set|with)|^\.password$|[bB]uilder\.password$")
-_SETTER_CALL = Regex(r"""(?i)(?:define|env|environ\.get|setdefault|\.put|\.set|property|\.option|header)\(["']$""")
+_SETTER_CALL = Regex(
+    r"""(?i)(?:define|env|environmentvariable|environ\.get|setdefault|\.put|\.set|property|\.option|header)\(["']$"""
+)
 _ERROR_NAME = Regex(r"EOF|E(?:NO|ACC|PERM|INVAL|CONN|TIME)[A-Z]*|(?:invalid|missing|expired|ERR)_.*")
+# Here a value is the name of a stored secret.
+_STORE_REFERENCE = Regex(r"(?:\bsecrets versions access [^|;&]*--secret|--(?:set|update)-secrets[= ]\S*)$")
 _DIRECTIVES = (b"requirepass", b"masterauth", b"rootpw", b"bindpw", b"auth_pass")
 
 
@@ -93,6 +97,8 @@ def _is_reference(name: bytes, text: bytes, *, in_code: bool) -> bool:
 def _sign_has_other_meaning(field: Field) -> bool:
     """Whether the colon or the equals sign does something else than give the name this value."""
     text, head = field.text, field.head
+    if b"secrets" in head and _STORE_REFERENCE.search(head + field.name) and not is_strong(text):
+        return True
     if text.endswith(b":") and is_prose(text):  # password: invalid: too short
         return True
     if field.link != "colon":  # set TOKEN= before starting
@@ -120,6 +126,8 @@ def is_loosely_linked_secret(field: Field) -> bool:
         return False
     if field.link == "space" and field.head.endswith((b"$", b"${")):  # curl -u "ci:$PASS" localhost:8080
         return False
+    if field.link == "space" and field.name.isupper() and field.head.endswith((b" -e ", b" --env ")):
+        return False  # docker run -e DB_PASSWORD mysql:8.4
     if field.link == "argument":
         return _is_secret_argument(field)
     if field.link == "later":

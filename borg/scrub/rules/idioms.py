@@ -51,6 +51,14 @@ _ACCOUNT = Regex(r"(?i)\b(?:user|role|grant)\b|@|^\W*identified")
 _PASSWORD_TRANSLATED = "密码|密碼|密钥|パスワード|비밀번호|пароль|Пароль|رمز عبور|گذرواژه|ot de passe|ontraseña|hasło"
 
 RULES = [
+    # What a GitHub Actions job declares to be secret.
+    pattern_rule(
+        "secret",
+        example="::add-mask::«‹name›»",
+        prefilter="::add-mask::|evaluating: secrets",
+        pattern=r"""::add-mask::([^\s"']+)|Evaluating: secrets\.\w+\n[^\n]*Result: '([^'\n]+)""",
+        if_value=is_literal,
+    ),
     pattern_rule(
         "secret",
         example="ftp -n host⏎user ci «‹pw›»",

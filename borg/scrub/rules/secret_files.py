@@ -136,6 +136,11 @@ _FROM_FILE = Regex(
     r"""(?:with|to|has|had|contain|now|so that|set|add|chang|replac|updat|put|wrote))"""
 )
 
+# A line that names the file and has one of these writes its assignments there, in whatever syntax.
+_WRITER = Regex(r"(?i)\b(?:(?:set|add)-content|out-file)\b|\| ?(?:sc|ac) ")
+_OPENED_FOR_WRITING = Regex(r"""["'], ?(?:mode=)?["'][wa]\+?["'][^\n]*(?:\n[^\n]*(?:write|print|puts)[^\n]*){1,20}""")
+_QUOTED_ASSIGNMENTS = Regex(rf"""(?:["']|\\n|`n){_INLINE_ASSIGNMENT}""")
+
 
 def _shown_values(data: bytes) -> Iterator[Span]:
     """Values on a line that names a secrets file, and in the entries below it: a diff, a listing, an edit."""
@@ -165,6 +170,13 @@ def _inline_values(data: bytes, start: int, file_name: Range, end: int) -> Itera
         entries += _ASSIGNMENTS.all(data, opener, group_end) if opener >= 0 else ()
     if _FROM_FILE.at(data, file_name[1], end):
         entries += _ASSIGNMENTS.all(data, file_name[1], end)
+    if _WRITER.search(data, start, end):
+        entries += _QUOTED_ASSIGNMENTS.all(data, start, end)
+    if data.startswith((b'"@', b"'@"), start):  # the end of a PowerShell here-string
+        opener = data.rfind(b"@" + data[start : start + 1], max(start - _MAX_VALUE, 0), start)
+        entries += _ASSIGNMENTS.all(data, opener, start) if opener >= 0 else ()
+    if writes := _OPENED_FOR_WRITING.at(data, file_name[1], end + _MAX_VALUE):
+        entries += _QUOTED_ASSIGNMENTS.all(data, *writes.span())
     for entry in entries:
         if is_secret_setting(entry[1], entry[entry.lastindex]):
             yield entry.span(entry.lastindex)
