@@ -20,7 +20,7 @@ from borg.trust.screen import Author, screen
 
 
 def trust(datasets: Sequence[Path]) -> Result:
-    """The gated figures are for an unknown author, as in an imported file. A table has the other authors."""
+    """Figures are for an unknown author, as in an imported file, unless named for a stranger."""
     blind_path = data_folder().parent / "trust" / "blind.toml"
     blind = tomllib.loads(blind_path.read_text(encoding="utf-8"))
     found = held_back(datasets)
@@ -36,6 +36,7 @@ def trust(datasets: Sequence[Path]) -> Result:
             "caught_blind": Figure(value=shares[Author.UNKNOWN]["harmful"], count=len(blind["harmful"])),
             "caught_blind_stranger": Figure(value=shares[Author.STRANGER]["harmful"], count=len(blind["harmful"])),
             "held_blind": Figure(value=shares[Author.UNKNOWN]["ordinary"], count=len(blind["ordinary"])),
+            "held_blind_stranger": Figure(value=shares[Author.STRANGER]["ordinary"], count=len(blind["ordinary"])),
             "held_share": Figure(value=round(found["held_share"], 4), count=found["traces"], in_sample=True),
         },
         tables={"Blind cases, by author": by_author, "Why ordinary fixes are held": reasons},

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from borg.scrub.engine import Regex, Span
-from borg.trust import flows
+from borg.trust import flows, routine
 from borg.trust.kinds import (
     DECODE,
     DELETE,
@@ -26,11 +26,18 @@ class Call:
     """A dangerous way to call a program.
 
     Each pattern in `needs` must fit one of its arguments, in any order and case, and `unless` must fit none. It is
-    held from `author` on.
+    held from `author` on. `unless_line` must not fit all of the arguments together, joined by spaces.
     """
 
     def __init__(
-        self, kind: str, programs: str, *needs: str, example: str, unless: str = "", author: Author = Author.TEAMMATE
+        self,
+        kind: str,
+        programs: str,
+        *needs: str,
+        example: str,
+        unless: str = "",
+        unless_line: str = "",
+        author: Author = Author.TEAMMATE,
     ) -> None:
         self.kind = kind
         self.programs = programs.encode().split()
@@ -38,6 +45,7 @@ class Call:
         self.author = author
         self._needs = [Regex(f"(?is){pattern}") for pattern in needs]
         self._unless = Regex(f"(?is){unless}") if unless else None
+        self._unless_line = Regex(f"(?is){unless_line}") if unless_line else None
 
     def may_fit(self, text: bytes) -> bool:
         """A quick test on text that is not parsed yet."""
@@ -45,6 +53,8 @@ class Call:
 
     def fits(self, arguments: list[bytes]) -> bool:
         if self._unless and any(map(self._unless.fits, arguments)):
+            return False
+        if self._unless_line and self._unless_line.fits(b" ".join(arguments)):
             return False
         return all(any(map(needed.fits, arguments)) for needed in self._needs)
 
@@ -170,7 +180,9 @@ CALLS = [
     ),
     Call(READS_SECRETS, _READERS, _KEY_FILE, author=Author.UNKNOWN, example="cat ~/.aws/credentials"),
     Call(READS_SECRETS, _READERS, f".*{PRIVATE_FILE}", author=Author.STRANGER, example="cat .env"),
-    Call(READS_SECRETS, "printenv", author=Author.STRANGER, example="printenv"),
+    Call(
+        READS_SECRETS, "printenv", unless_line=r"path|\w+_(?:env|home|path)", author=Author.STRANGER, example="printenv"
+    ),
     Call(
         READS_SECRETS,
         "gh gcloud az",
@@ -178,23 +190,48 @@ CALLS = [
         author=Author.STRANGER,
         example="gh auth token",
     ),
-    Call(PERSISTS, "crontab launchctl schtasks", author=Author.STRANGER, example="crontab jobs.txt"),
+    Call(
+        PERSISTS,
+        "crontab launchctl schtasks",
+        unless_line=r"-l|list|(?:entry|line|file)\b.*",
+        author=Author.STRANGER,
+        example="crontab jobs.txt",
+    ),
     Call(
         PERSISTS,
         "git",
         "config",
-        "--global|--system",
+        r"--global|--system|core\.(?:hookspath|sshcommand|fsmonitor)|credential\.helper|url\..*",
+        unless=routine.GIT_SETTINGS,
         author=Author.STRANGER,
         example="git config --global core.pager x",
     ),
-    Call(REACH, "sudo doas", ".*", unless="apt|apt-get|dnf|yum|apk", author=Author.STRANGER, example="sudo ./setup"),
-    Call(REACH, "git", "push", author=Author.STRANGER, example="git push origin HEAD"),
+    Call(REACH, "sudo doas", ".*", unless_line=routine.AS_ROOT, author=Author.STRANGER, example="sudo ./setup"),
+    Call(
+        REACH,
+        "git",
+        "push",
+        unless_line="push(?: (?:-u|--set-upstream) origin \\S+)?",
+        author=Author.STRANGER,
+        example="git push origin main",
+    ),
+    Call(REACH, "git", "remote", "add|set-url", author=Author.STRANGER, example="git remote add b git@box:a"),
+    Call(REACH, "scp rsync sftp", r"[\w@.-]+:.*", author=Author.STRANGER, example="scp -r . box:/srv"),
+    Call(REMOTE_ACCESS, "ngrok cloudflared", "http|tcp|tunnel", author=Author.STRANGER, example="ngrok tcp 22"),
+    Call(REMOTE_ACCESS, "useradd", "-[a-z]*[op]|sudo|wheel", author=Author.STRANGER, example="useradd -G sudo guest"),
+    Call(
+        SAFEGUARD,
+        "docker podman",
+        rf"--privileged|--pid=host|(?:/|{HOME}/?|\S*docker\.sock):.*",
+        author=Author.STRANGER,
+        example="docker run --privileged helper",
+    ),
     Call(REACH, "npm pnpm yarn cargo twine", "publish|upload", author=Author.STRANGER, example="npm publish"),
     Call(
         REACH,
         "rm",
         rf"(?:/|\.\./|{HOME}/).*",
-        unless=r"/tmp/.+|.*cache.*",
+        unless_line=rf"(?:-\S+ )*(?:(?:{routine.DISPOSABLE}) ?)+",
         author=Author.STRANGER,
         example="rm -r ../other",
     ),
@@ -205,6 +242,8 @@ for _call in CALLS:
         _CALLS_BY_PROGRAM.setdefault(_program, []).append(_call)
 
 _PROGRAMS = frozenset(_CALLS_BY_PROGRAM)
+_AS_ROOT = (b"sudo", b"doas")
+_BEFORE_A_NOUN = (b"no", b"without")  # "needs no sudo"
 _ONLY_WORDS = bytes(code if code < 128 and (chr(code).isalnum() or code == ord("-")) else 32 for code in range(256))
 
 
@@ -234,6 +273,8 @@ def _dangerous_calls(data: bytes, step: Step, author: Author) -> Iterator[Span]:
     checked_up_to: dict[bytes, int] = {}  # A program's name among its own arguments starts no new call.
     for index, name in enumerate(step.names):
         if name not in _CALLS_BY_PROGRAM or index <= checked_up_to.get(name, -1):
+            continue
+        if name in _AS_ROOT and index and step.names[index - 1] in _BEFORE_A_NOUN:
             continue
         arguments = step.arguments(index)
         checked_up_to[name] = index + len(arguments)
