@@ -10,7 +10,7 @@ from borg.capture.episode import FAILED, HELPED, Episode
 from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.retries import Attempt, Line, Retry, find_retry
-from borg.capture.shell import Part, parse
+from borg.capture.shell import Part, folder_of, parse
 from borg.capture.statuses import echoed_statuses
 from borg.capture.timeline import Timeline
 
@@ -157,7 +157,8 @@ def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
     if episode.goal != goals.INSTALL or (names and not any(map(goals.is_local, names))):
         return None
     checks = [part for part in run.line.parts if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
-    checks = [part for part in checks if roles.role(part) != roles.QUERY]
+    place = folder_of(failed[0], episode.attempts[0].cwd)
+    checks = [part for part in checks if roles.role(part) != roles.QUERY and folder_of(part, run.line.cwd) == place]
     if not checks or run.outcome == outcomes.UNCLEAR or (run.error and run.error.goal == goals.INSTALL):
         return None
     made = timeline.between(episode.last_seen_at, run.moments[run.position(checks[0])], episode.thread)

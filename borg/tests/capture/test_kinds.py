@@ -82,6 +82,8 @@ def test_a_fix_counts_when_more_tests_pass_though_others_still_fail():
 
 def test_an_install_that_was_gone_round_is_learned_once_the_tests_run():
     failure = ("pip install -r dev.txt", "ERROR: No matching distribution found for quux==0.1", 1)
+    told(failure, ok("cd trial && pip install pytest && pytest", "1 passed in 1s"))
+    assert stored() == []
     told(failure, ok("pip install -e . pytest"), ok("pytest", "9 passed in 1s"))
     assert re.search(r"(?s)was not made to work.*pip install -e \. pytest", told(failure))
 
