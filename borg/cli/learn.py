@@ -49,8 +49,12 @@ def learn(
     if as_json:
         shown = {name: value for name, value in asdict(report).items() if name != "failures_by_folder"}
         print_json(shown | {"report": costs and asdict(costs)})
-    else:
-        print("\n".join([*_lines(report), *(["", *report_lines(costs)] if costs else _dry_run_lines(report))]))
+        return
+    print("\n".join([*_lines(report), *([] if costs else _dry_run_lines(report))]))
+    if costs:
+        if costs.failures < report.failures:
+            print("\nThe report below is on one project. For another, run `borg report` in its folder.")
+        print("", *report_lines(costs), sep="\n")
 
 
 def _lines(report: "LearnReport") -> Iterator[str]:
@@ -60,7 +64,7 @@ def _lines(report: "LearnReport") -> Iterator[str]:
     private = f" Left out {_count(report.private, 'private run')}." if report.private else ""
     read = f"Read {_count(report.runs, 'run')} in {_count(report.files, 'file')}"
     yield f"{read}, with {_count(report.failures, 'failure')}.{skipped}{private}"
-    others = {"confirming a known fix": report.merged, "learned before": report.unchanged}
+    others = {"confirming a known fix": report.merged, "already stored": report.unchanged}
     rest = "".join(f"; {count:,} {name}" for name, count in others.items() if count)
     yield f"{'Would store' if report.dry_run else 'Stored'} {_count(report.created, 'new trace')}{rest}."
     for trace in report.traces[: None if report.dry_run else _MAX_LISTED]:

@@ -85,5 +85,9 @@ def test_learn_ends_with_the_report_even_from_another_folder(shop, tmp_path):
         (tmp_path / f"{name}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     learned = run_borg("learn", *tmp_path.glob("*.jsonl"), cwd=tmp_path).stdout
     reported = run_borg("report", cwd=shop.root).stdout
-    assert learned.endswith(reported)
+    assert learned.endswith(reported) and "For another" not in learned
     assert "6 calls in 2 conversations" in reported and "AGENTS.md:1" in reported and "save" not in reported
+
+    elsewhere = (tmp_path / "one.jsonl").read_text().replace(str(shop.root), "/srv/blog").replace("one", "three")
+    (tmp_path / "three.jsonl").write_text(elsewhere)
+    assert "For another, run `borg report`" in run_borg("learn", *tmp_path.glob("*.jsonl"), cwd=shop.root).stdout
