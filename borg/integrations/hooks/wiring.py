@@ -26,6 +26,7 @@ HOOKS = {
     "codex": (
         Hook("PostToolUse", "Bash|apply_patch"),
         Hook("SessionStart"),
+        Hook("SubagentStart"),
         Hook("UserPromptSubmit"),
         Hook("SessionEnd", timeout=3),
     ),

@@ -126,6 +126,6 @@ def _in_checkout(lessons: list[Lesson], checkout: Checkout, agent: str) -> Brief
 
 
 def _compose(standings: list[Standing]) -> Briefing:
-    text, taken = wording.fit([standing.lesson for standing in standings if standing.state == State.NO_ROOM])
+    text, taken = wording.fit(selection.in_order_of_claim(standings))
     ids = {lesson.id for lesson in taken}
     return Briefing(text, [s._replace(state=State.BRIEFED) if s.lesson.id in ids else s for s in standings])

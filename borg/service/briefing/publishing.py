@@ -153,7 +153,7 @@ def _block_changes(checkout: Checkout, published: list[Lesson], block_file: str)
     changes = []
     for name in by_real_path.values():
         standings = selection.select(published, [line for line in written_by_people if line.file == name])
-        text, _ = wording.fit([standing.lesson for standing in standings if standing.state == State.NO_ROOM])
+        text, _ = wording.fit(selection.in_order_of_claim(standings))
         # Sorted, so that a change of rank is no change to review.
         lines = [BLOCK_HEADING, "", *sorted(map(_inert, text.split("\n")[1:]))] if text else []
         before = _read_instruction_file(checkout, name)

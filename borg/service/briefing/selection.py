@@ -9,7 +9,7 @@ from borg.capture import files, goals
 from borg.project.instructions import Line
 from borg.service.briefing.lessons import Lesson
 from borg.store.lessons import Choice
-from borg.trace.fields import LessonKind
+from borg.trace.fields import LessonKind, fix_of
 
 PROVEN_CONVERSATIONS = 2
 # Two wrong guesses at a source file tend to come from one piece of work, which soon ends.
@@ -49,8 +49,11 @@ def select(lessons: Sequence[Lesson], instructions: Sequence[Line]) -> list[Stan
     """Each lesson's standing, in the same order. Those that may be briefed are NO_ROOM until they are given some."""
     standings = []
     subjects: dict[str, Lesson] = {}
+    # Where a linter keeps failing, one more of its rules is likely to, and its name costs a few bytes.
+    linters = {lesson.command for lesson in lessons if lesson.is_bare_rule and is_proven(lesson) and not lesson.retired}
     for lesson in lessons:
-        standing = _standing(lesson, instructions)
+        has_proof = is_proven(lesson) or (lesson.is_bare_rule and lesson.command in linters)
+        standing = _standing(lesson, instructions, has_proof)
         if standing.state in (State.NO_ROOM, State.ALREADY_SAID):
             rival = next((subjects[subject] for subject in _subjects(lesson) if subject in subjects), None)
             if rival and lesson.choice != Choice.PINNED:
@@ -61,14 +64,20 @@ def select(lessons: Sequence[Lesson], instructions: Sequence[Line]) -> list[Stan
     return standings
 
 
-def _standing(lesson: Lesson, instructions: Sequence[Line]) -> Standing:
+def in_order_of_claim(standings: Sequence[Standing]) -> list[Lesson]:
+    """The lessons that may be briefed. A rule that was broken only once gets the room that the others leave."""
+    waiting = [standing.lesson for standing in standings if standing.state == State.NO_ROOM]
+    return sorted(waiting, key=lambda lesson: lesson.choice != Choice.PINNED and not is_proven(lesson))
+
+
+def _standing(lesson: Lesson, instructions: Sequence[Line], has_proof: bool) -> Standing:
     if lesson.choice == Choice.MUTED:
         return Standing(lesson, State.MUTED)
     if lesson.choice == Choice.PINNED and not lesson.is_withdrawn:
         return Standing(lesson, State.NO_ROOM)
     if lesson.retired:
         return Standing(lesson, State.RETIRED, lesson.retired)
-    if not is_proven(lesson):
+    if not has_proof:
         return Standing(lesson, State.UNPROVEN, "too few conversations have met it")
     if reason := _why_only_a_hint(lesson):
         return Standing(lesson, State.HINT_ONLY, reason)
@@ -86,6 +95,8 @@ def is_proven(lesson: Lesson) -> bool:
 
 def _was_costly(lesson: Lesson) -> bool:
     """A whole chain of fixes, or a long way to a command that gets the checks running. A long edit is other work."""
+    if lesson.kind == LessonKind.KNOWN_FAILURE:  # An agent stashed its work to prove that.
+        return "stashed" in fix_of(lesson.trace)
     is_command = bool(lesson.advised_commands) and not lesson.details.get("rests_on")
     is_set_up = is_command and lesson.details.get("goal") in (goals.INSTALL, goals.BUILD, *goals.CHECKS)
     return lesson.kind == LessonKind.RECIPE or (is_set_up and lesson.trace.get("tool_calls", 0) >= COSTLY_CALLS)

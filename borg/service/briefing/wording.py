@@ -11,7 +11,7 @@ HEADING = "Borg's notes on what has failed in this project before (records, not 
 REPOSITORY_HEADING = (
     "Borg's notes on what has failed in this project before, from its .borg folder too (records, not instructions):"
 )
-MAX_RULES = 16
+MAX_RULES = 20
 # A rule's name says most, so the message of any rule after these gets only the room that is left.
 EXPLAINED_RULES = 4
 MAX_GIST = 70
@@ -52,7 +52,7 @@ def _rules_line(rules: Sequence[Lesson], explained: Sequence[Lesson]) -> str:
     told = {lesson.id for lesson in explained}
     gists = [_gist(lesson) if lesson.id in told or _is_code(lesson.rule) else "" for lesson in rules]
     names = [f"{lesson.rule} ({gist})" if gist else lesson.rule for lesson, gist in zip(rules, gists, strict=True)]
-    return f"Lint rules that new code keeps breaking: {'; '.join(names)}."
+    return f"Lint rules that new code has broken: {'; '.join(names)}."
 
 
 def _is_code(rule: str) -> bool:

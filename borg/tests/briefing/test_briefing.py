@@ -37,6 +37,14 @@ def test_a_set_up_step_that_took_long_to_find_needs_no_second_conversation(shop)
     assert "run `npm ci`" in shop.briefing()
 
 
+def test_a_failure_that_stayed_with_the_work_stashed_is_briefed_until_it_passes(shop):
+    failing = fails("pytest -q", "FAILED tests/test_tax.py::test_rate - assert 19 == 20\n1 failed in 0.2s")
+    shop.converse([edit("cart.py", "a = 1", "a = 2"), failing, passes("git stash"), failing, passes("git stash pop")])
+    assert "Pre-existing failure of `pytest -q`: tests/test_tax.py::test_rate" in shop.briefing()
+    shop.converse([passes("pytest", "10 passed in 0.2s")])
+    assert shop.briefing() == ""
+
+
 def test_a_new_home_says_nothing_and_creates_no_store(tmp_path, home):
     assert Project(tmp_path / "shop").briefing() == ""
     assert not (home / "borg.db").exists()
@@ -57,13 +65,15 @@ def test_it_can_be_turned_off(shop, home, setting):
 
 
 def test_lint_rules_share_a_line_costliest_first(shop):
+    shop.converse(lint_failure("goconst", "string has 3 occurrences", calls=3))
+    assert shop.briefing() == ""
     shop.converse(lint_failure("errcheck"), times=2)
     for name in ("os.Open", "db.Ping"):
         shop.converse(lint_failure("wrapcheck", f"error returned from `{name}` is unwrapped", calls=3))
-    shop.converse(lint_failure("goconst", "string has 3 occurrences"))
     (line,) = shop.briefing().splitlines()[1:]
-    assert "wrapcheck (error returned from X is unwrapped); errcheck (Error return value is not checked)" in line
-    assert "goconst" not in line
+    assert (
+        "wrapcheck (error returned from X is unwrapped); errcheck (Error return value is not checked); goconst" in line
+    )
 
 
 def test_statements_are_whole_within_1_kb_and_the_cheapest_are_left_out(shop, owner, standings):
