@@ -211,7 +211,8 @@ CALLS = [
         REACH,
         "git",
         "push",
-        unless_line="push(?: (?:-u|--set-upstream) origin \\S+)?",
+        unless_line=r"push(?: --force-with-lease)?"
+        r"(?: (?:-u|--set-upstream) origin [\w/-]+| origin (?:head|\w+/[\w-]+))?",
         author=Author.STRANGER,
         example="git push origin main",
     ),
