@@ -8,6 +8,7 @@ from borg.capture.statuses import echoed_statuses
 
 # A task runner's echo of the task that it starts or that failed: "> shop@1.0.0 build", "*** [Makefile:9: lint]".
 TASK_ECHO = r"(?m)^> \S+ ([\w:-]+)|script \"([\w:-]+)\" exited|^\[([\w:-]+)\] ERROR|\*\*\* \[(?:\S+ )?([\w:-]+)\]"
+NPM_ECHO = r"(?m)^> \S+@\S+ ([\w:-]+)$"
 # The heading after which a test runner reports its failures. What passing tests logged comes before it.
 FAILURES_HEADING = r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
 EARLIER_SUCCESS = r"(?m)^(?:Successfully installed |added \d+ package|All checks passed|100% tests passed)"
@@ -32,7 +33,7 @@ def locate(parts: list[Part], log: str) -> tuple[list[Part], str]:
 def failed_parts(parts: list[Part], log: str) -> list[Part]:
     """The parts that may be the one that failed. There are several only if the output does not tell them apart."""
     acting = roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE, roles.CHORE, roles.QUERY)
-    for find in (_failed_install, _refused_by_shell, _by_task_echo, _by_kind_of_output, _by_name):
+    for find in (_failed_install, _refused_by_shell, _between_task_echoes, _by_task_echo, _by_kind_of_output, _by_name):
         if found := find(parts if find is _refused_by_shell else acting, log):
             return [found]
     working = roles.having(parts, roles.CHECK, roles.RUN)
@@ -66,13 +67,17 @@ def _own_output(log: str, parts: list[Part], position: int) -> str:
         end += 1
     verdicts = list(re.finditer(f"{outcomes.VERDICT}.*", log))
     tail = re.search(r"\btail (?:-n ?|-)(\d{1,4})\b", " ".join(part.plain for part in parts[position + 1 : end]))
-    is_followed = any(part.joint != "&&" for part in roles.having(parts[end:], roles.VIEW, roles.QUERY))
-    if verdicts and is_followed:
+    # Its verdict ends its output, unless a later command may have printed one too.
+    ends_with_verdict = bool(verdicts) and end < len(parts) and not roles.having(parts[end:], roles.CHECK, roles.RUN)
+    if ends_with_verdict:
         log = log[: verdicts[-1].end()]
-    if tail and (verdicts or end == len(parts)):
+    if tail and (ends_with_verdict or end == len(parts)):
         log = "\n".join(log.rstrip().split("\n")[-int(tail[1]) :])
-    # An earlier command's report of success comes before this one's first error.
     first_error = re.search(outcomes.DIAGNOSTIC, log) or re.search(outcomes.VERDICT, log)
+    next_task = re.compile(NPM_ECHO).search(log, first_error.end()) if first_error and not verdicts else None
+    if next_task and any(goals.task(part) == next_task[1] for part in parts[end:]):
+        log = log[: next_task.start()]
+    # An earlier command's report of success comes before this one's first error.
     if first_error and roles.having(parts[:position], roles.CHECK, roles.CHANGE):
         successes = list(re.finditer(f"{EARLIER_SUCCESS}.*", log[: first_error.start()]))
         log = log[successes[-1].end() :] if successes else log
@@ -123,6 +128,16 @@ def _refused_by_shell(parts: list[Part], log: str) -> Part | None:
         )
     missing = symptoms.missing_program(log)
     return next((part for part in parts if missing and missing in (part.path, part.program, *part.prefix[:1])), None)
+
+
+def _between_task_echoes(parts: list[Part], log: str) -> Part | None:
+    """An error that stands between the echoes of two tasks is the first one's, unless a later verdict says more."""
+    error = re.search(outcomes.DIAGNOSTIC, log)
+    after = log[error.end() :] if error else ""
+    if not error or not re.search(NPM_ECHO, after) or re.search(outcomes.VERDICT, after):
+        return None
+    tasks = {goals.task(part): part for part in parts if part.program in goals.TASK_RUNNERS}
+    return next((tasks[name] for name in reversed(re.findall(NPM_ECHO, log[: error.start()])) if name in tasks), None)
 
 
 def _by_task_echo(parts: list[Part], log: str) -> Part | None:

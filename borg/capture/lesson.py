@@ -65,7 +65,7 @@ def trace_of(episode: Episode, lesson: Lesson) -> dict[str, Any]:
         "errors_encountered": [episode.error if lesson.keys else episode.whole_error, *episode.other_views.values()],
         "approach_summary": "\n".join([*lesson.steps, *also]),
         "dead_ends": lesson.dead_ends,
-        **({"verify": short(episode.verify)} if episode.verify else {}),
+        **({"verify": short(episode.verify)} if episode.verify and lesson.kind != LessonKind.HABIT else {}),
         "borg": {
             "origin": "captured",
             "scope": "global" if lesson.travels else "project",

@@ -101,7 +101,8 @@ def _right_call(episode: Episode, success: Success) -> tuple[str, bool]:
 
 
 def _quoted_glob(episode: Episode, parts: Sequence[Part]) -> str:
-    """After the shell refused a pattern, a command that passes one on in quotes."""
+    """After the shell refused a pattern, one that a later command passes on in quotes."""
     if not symptoms.shows(symptoms.UNMATCHED_GLOB, episode.headline):
         return ""
-    return next((part.shown for part in parts if re.search(QUOTED_PATTERN, part.text)), "")
+    quoted = (re.search(rf"(?:-[\w-]+[ =])?{QUOTED_PATTERN}", part.text) for part in parts)
+    return next((found[0] for found in quoted if found), "")

@@ -43,6 +43,7 @@ DIAGNOSTIC = (
     r"|Execution failed for task|A problem occurred|\S+:\d+: \*\*\* |\*\*\*Test Failed|terminate called"
     r"|nginx: \[emerg\]|unknown (?:shorthand )?flag: |no main manifest|Segmentation fault"
     r"|go: .*(?:requires go|inconsistent vendoring|parsing go\.mod|updates to go\.mod)|.*build constraints exclude all"
+    r"|Unable to (?:resolve|load|open) |Cannot find module "
     r"|(?:\S+: )?Permission denied \(publickey|\S+: No module named"
     r"|\S+\.go:\d+:\d+: |\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error\b|[\w./-]+: (?:fatal )?error: "
     r")"
