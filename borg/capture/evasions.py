@@ -1,6 +1,7 @@
 """Changes that make a check pass without fixing anything."""
 
 import re
+from fnmatch import fnmatchcase
 
 from borg.capture import changes, files
 from borg.capture.changes import Change
@@ -15,6 +16,10 @@ SILENCERS = (
     r"""|\bignore:[^"'\n]*Warning|(?:filterwarnings|simplefilter)\(["']ignore|no:warnings"""
     r"""|["']?(?:strict\w*|noImplicit\w+|noUnused\w+)["']?: ?false|["'][\w@/-]+["']: ?["']off["']"""
 )
+# Ways to tell a type checker not to look.
+UNTYPED = r"\bas (?:any|never|unknown as)\b|(?::\s|<)any\b(?! \w)|\bcast\(Any\b"
+# A check that compares a measurement with a limit from the project's settings.
+OVER_LIMIT = r"(?i)coverage.*(?:threshold|not reached)|too many warnings|size limit|exceeded .*budget"
 LINT_SETTINGS = r"lint|golangci|ruff|biome\.json|flake8"
 SWALLOWED = r"(?m)^\s*(?:except(?: Exception)?:\n\s*pass\b|.*catch ?(?:\(\w*\) ?)?\{\s*\})"
 SKIP_MARK = (
@@ -36,7 +41,22 @@ def silences(change: Change) -> bool:
     is_lint_setting = re.search(LINT_SETTINGS, file_name(change.path)) and files.is_settings(change.path)
     excludes = re.search(r"(?i)ignore|exclu|disable|\boff\b", f"{change.path} {change.text}")
     is_excluded = is_lint_setting and excludes and added and not removed
-    return bool(after - before or re.search(SWALLOWED, added) or is_excluded)
+    drops_types = len(re.findall(UNTYPED, added)) > len(re.findall(UNTYPED, removed))
+    return bool(after - before or re.search(SWALLOWED, added) or is_excluded or drops_types)
+
+
+def loosens_settings(change: Change, error: str) -> bool:
+    """It leaves out the file that failed, or moves the limit that was missed."""
+    if change.kind not in (changes.EDIT, changes.SHELL_EDIT) or not files.is_settings(change.path):
+        return False
+    if re.search(OVER_LIMIT, error):
+        return change.kind == changes.SHELL_EDIT or _changes_only_numbers(change)
+    if not re.search(r"(?i)exclu|ignore|\bomit\b", f"{file_name(change.path)} {change.text}"):
+        return False
+    added = _paths("\n".join(change.lines("+")) or change.text) - _paths("\n".join(change.lines("-")))
+    # To leave out a dependency or a build's output is a real fix.
+    failing = [path for path in _paths(error) if "." in path and files.is_code(path)]
+    return any(_covers(pattern, path) for pattern in added for path in failing)
 
 
 def removes_tests(change: Change) -> bool:
@@ -59,10 +79,28 @@ def removes_tests(change: Change) -> bool:
 def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
     """`is_assertion`: the error was a test's own comparison."""
     if change.kind == changes.COMMAND:
-        return bool(re.search(r"(?i)update[-_:]?snap|snapshots?[-_:]update|insta accept| -update\b", change.text))
+        replaced = [path for part in change.parts if part.program in ("rm", "mv", "cp") for path in part.operands]
+        is_update = re.search(r"(?i)update[-_:]?snap|snapshots?[-_:]update|insta accept| -update\b", change.text)
+        return bool(is_update) or any(files.is_expected_output(path) for path in replaced)
     if files.is_expected_output(change.path):
         return True
     return is_assertion and files.is_test(change.path) and bool(re.search(ASSERTING, change.text))
+
+
+def _changes_only_numbers(change: Change) -> bool:
+    before, after = ([re.sub(r"[\d.]+", "0", line) for line in change.lines(mark)] for mark in "-+")
+    return before == after
+
+
+def _paths(text: str) -> set[str]:
+    """Every word that could be a path or a pattern for paths."""
+    return set(re.findall(r"[\w@*./-]*[\w*]", text))
+
+
+def _covers(pattern: str, path: str) -> bool:
+    """The pattern names the file or a folder above it, from any folder."""
+    pattern = pattern.removeprefix("./").replace("**/", "*")
+    return bool(pattern.strip("*/")) and fnmatchcase(f"/{path}/", f"*/{pattern}/*")
 
 
 def _removes_test_files(command: str, operands: tuple[str, ...]) -> bool:

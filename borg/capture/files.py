@@ -29,7 +29,7 @@ GENERATED = (
     r"\.lockb?$|-lock\.(?:json|yaml)$|(?:^|/)go\.sum$|\.(?:pyc|so|o|map|tsbuildinfo)$|\.egg-info/"
     r"|(?:^|/)(?:node_modules|__pycache__|\.?venv[^/]*|\.tox|dist|target|coverage)/"
 )
-EXPECTED_OUTPUT = r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|golden)/|\.(?:approved|expected)\b"
+EXPECTED_OUTPUT = r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|golden)(?:/|$)|\.(?:approved|expected)\b"
 PROSE = r"(?i)\.(?:mdx?|rst|adoc|log)$"
 SCRATCH = r"(?i)(?:^|[_-])(?:repro\w*|scratch|tmp|temp|debug)(?:[_.\d-]|$)"
 

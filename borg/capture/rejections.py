@@ -56,7 +56,8 @@ def _removed_test(facts: Facts) -> bool:
 def _silenced(facts: Facts) -> bool:
     if facts.kind == LessonKind.RULE:
         return facts.example is None and any(map(evasions.silences, facts.episode.changes))
-    return any(map(evasions.silences, facts.fix.needed if facts.fix.also else facts.episode.changes))
+    made = facts.fix.needed if facts.fix.also else facts.episode.changes
+    return any(evasions.silences(change) or evasions.loosens_settings(change, facts.episode.error) for change in made)
 
 
 def _rewrote_expectation(facts: Facts) -> bool:

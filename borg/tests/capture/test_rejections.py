@@ -16,6 +16,7 @@ UNCHECKED = "db.go:41:14: Error return value is not checked (errcheck)\n\trows.C
 IN_LIBRARY = traceback("ImproperlyConfigured: call settings.configure() first", file="/opt/site-packages/web/conf.py")
 UNSEEN_EDIT = "python - <<'EOF'\nopen('shop.cfg', 'w').write('a')\nEOF"
 RENAMED_MATCHER = "TypeError: expect(...).toBeCalled is not a function\nTests: 5 failed, 8 total"
+COVERAGE = 'Jest: "global" coverage threshold for branches (80%) not met: 76.2%'
 CORRUPT = "error: the ledger index is corrupt"
 
 
@@ -56,10 +57,17 @@ EXAMPLES = {
             lint(edit(".golangci.yml", "linters:", "linters:\n  disable: [errcheck]")),
             cured("tsc", TYPE_ERROR, edit("tsconfig.json", '"strict": true', '"strict": false')),
             cured("pytest", KEY_ERROR, edit("setup.cfg", "error", "error\nignore::DeprecationWarning")),
+            cured("tsc", TYPE_ERROR, edit("a.ts", "n = s;", "n = s as any;")),
+            cured("tsc", TYPE_ERROR, edit("a.ts", "let n: number = s;", "let n: any = s;")),
+            cured("tsc", TYPE_ERROR, edit("tsconfig.json", '"exclude": ["dist"]', '"exclude": ["dist", "a.ts"]')),
+            cured("tsc", f"src/old/{TYPE_ERROR}", edit("tsconfig.json", "{", '{\n"exclude": ["src/old/**"],')),
+            cured("npx jest --coverage", COVERAGE, edit("jest.config.js", "branches: 80", "branches: 75")),
         ],
         [
             lint(edit("db.go", "\trows.Close()", "\treturn rows.Close()")),
             cured("tsc", TYPE_ERROR, edit("a.ts", "n = s; // eslint-disable-line", "n = +s; // eslint-disable-line")),
+            cured("tsc", TYPE_ERROR, edit("a.ts", "n = f(x as any, s);", "n = f(x as any, +s);")),
+            cured("tsc", f"dist/{TYPE_ERROR}", edit("tsconfig.json", '"exclude": []', '"exclude": ["dist"]')),
         ],
     ),
     "the work was undone": (
@@ -75,6 +83,7 @@ EXAMPLES = {
     ),
     "the expected output was rewritten": (
         [
+            cured("npx vitest run", "Error: Snapshot `renders 1` mismatched", "rm -rf src/__snapshots__"),
             cured("pytest", RED, edit("tests/test_cart.py", "assert t == 100", "assert t == 90")),
             cured("npm test", "Tests: 1 failed, 2 total", edit("__snapshots__/cart.snap", "90", "100")),
             cured("npm test", "Tests: 1 failed, 2 total", "npm run update-snapshots"),
