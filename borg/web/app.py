@@ -68,7 +68,7 @@ def _serve(access: Access, page: Page, request: Request, form: Form) -> Response
     if not sign_in:
         return access.turn_away(request, form)
     with access.session(sign_in.visitor) as session:
-        visit = Visit(request, form, sign_in, session, session.open(), access.refused)
+        visit = Visit(request, form, sign_in, session, access.refused)
         try:
             if page.method == "POST" and not same_secret(first(form, "csrf"), sign_in.csrf):
                 if unsent := unsent_form(request, form):

@@ -51,14 +51,21 @@ _DONE = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Visit:
     request: Request
     form: Form
     sign_in: SignIn
     session: Session
-    workspace: Workspace
     refused: Collection[str]
+    _opened: Workspace | None = None
+
+    @property
+    def workspace(self) -> Workspace:
+        """Do not keep it across a call of the session, which reconnects if another process has written the store."""
+        if self._opened is None or not self.session.home.is_connected_through(self._opened.database):
+            self._opened = self.session.open()
+        return self._opened
 
     @property
     def is_local(self) -> bool:

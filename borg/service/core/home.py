@@ -69,6 +69,10 @@ class Home:
         reindex.refuse_newer_shared_store(self._database)
         return self._database
 
+    def is_connected_through(self, database: Database) -> bool:
+        """False once a later `connect` has replaced that connection, which closes it."""
+        return self._database is database
+
     def update(self, database: Database, *, seeds: bool, reindex_seconds: float) -> None:
         """Load changed seed packs and reindex old traces, as far as that is possible now.
 

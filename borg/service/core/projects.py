@@ -1,6 +1,7 @@
 """The projects that a home knows, and the one that a person means by a folder or a name."""
 
 import os
+from collections import Counter
 
 from borg.errors import InvalidInput
 from borg.project import ProjectId
@@ -18,6 +19,13 @@ def project_names(workspace: Workspace) -> dict[str, str]:
     return {
         project["id"]: workspace.scrubber.text(project.get("name", "")) or project["id"][:8] for project in projects
     }
+
+
+def project_labels(workspace: Workspace) -> dict[str, str]:
+    """`project_names`, with the start of the id after a name that several projects have."""
+    names = project_names(workspace)
+    uses = Counter(names.values())
+    return {project_id: f"{name} ({project_id[:8]})" if uses[name] > 1 else name for project_id, name in names.items()}
 
 
 def find_project(workspace: Workspace, wanted: str) -> str:

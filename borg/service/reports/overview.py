@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
 from borg.project import all_ids
-from borg.service.core.projects import project_names
+from borg.service.core.projects import project_labels
 from borg.service.core.read import describe_ids
 from borg.service.core.repository_lessons import served_in
 from borg.service.core.workspace import Workspace
@@ -104,7 +104,7 @@ def waiting(workspace: Workspace) -> dict[str, int]:
 
 def project_summaries(workspace: Workspace) -> list[ProjectSummary]:
     """The caller's own project if Borg knows anything of it, then the others, those with most failures first."""
-    database, names = workspace.database, project_names(workspace)
+    database, names = workspace.database, project_labels(workspace)
     failures, traces = (
         Counter(lessons.failures_by_project(database)),
         usage.count_traces(database, Tier.REAL, "project_id"),

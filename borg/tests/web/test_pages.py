@@ -229,3 +229,16 @@ def test_a_rating_or_a_forget_applies_only_to_the_fix_that_was_shown(session, ow
         answer = owner.post(path, "t-1", helpful="no", seen=seen)
         assert answer.status_code == 409 and "uv add pyyaml" in answer.text
     assert session.get("t-1")["helpfulness"] == 0.5
+
+
+def test_a_page_outlasts_a_reconnection_in_the_middle_of_it(session, owner, monkeypatch):
+    save_as(session.home.path, "", trace(borg={"project": {"id": "p1", "name": "shop"}}))
+    # As when a hook writes to the store while the page is being made.
+    monkeypatch.setattr("borg.store.sqlite.SqliteDatabase.must_reconnect", lambda _: True)
+    answers = [
+        owner.post("/trace/rate", "t-1", helpful="yes", comment="Quick"),
+        owner.post("/trace/edit", "t-1", task_description="Task", approach_summary="uv add pyyaml"),
+        owner.get("/project", id="p1"),
+        owner.post("/trace/forget", "t-1"),
+    ]
+    assert [answer.status_code for answer in answers] == [200] * 4

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from borg.errors import InvalidInput
 from borg.service.core.limits import check_text
-from borg.service.core.projects import project_names
+from borg.service.core.projects import project_labels, project_names
 from borg.service.core.read import describe_ids
 from borg.service.core.search import Filters, search
 from borg.service.reports.paste import explain_lookup
@@ -40,7 +40,7 @@ def show_search(visit: Visit) -> Response:
 def show_paste_box(visit: Visit, status: int = 200, **context: object) -> Response:
     workspace = visit.workspace
     has_server = visit.is_local and read_team(workspace.home).url
-    context = {"results": None, "pasted": "", "projects": project_names(workspace), "has_server": has_server} | context
+    context = {"results": None, "pasted": "", "projects": project_labels(workspace), "has_server": has_server} | context
     return visit.show("explain.html", status, **context)
 
 

@@ -75,7 +75,8 @@ def _workspace_for(visit: Visit) -> Workspace:
         return here
     if project_id not in {project.id for project in project_summaries(here)}:
         raise NotFound("no project has that id")
-    return visit.workspace._replace(caller=visit.workspace.caller._replace(project_id=project_id))
+    workspace = visit.workspace
+    return workspace._replace(caller=workspace.caller._replace(project_id=project_id))
 
 
 def _by_kind(standings: list[Standing]) -> dict[str, list[Standing]]:

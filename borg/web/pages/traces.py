@@ -14,12 +14,11 @@ from borg.web.visit import Page, Visit
 
 
 def show_trace(visit: Visit, status: int = 200, problem: str = "") -> Response:
-    workspace = visit.workspace
     try:
-        found = timeline(workspace, visit.query("id"))
+        found = timeline(visit.workspace, visit.query("id"))
     except NotFound:  # A hint may have come from the team server.
         found = {"trace": wanted(visit), "events": [], "links": [], "earlier_fixes": []}
-    trace = found["trace"]
+    trace, workspace = found["trace"], visit.workspace
     if trace["status"] == Status.HELD:
         return visit.show("held.html", trace=_even_if_held(visit))
     return visit.show(

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from borg.service.core.projects import project_names
+from borg.service.core.projects import project_labels
 from borg.service.reports.activity import activity, agents
 from borg.service.reports.overview import Usage, overview
 from borg.web import charts
@@ -49,7 +49,7 @@ def show_activity(visit: Visit) -> Response:
         offset=offset,
         size=PAGE_SIZE,
         has_more=len(entries) > PAGE_SIZE,
-        projects=project_names(visit.workspace),
+        projects=project_labels(visit.workspace),
         agents=[(name, name) for name in agents(visit.workspace)],
     )
 
