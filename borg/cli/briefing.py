@@ -30,11 +30,13 @@ def briefing(
     as_json: JsonOption = False,
 ) -> None:
     """Show what an agent is told at the start of a conversation in this project."""
-    from borg.service.briefing.briefing import is_enabled, prepare
+    from borg.service.briefing.briefing import agents_told_otherwise, is_enabled, prepare
 
     with project_session(project, agent) as session:
         workspace = session.open(seeds=False)
         prepared, enabled = prepare(workspace), is_enabled(workspace.config)
+        others = [] if agent else agents_told_otherwise(workspace, prepared.text)
+    _print_notes([f"{name} reads only some of the instruction files: see --agent {name}." for name in others])
     _print_notes(prepared.problems)
     if as_json:
         print_json({"text": prepared.text, "lessons": prepared.lesson_ids, "enabled": enabled})

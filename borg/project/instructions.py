@@ -14,7 +14,7 @@ BLOCK_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 MAX_FILES = 100
 
 # The file that each agent reads in preference to AGENTS.md. An agent that is not listed is taken to read them all.
-_OWN_FILES = {
+OWN_FILES = {
     "claude-code": ("CLAUDE.md", "CLAUDE.local.md", ".claude/"),
     "codex": ("AGENTS.md", "AGENTS.override.md"),
     "gemini": ("GEMINI.md",),
@@ -79,7 +79,7 @@ def _candidates(checkout: Checkout, folders: Iterable[str]) -> list[str]:
 
 
 def _is_own_file(path: str, agent: str) -> bool:
-    own = _OWN_FILES.get(agent, ())
+    own = OWN_FILES.get(agent, ())
     return posixpath.basename(path) in own or path.startswith(own)
 
 

@@ -8,7 +8,7 @@ from borg.config import CONFIG_FILE
 from borg.errors import BorgError, InvalidInput, NotFound
 from borg.project import project_root
 from borg.project.checkout import Checkout
-from borg.project.instructions import instruction_lines
+from borg.project.instructions import OWN_FILES, instruction_lines
 from borg.scrub import Scrubber
 from borg.service.briefing import lessons as gathering
 from borg.service.briefing import retiring, selection, wording
@@ -23,7 +23,16 @@ from borg.store import lessons as stored_lessons
 from borg.store.lessons import Choice, Chosen
 from borg.store.traces import Stored
 
-__all__ = ["Briefing", "Choice", "choose", "find_lesson", "from_repository_alone", "is_enabled", "prepare"]
+__all__ = [
+    "Briefing",
+    "Choice",
+    "agents_told_otherwise",
+    "choose",
+    "find_lesson",
+    "from_repository_alone",
+    "is_enabled",
+    "prepare",
+]
 
 _SHORTEST_PREFIX = 4
 
@@ -63,7 +72,7 @@ def prepare(workspace: Workspace) -> Briefing:
     missing, and none is retired for what a file says.
     """
     if workspace.withheld:
-        raise BorgError("lessons are withheld here for now, because an experiment is running")
+        raise BorgError("lessons are withheld here, because an experiment is running; `borg experiment stop` ends it")
     caller, home = workspace.caller, workspace.home
     if not caller.project_id:
         return Briefing()
@@ -77,6 +86,12 @@ def prepare(workspace: Workspace) -> Briefing:
     if kept != baselines and may_keep:
         briefings.write_baselines(home, caller.project_id, kept)
     return _in_checkout(lessons, checkout, caller.agent)._replace(problems=loaded.problems)
+
+
+def agents_told_otherwise(workspace: Workspace, text: str) -> list[str]:
+    """Those whose briefing is not this text, because they read only some of the project's instruction files."""
+    callers = (workspace.caller._replace(agent=agent) for agent in OWN_FILES)
+    return [caller.agent for caller in callers if prepare(workspace._replace(caller=caller)).text != text]
 
 
 def from_repository_alone(home: Path, scrubber: Scrubber, caller: Caller, *, may_cache: bool) -> Briefing:
@@ -104,9 +119,9 @@ def find_lesson(briefing: Briefing, lesson_id: str) -> Lesson:
     """By its id, or the start of it."""
     check_text("the id", lesson_id, required=True)
     wanted, lessons = lesson_id.strip(), [standing.lesson for standing in briefing.standings]
-    found = [lesson for lesson in lessons if lesson.id == wanted]
+    found = [lesson for lesson in lessons if wanted in (lesson.id, lesson.id_of_file)]
     if not found and len(wanted) >= _SHORTEST_PREFIX:
-        found = [lesson for lesson in lessons if lesson.id.startswith(wanted)]
+        found = [lesson for lesson in lessons if lesson.id.startswith(wanted) or lesson.id_of_file.startswith(wanted)]
     if len(found) > 1:
         raise InvalidInput("several lessons have an id that starts like that; give more of it")
     if not found:

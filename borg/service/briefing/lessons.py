@@ -35,7 +35,7 @@ MAX_FINDINGS_COMPARED = 12
 @dataclass(frozen=True)
 class Lesson:
     id: str  # Its trace's, if it has one.
-    identity: str  # A digest that is equal for every copy of the lesson.
+    full_identity: str  # Equal for every copy of the lesson.
     kind: str
     statement: str  # One line.
     error: str
@@ -45,12 +45,18 @@ class Lesson:
     calls: int = 0  # That it has cost, here or by its file's account.
     last_met: str = ""
     file: str = ""  # In the repository, if it has one.
+    id_of_file: str = ""  # If this home has the lesson too, the id that a hint gives for the repository's copy.
     is_own: bool = True  # It was learned in this home and this project.
     choice: Choice = Choice.NONE
     retired: str = ""  # Why it no longer holds.
     is_withdrawn: bool = False  # The store no longer serves its trace, so not even a pin brings it back.
     keys: Sequence[str] = ()
     trace: Document = field(default_factory=dict, repr=False)  # Empty for a lint rule whose fix was never seen.
+
+    @cached_property
+    def identity(self) -> str:
+        """As episodes and the owner's choices have it."""
+        return digest(self.full_identity)
 
     @cached_property
     def rule(self) -> str:
@@ -85,6 +91,7 @@ def gather(workspace: Workspace, from_repository: Sequence[Stored]) -> list[Less
     found = _learned_here(workspace, [chosen.trace_id for chosen in choices.values()])
     for lesson in _rated(database, of_repository(from_repository)):
         if own := found.get(lesson.identity):
+            lesson = replace(lesson, id=own.id, id_of_file=lesson.id)
             lesson = replace(lesson, conversations=own.conversations, calls=max(own.calls, lesson.calls))
             lesson = replace(lesson, last_met=own.last_met, retired=lesson.retired or own.retired)
         found[lesson.identity] = lesson
@@ -189,7 +196,7 @@ def _of_trace(stored: Stored, trace: Document, headline: str) -> Lesson:
         statement = f'For "{clip(headline, MAX_QUOTED_ERROR)}": {fix_of(trace)}'
     return Lesson(
         id=stored.id,
-        identity=digest(details.get("identity") or f"{stored.error_key} {stored.fix_key}"),
+        full_identity=details.get("identity") or derived_id("recorded", stored.error_key, stored.fix_key),
         kind=details.get("kind", LessonKind.FIX.value),
         statement=one_line(statement),
         error=headline,
@@ -231,7 +238,7 @@ def _of_rule_without_trace(workspace: Workspace, key: str, met: list[EpisodeReco
     rule, command, error = (scrub(text) for text in (key.removeprefix(RULE_KEY), latest.command, latest.error))
     lesson = Lesson(
         id=derived_id("lesson", key),
-        identity=digest(key),
+        full_identity=key,
         kind=LessonKind.RULE.value,
         statement=generalising.of_rule(command, rule, [error]),
         error=error,

@@ -68,13 +68,14 @@ def plan(workspace: Workspace, lesson_ids: Sequence[str] = (), block_file: str =
             notes.append(f"{lesson.file}: consider deleting it, as {standing.reason}")
         elif lesson.file:
             published.append(lesson)
-        elif lesson in named if named else _is_worth_writing(standing):
+        elif (lesson in named) if named else _is_worth_writing(standing):
             try:
                 new = _file_of(workspace, lesson, root, has_room=len(files) < room)
             except InvalidInput as error:
                 notes.append(f"lesson {lesson.id[:8]} is left out: it {str(error).removeprefix('it ')}")
             else:
-                files += [] if os.path.lexists(root / new.path) else [new]
+                if not os.path.lexists(root / new.path):
+                    files.append(new)
                 published.append(lesson)
     return Plan(root, files, _block_changes(Checkout(root), published, block_file), notes)
 
@@ -127,9 +128,10 @@ def _portable(lesson: Lesson) -> Document:
     trace = dict(lesson.trace)
     if lesson.details:
         trace["borg"] = {"lesson": lesson.details | {"statement": lesson.statement}}
-    elif not trace:
-        key = lesson.keys[0]
-        details = {"kind": LessonKind.RULE, "identity": key, "statement": lesson.statement, "command": lesson.command}
+    elif trace:  # A recorded fix. Cutting its error short can change the key by which it would be recognised.
+        trace["borg"] = {"lesson": {"kind": LessonKind.FIX, "identity": lesson.full_identity}}
+    else:
+        details = {"identity": lesson.full_identity, "statement": lesson.statement, "command": lesson.command}
         trace = {
             "id": lesson.id,
             "task_description": f"Running `{lesson.command}`",
@@ -137,7 +139,7 @@ def _portable(lesson: Lesson) -> Document:
             "created_at": lesson.last_met,
             "errors_encountered": [lesson.error],
             "approach_summary": lesson.statement,
-            "borg": {"lesson": details | {"keys": [key]}},
+            "borg": {"lesson": {"kind": LessonKind.RULE, **details, "keys": list(lesson.keys)}},
         }
     errors = [excerpt(error, MAX_ERROR_CHARS) for error in errors_of(trace)[:MAX_ERRORS]]
     day = f"{trace['created_at'][:10]}T00:00:00Z"

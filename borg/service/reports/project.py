@@ -16,6 +16,7 @@ from borg.project.instructions import Line, instruction_lines
 from borg.service.briefing.briefing import Briefing, prepare
 from borg.service.briefing.lessons import RULE_KEY
 from borg.service.briefing.selection import Standing
+from borg.service.core.caller import EntryPoint
 from borg.service.core.search_filters import read_moment
 from borg.service.core.workspace import Workspace
 from borg.service.reports.instruction_sources import line_with_command, line_with_path
@@ -30,6 +31,7 @@ from borg.trace.fields import extras
 
 MAX_ERRORS = 10
 MAX_QUOTED_LINE = 200
+_UNASKED = (EntryPoint.HOOK, EntryPoint.RUN)
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def report(workspace: Workspace, since: str = "", until: str = "", limit: int = 
     start, end = since and read_moment("since", since), until and read_moment("until", until)
     records = [r for r in episodes.in_project(database, project_id, start) if not end or r.created_at < end]
     answers = [a for a in stored_lessons.answers(database, project_id, start) if not end or a.created_at < end]
-    asked = [answer for answer in answers if answer.door not in ("hook", "run")]
+    asked = [answer for answer in answers if answer.door not in _UNASKED and answer.status != LookupStatus.WITHHELD]
     delivered = briefings.deliveries(workspace.home, _seconds(start), all_ids(project_id))
     deliveries = [delivery for delivery in delivered if not end or delivery.seconds < _seconds(end)]
     briefing = Briefing() if workspace.withheld else prepare(workspace)

@@ -58,6 +58,24 @@ def test_the_files_are_small_valid_stable_and_say_nothing_of_who_or_where(shop, 
     assert shop.briefing().count(GENERATE) == 1
 
 
+def test_a_recorded_fix_keeps_its_id_and_is_written_once(shop, owner, standings):
+    log = "".join(
+        f"LedgerError: period {name} of the fiscal calendar is not open\n" for name in map(chr, range(65, 91))
+    )
+    saved = owner.record(log, f"Run `{GENERATE}`.")
+    assert len(publish(owner, saved.id).files) == 1
+    (standing,) = standings()
+    assert standing.lesson.id == saved.id and standing.lesson.file and publish(owner, saved.id).files == []
+
+
+def test_the_command_says_when_an_agent_is_told_something_else(shop):
+    shop.add_lesson()
+    shop.write("AGENTS.md", f"First run `{GENERATE}`.")
+    shop.write("CLAUDE.md", "Be brief.")
+    shown = run_borg("briefing", cwd=shop.root)
+    assert shown.stdout == "" and "--agent claude-code" in shown.stderr and GENERATE in shop.briefing()
+
+
 def test_branches_that_add_lessons_merge_even_if_they_add_the_same_one(shop, make_home, monkeypatch):
     shop.commit()
     for branch, times, other in (("one", 2, NO_PYTEST), ("two", 3, lint_failure("errcheck"))):
