@@ -9,6 +9,7 @@ from borg.capture.statuses import echoed_statuses
 # A task runner's echo of the task that it starts or that failed: "> shop@1.0.0 build", "*** [Makefile:9: lint]".
 TASK_ECHO = r"(?m)^> \S+ ([\w:-]+)|script \"([\w:-]+)\" exited|^\[([\w:-]+)\] ERROR|\*\*\* \[(?:\S+ )?([\w:-]+)\]"
 NPM_ECHO = r"(?m)^> \S+@\S+ ([\w:-]+)$"
+LINES_BELOW_ECHO = 8
 # The heading after which a test runner reports its failures. What passing tests logged comes before it.
 FAILURES_HEADING = r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
 EARLIER_SUCCESS = r"(?m)^(?:Successfully installed |added \d+ package|All checks passed|100% tests passed)"
@@ -33,7 +34,14 @@ def locate(parts: list[Part], log: str) -> tuple[list[Part], str]:
 def failed_parts(parts: list[Part], log: str) -> list[Part]:
     """The parts that may be the one that failed. There are several only if the output does not tell them apart."""
     acting = roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE, roles.CHORE, roles.QUERY)
-    for find in (_failed_install, _refused_by_shell, _between_task_echoes, _by_task_echo, _by_kind_of_output, _by_name):
+    for find in (
+        _failed_install,
+        _refused_by_shell,
+        _right_after_task_echo,
+        _by_task_echo,
+        _by_kind_of_output,
+        _by_name,
+    ):
         if found := find(parts if find is _refused_by_shell else acting, log):
             return [found]
     working = roles.having(parts, roles.CHECK, roles.RUN)
@@ -130,14 +138,14 @@ def _refused_by_shell(parts: list[Part], log: str) -> Part | None:
     return next((part for part in parts if missing and missing in (part.path, part.program, *part.prefix[:1])), None)
 
 
-def _between_task_echoes(parts: list[Part], log: str) -> Part | None:
-    """An error that stands between the echoes of two tasks is the first one's, unless a later verdict says more."""
+def _right_after_task_echo(parts: list[Part], log: str) -> Part | None:
+    """An error just below the echo of a task is that task's, unless a later verdict says more."""
     error = re.search(outcomes.DIAGNOSTIC, log)
-    after = log[error.end() :] if error else ""
-    if not error or not re.search(NPM_ECHO, after) or re.search(outcomes.VERDICT, after):
+    if not error or re.search(outcomes.VERDICT, log[error.end() :]):
         return None
+    above = "\n".join(log[: error.start()].split("\n")[-LINES_BELOW_ECHO:])
     tasks = {goals.task(part): part for part in parts if part.program in goals.TASK_RUNNERS}
-    return next((tasks[name] for name in reversed(re.findall(NPM_ECHO, log[: error.start()])) if name in tasks), None)
+    return next((tasks[name] for name in reversed(re.findall(NPM_ECHO, above)) if name in tasks), None)
 
 
 def _by_task_echo(parts: list[Part], log: str) -> Part | None:
