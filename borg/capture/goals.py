@@ -100,7 +100,9 @@ def package_name(requirement: str) -> str:
 
 def is_local(requirement: str) -> bool:
     """A path or a requirements file, as opposed to a package from a registry."""
-    return bool(re.match(r"[./~$]|.*://|(?:file|link|workspace):|.*\.(?:txt|in|whl|toml|ya?ml)$", requirement))
+    return bool(
+        re.match(r"[./~$]|.*://|(?:.+@)?(?:file|link|workspace|portal):|.*\.(?:txt|in|whl|toml|ya?ml)$", requirement)
+    )
 
 
 def removes_packages(part: Part) -> bool:

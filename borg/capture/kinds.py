@@ -204,11 +204,16 @@ def _may_be_known_failure(episode: Episode) -> bool:
     paths = [*(finding.path for finding in episode.findings), *re.findall(r"[\w./-]+\.\w+", " ".join(episode.tests))]
     if (not episode.tests and not episode.findings) or episode.is_scratch or episode.rule == findings.FORMATTING:
         return False
-    if any(change.number > episode.last_seen_at and _changes_set_up(change) for change in episode.changes):
+    if any(change.number > episode.last_seen_at and _may_have_fixed(change) for change in episode.changes):
         return False  # It was not run again after the last change, which may have cleared it.
     touched = {*episode.own_files, *(files.tag(change.path) for change in episode.changes if change.path)}
     named = [*paths, *re.findall(r"[\w./-]+_test\.go", episode.error)]
     return touched.isdisjoint(map(files.tag, named))
+
+
+def _may_have_fixed(change: Change) -> bool:
+    is_edit = change.kind != changes.COMMAND and not (files.is_prose(change.path) or files.is_scratch(change.path))
+    return is_edit or sets_up(change)
 
 
 def _changes_set_up(change: Change) -> bool:

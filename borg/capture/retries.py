@@ -232,6 +232,9 @@ def _corrects_arguments(old: Part, new: Part, error: str) -> bool:
         return set(old.operands[-1:]) <= set(new.operands) and len(gone) <= MAX_CHANGED_WORDS
     if len(gone) + len(added) > MAX_CHANGED_WORDS:
         return False
+    has_run = roles.role(old) == roles.CHECK and not (symptoms.cannot_start(error) or symptoms.is_environmental(error))
+    if has_run and any(goals.is_file(word) or word in ("-p", "--project") for word in added):
+        return False  # `tsc -p packages/ui` checks other code.
     if not gone:
         # An added option may bring its value. An added operand narrows a check, but completes `git push`.
         return bool(added) and (added[0].startswith("-") or (roles.role(old) != roles.CHECK and added[0] in error))

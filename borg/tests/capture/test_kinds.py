@@ -316,3 +316,19 @@ def test_findings_that_an_upgrade_caused_and_a_setting_cured_are_one_fix_and_no_
     told(ok("npm i -D eslint@8"), findings, setting, ok("pnpm lint"))
     assert kinds() == ["fix"]
     assert "['base', 'ts']" in told(findings)
+
+
+def test_a_test_that_was_not_run_again_after_an_edit_is_no_known_failure():
+    told(("pytest -q", LEAP, 1), ("edit", "shop/zones.py", "60", "61"))
+    assert stored() == []
+
+
+def test_checking_another_part_of_the_project_is_no_detour():
+    told(("tsc", "src/a.ts(4,7): error TS2345: Type 'Cart' is not an 'Order'.", 2), ok("tsc -p packages/ui"))
+    assert stored() == []
+
+
+def test_a_package_of_the_projects_own_workspace_does_not_travel():
+    failure = ("pnpm test", "Error: Cannot find package '@shop/core'", 1)
+    told(failure, ok("pnpm add @shop/core@workspace:*"), ok("pnpm test"))
+    assert [trace["borg"]["scope"] for trace in stored()] == ["project"]
