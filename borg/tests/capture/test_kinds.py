@@ -325,7 +325,7 @@ def test_a_test_that_was_not_run_again_after_an_edit_is_no_known_failure():
 
 def test_checking_another_part_of_the_project_is_no_detour():
     told(("tsc", "src/a.ts(4,7): error TS2345: Type 'Cart' is not an 'Order'.", 2), ok("tsc -p packages/ui"))
-    assert stored() == []
+    assert kinds() == ["known_failure"]
 
 
 def test_a_package_of_the_projects_own_workspace_does_not_travel():
