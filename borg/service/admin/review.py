@@ -71,11 +71,13 @@ def find_held(workspace: Workspace, trace_id: str, seen: str = "") -> Stored:
 
 
 def _described(workspace: Workspace, found: list[Stored]) -> list[Document]:
-    return [
-        _made_visible(without_hold(trace) | {"reasons": hold_of(trace).get("reasons", [_CAME_HELD])})
-        | {"version": version_of(stored)}
-        for stored, trace in zip(found, describe(workspace, found, reviewing=True), strict=True)
-    ]
+    described = []
+    for stored, trace in zip(found, describe(workspace, found, reviewing=True), strict=True):
+        added = {"reasons": hold_of(trace).get("reasons", [_CAME_HELD]), "version": version_of(stored)}
+        # The writer may have used the same names, and the reviewer must see all that an agent could.
+        displaced = {f"{name} (the writer's)": trace[name] for name in added if name in trace}
+        described.append(_made_visible(without_hold(trace) | displaced | added))
+    return described
 
 
 def _made_visible(value: Any) -> Any:

@@ -74,7 +74,7 @@ def save_edit(visit: Visit) -> Response:
         return _editor(visit, trace, current | changes, _fingerprints(current), 409, str(error), overwritten)
     except InvalidInput as error:
         return _editor(visit, trace, values, seen, 400, str(error))
-    is_rewritten = fix_key(changes.get("approach_summary", trace["fix"])) != fix_key(trace["fix"])
+    is_rewritten = fix_key((current | changes)["approach_summary"]) != fix_key(trace["fix"])
     done = "edited-and-wiped" if drops_history else "rewritten" if is_rewritten else "edited" if changes else ""
     return visit.go("/trace", id=trace["id"], done=done)
 
