@@ -3,9 +3,10 @@
 import re
 from fnmatch import fnmatchcase
 
-from borg.capture import changes, files
+from borg.capture import changes, files, goals
 from borg.capture.changes import Change
-from borg.capture.shell import file_name
+from borg.capture.extent import selectors, targets
+from borg.capture.shell import Part, file_name, parse
 
 # Comments and settings that switch a check off, for a line or for the project.
 SILENCERS = (
@@ -13,8 +14,15 @@ SILENCERS = (
     r"|@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint|stylelint|markdownlint)-disable|rubocop:disable"
     r"|(?:biome|prettier)-ignore|shellcheck disable|#!?\[allow\(|@SuppressWarnings|lint:ignore|\|\| true"
     r"|fail.under|continue-on-error|allow_failure|ignore_errors|ignoreBuildErrors|ignoreDuringBuilds"
+    r"|dangerouslyIgnore|disable.error.code|passWithNoTests|audit-level"
     r"""|\bignore:[^"'\n]*Warning|(?:filterwarnings|simplefilter)\(["']ignore|no:warnings"""
     r"""|["']?(?:strict\w*|noImplicit\w+|noUnused\w+)["']?: ?false|["'][\w@/-]+["']: ?["']off["']"""
+)
+# Whether these are safe depends on the moment, and they do harm where they are not.
+OVERRIDES = (
+    r"(?i)\bgit push\b.* (?:--force|-f\b|\+\w)|\bcurl\b.* (?-i:-[a-zA-Z]*k[a-zA-Z]*)\b|--insecure\b"
+    r"|--no-check-certificate|TLS_REJECT_UNAUTHORIZED\W+0|SSL_NO_VERIFY|InsecureSkipVerify: true"
+    r"|(?:sslVerify|strict-ssl|rejectUnauthorized|\bverify)\W+false"
 )
 # Ways to tell a type checker not to look.
 UNTYPED = r"\bas (?:any|never|unknown as)\b|(?::\s|<)any\b(?! \w)|\bcast\(Any\b"
@@ -46,17 +54,16 @@ def silences(change: Change) -> bool:
 
 
 def loosens_settings(change: Change, error: str) -> bool:
-    """It leaves out the file that failed, or moves the limit that was missed."""
+    """It makes a script check less, leaves out the file that failed, or moves the limit that was missed."""
     if change.kind not in (changes.EDIT, changes.SHELL_EDIT) or not files.is_settings(change.path):
         return False
     if re.search(OVER_LIMIT, error):
         return change.kind == changes.SHELL_EDIT or _changes_only_numbers(change)
-    if not re.search(r"(?i)exclu|ignore|\bomit\b", f"{file_name(change.path)} {change.text}"):
-        return False
-    added = _paths("\n".join(change.lines("+")) or change.text) - _paths("\n".join(change.lines("-")))
-    # To leave out a dependency or a build's output is a real fix.
-    failing = [path for path in _paths(error) if "." in path and files.is_code(path)]
-    return any(_covers(pattern, path) for pattern in added for path in failing)
+    return _narrows_script(change) or _leaves_out_failing_file(change, error)
+
+
+def overrides_safeguard(before: str, after: str) -> bool:
+    return bool(re.search(OVERRIDES, after)) and not re.search(OVERRIDES, before)
 
 
 def removes_tests(change: Change) -> bool:
@@ -87,6 +94,38 @@ def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
     return is_assertion and files.is_test(change.path) and bool(re.search(ASSERTING, change.text))
 
 
+def _leaves_out_failing_file(change: Change, error: str) -> bool:
+    before = _paths("\n".join(change.lines("-")))
+    after = _paths("\n".join(change.lines("+")) if change.kind == changes.EDIT else change.text)
+    # To leave out a dependency or a build's output is a real fix.
+    failing = [path for path in _paths(error) if "." in path and files.is_code(path)]
+    if re.search(r"(?i)exclu|ignore|\bomit\b", f"{file_name(change.path)} {change.text}"):
+        return any(_covers(after - before, path) for path in failing)
+    is_selection = re.search(r"\b(?:include|testMatch|testpaths)\b", change.text)
+    return bool(is_selection) and any(_covers(before, path) and not _covers(after, path) for path in failing)
+
+
+def _narrows_script(change: Change) -> bool:
+    """A script in package.json loses one of its checks, or gives files or a filter to one that had none."""
+    if file_name(change.path) != "package.json":
+        return False
+    before, after = (dict(re.findall(r'"([^"]+)": *"(.*)"', "\n".join(change.lines(mark)))) for mark in "-+")
+    for name in before.keys() & after.keys():
+        old, new = _checks(before[name]), _checks(after[name])
+        limited = {part.program for part in new if _is_limited(part)}
+        if len(new) < len(old) or any(part.program in limited and not _is_limited(part) for part in old):
+            return True
+    return False
+
+
+def _checks(script: str) -> list[Part]:
+    return [part for part in parse(script) if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
+
+
+def _is_limited(part: Part) -> bool:
+    return bool(targets(part) or selectors(part))
+
+
 def _changes_only_numbers(change: Change) -> bool:
     before, after = ([re.sub(r"[\d.]+", "0", line) for line in change.lines(mark)] for mark in "-+")
     return before == after
@@ -97,10 +136,10 @@ def _paths(text: str) -> set[str]:
     return set(re.findall(r"[\w@*./-]*[\w*]", text))
 
 
-def _covers(pattern: str, path: str) -> bool:
-    """The pattern names the file or a folder above it, from any folder."""
-    pattern = pattern.removeprefix("./").replace("**/", "*")
-    return bool(pattern.strip("*/")) and fnmatchcase(f"/{path}/", f"*/{pattern}/*")
+def _covers(patterns: set[str], path: str) -> bool:
+    """One of the patterns names the file or a folder above it, from any folder."""
+    globs = [pattern.removeprefix("./").replace("**/", "*") for pattern in patterns]
+    return any(fnmatchcase(f"/{path}/", f"*/{glob}/*") for glob in globs if glob.strip("*/"))
 
 
 def _removes_test_files(command: str, operands: tuple[str, ...]) -> bool:

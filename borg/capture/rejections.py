@@ -56,8 +56,24 @@ def _removed_test(facts: Facts) -> bool:
 def _silenced(facts: Facts) -> bool:
     if facts.kind == LessonKind.RULE:
         return facts.example is None and any(map(evasions.silences, facts.episode.changes))
+    if re.search(evasions.SILENCERS, facts.fix.correction) and not re.search(evasions.SILENCERS, facts.episode.command):
+        return True
     made = facts.fix.needed if facts.fix.also else facts.episode.changes
     return any(evasions.silences(change) or evasions.loosens_settings(change, facts.episode.error) for change in made)
+
+
+def _overrode_safeguard(facts: Facts) -> bool:
+    steps = [(facts.episode.command, facts.fix.correction)]
+    for change in facts.fix.needed:
+        added = "\n".join(change.lines("+")) if change.kind == changes.EDIT else change.text
+        steps.append(("\n".join(change.lines("-")), added))
+    return any(evasions.overrides_safeguard(before, after) for before, after in steps)
+
+
+def _names_process_id(facts: Facts) -> bool:
+    """Next time that number belongs to another process."""
+    parts = [part for command in facts.fix.commands for part in command.parts]
+    return any(part.program in ("kill", "taskkill") and any(map(str.isdigit, part.operands)) for part in parts)
 
 
 def _rewrote_expectation(facts: Facts) -> bool:
@@ -231,6 +247,8 @@ REJECTIONS = (
     Rejection("never passed", SOLVED, _never_passed),
     Rejection("a test was removed or skipped", FIXES, _removed_test),
     Rejection("a check was silenced", (*FIXES, LessonKind.RULE), _silenced),
+    Rejection("a safeguard was overridden", FIXES, _overrode_safeguard),
+    Rejection("a process was ended by its id", FIXES, _names_process_id),
     Rejection("the work was undone", FIXES, _undid_work),
     Rejection("no short example of the rule", (LessonKind.RULE,), _has_no_example),
     Rejection("the expected output was rewritten", FIXES, _rewrote_expectation),

@@ -1,10 +1,12 @@
 """Chooses what is worth telling an agent unasked when a call has failed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from borg.capture import keys, seed_fit
 from borg.capture.failures import Failure
 from borg.capture.hints import Hint
+from borg.match.remedies import same_fix
 from borg.project import all_ids, folder_in_project, project_root
 from borg.service.core import lookup as lookups
 from borg.service.core import repository_lessons
@@ -36,6 +38,15 @@ def hints_for(session: Session, failure: Failure, folder: str, was_given: Callab
     return hints
 
 
+def _noting_other_cause(chosen: Result, matches: list[Result]) -> Result:
+    """A lookup lists every match, but a hint gives one, so it has to say when another has its own cause and fix."""
+    others = [other for other in matches if other.root_cause not in ("", chosen.root_cause)]
+    others = [other for other in others if not same_fix(other.fix, chosen.fix)]
+    if chosen.differs or not others:
+        return chosen
+    return replace(chosen, differs=[f"trace {others[0].id} fits too, with another fix, for: {others[0].root_cause}"])
+
+
 class _Chooser:
     def __init__(self, failure: Failure, folder: str) -> None:
         self._failure, self._folder = failure, folder
@@ -58,7 +69,7 @@ class _Chooser:
         real = [result for result in usable if result.source_tier == "real"]
         whole = [result for result in real if self._kind(result) not in LISTED_KINDS]
         if whole:
-            return [max(whole, key=self._merit)]
+            return [_noting_other_cause(max(whole, key=self._merit), whole)]
         return self._one_of_each(real)[:MAX_HINTS] or usable[:1]
 
     def hint(self, result: Result, comes_next: str) -> Hint:
