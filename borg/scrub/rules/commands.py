@@ -162,8 +162,8 @@ RULES = [
         "secret",
         example=r"net use Z: \\nas\a /user:ci «‹name›»",
         prefilter="net use ",
-        pattern=rf"net use [^\n]*/user:\S+ +{_WORD}",
-        if_value=is_unusual_literal,
+        pattern=rf"""net use (?:[^\n]*/user:\S+|(?:\S+ )*?(?:"\\\\[^"\n]+"|\\\\\S+))(?: +/\S+)* +{_WORD}""",
+        if_value=lambda value: is_unusual_literal(value) and not value.startswith((b"/", b"\\", b"2>")),
     ),
     pattern_rule(
         "secret",

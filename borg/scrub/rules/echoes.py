@@ -42,6 +42,7 @@ _NAME = Regex(rf"(?i)[\w-]*(?:{NAME_PART})[\w-]*(?: key\b)?|[a-z]+ key\b")
 _COMPLAINTS = (
     *b"valid error must should expected fail reject match exists duplicate short long weak constraint".split(),
     *(b"too small", b"too big", b"input_value", b"malformed", b"cannot", b"could not", b"on instance"),
+    *(b"converting", b"unable to", b"illegal", b"not allowed"),
 )
 _SCHEMA_PATH = Regex(r"\s*Failed validating [^\n]*")
 _FIELD_LINE = Regex(r"""\n[ \t]*["']?(?:path|param|field|property|loc|name|key|propertyName)["']?: ?(?:\[\s*)?[^\n]*""")
@@ -146,7 +147,8 @@ def _passwords_with_at(rest: bytes, has_slashes: bool) -> Iterator[tuple[int, in
     separator = (_MISTYPED_COLON if has_slashes else _COLON).search(login)
     if separator and not _PORT_AND_REST.fits(login[separator.end() :]) and not host.startswith(b"sha256:"):
         password = login[separator.end() :].rstrip()
-        if separator[0].startswith(b":") or is_credential(password):
+        is_slip_for_colon = separator[0][:1] in b";,|=" and b"=" not in password  # but not db;user=ann@corp
+        if separator[0].startswith(b":") or is_slip_for_colon or is_credential(password):
             yield separator.end(), separator.end() + len(password)
         return
     position = len(login) + 1
@@ -171,6 +173,14 @@ def _password_without_at(rest: bytes, has_slashes: bool) -> Iterator[tuple[int, 
 def _is_password(value: bytes) -> bool:
     return is_credential(value) and not value[:4].isdigit()
 
+
+def _is_password_for_port(value: bytes) -> bool:
+    """A word is one too, unless it is a placeholder for the port or another part of an address."""
+    is_word = len(value) > 5 and value.isalpha() and not is_common(value)
+    return _is_password(value) or (is_word and not _PART_OF_ADDRESS.search(value))
+
+
+_PART_OF_ADDRESS = Regex(rf"(?i)port|host|db|{_SCHEME}")
 
 RULES = [
     pattern_rule(
@@ -215,7 +225,7 @@ RULES = [
         prefilter="integer value |invalid port",
         pattern=r"""(?:integer value as |invalid port(?: number)?:? )["']:?([^\s"']+)"""
         r"""|invalid integer value "([^"\s]+)" for connection option "port\"""",
-        if_value=_is_password,
+        if_value=_is_password_for_port,
     ),
     pattern_rule(
         "secret",

@@ -83,7 +83,7 @@ _DATABASES = [
     Usage("mysqladmin mariadb-admin", "password", operands=(0,), example="mysqladmin -u root password «‹pw›»"),
     Usage(
         "mongo mongosh mongodump mongorestore mongoexport mongoimport mongostat cqlsh cypher-shell rabbitmqadmin "
-        "couchbase-cli mycli mydumper myloader",
+        "couchbase-cli mycli mydumper myloader beeline",
         flags="-p",
         example="mongosh --quiet -p «‹pw›» -u app",
     ),
@@ -194,6 +194,7 @@ _LOGINS = [
         example="grafana-cli admin reset-admin-password «‹pw›»",
     ),
     Usage("pdftk", flags="input_pw user_pw owner_pw", example="pdftk a.pdf input_pw «‹pw›» output b.pdf"),
+    Usage("qpdf", "--encrypt", needs="40|128|256", operands=(0, 1), example="qpdf --encrypt «‹pw›» «‹pw›» 256 -- a b"),
     Usage("cf", "auth", operands=(1,), example="cf auth ci «‹pw›»"),
     Usage("mc", "alias|host set|add", options="--api", operands=(3,), example="mc alias set s3 http://s3 ci «‹pw›»"),
     Usage("twine", flags="-p", example="twine upload --verbose -p «‹pw›» dist/*"),
