@@ -195,6 +195,7 @@ def _with_block(name: str, data: bytes, lines: list[str]) -> bytes:
 
 def _replace(path: Path, data: bytes) -> None:
     """All or nothing, as the file may hold work that is not committed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with open(partial, "xb") as file:

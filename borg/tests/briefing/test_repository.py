@@ -276,8 +276,8 @@ def test_the_block_is_not_written_outside_the_project_and_imports_no_file(shop, 
         with pytest.raises(InvalidInput, match="Markdown file in this project"):
             publish(owner, block=name)
     shop.add_lesson(fix="Follow @docs/calendar.md first.")
-    publish(owner, block="CLAUDE.md")
-    assert "Follow `@docs/calendar.md` first." in (shop.root / "CLAUDE.md").read_text()
+    publish(owner, block=".claude/CLAUDE.md")
+    assert "Follow `@docs/calendar.md` first." in (shop.root / ".claude/CLAUDE.md").read_text()
 
 
 def test_a_known_failure_from_the_repository_retires_when_it_is_seen_to_pass(shop, owner):
