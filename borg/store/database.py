@@ -85,6 +85,9 @@ class Database(ABC):
         """Whether this connection may no longer show the store as it is now."""
         return False
 
+    def reconnect(self) -> None:  # noqa: B027
+        """Whoever holds this object can go on using it. If this raises, the object is closed."""
+
     def checkpoint(self) -> None:  # noqa: B027
         """Leave the files in a state in which a person can safely move or replace them."""
 

@@ -31,10 +31,15 @@ class SqliteDatabase(Database):
         A file that cannot be written is opened for reading, and each write then raises the reason.
         """
         self.path, self.name, self._lock_timeout = path, str(path), lock_timeout
+        self._template = template
+        self._connect()
+
+    def _connect(self) -> None:
+        path, lock_timeout = self.path, self._lock_timeout
         self._why_read_only: StorageError | None = None
         with self._explaining():
             if not path.exists():
-                sqlite_file.create(path, lock_timeout, template)
+                sqlite_file.create(path, lock_timeout, self._template)
             self._status = path.stat()
             if not self._status.st_size:
                 raise sqlite_file.damaged(path, "the file is empty")
@@ -123,6 +128,8 @@ class SqliteDatabase(Database):
         yield create_engine("sqlite://", creator=lambda: self._connection, poolclass=StaticPool)
 
     def must_reconnect(self) -> bool:
+        if self._connection.in_transaction:  # The transaction itself fails if the file has been replaced.
+            return False
         # Copying another file over this one keeps the inode, so the time is compared too. Another process's
         # checkpoint also changes the time, which causes a needless but harmless reconnect.
         try:
@@ -131,6 +138,10 @@ class SqliteDatabase(Database):
             return True
         is_unchanged = (now.st_ino, now.st_mtime_ns) == (self._status.st_ino, self._status.st_mtime_ns)
         return not is_unchanged or self._why_read_only is not None
+
+    def reconnect(self) -> None:
+        self.close()
+        self._connect()
 
     def checkpoint(self) -> None:
         # Pages left in the write-ahead log would be applied to whatever file next has this name.

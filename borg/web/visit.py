@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from starlette.requests import Request
@@ -58,14 +59,10 @@ class Visit:
     sign_in: SignIn
     session: Session
     refused: Collection[str]
-    _opened: Workspace | None = None
 
-    @property
+    @cached_property
     def workspace(self) -> Workspace:
-        """Do not keep it across a call of the session, which reconnects if another process has written the store."""
-        if self._opened is None or not self.session.home.is_connected_through(self._opened.database):
-            self._opened = self.session.open()
-        return self._opened
+        return self.session.open()
 
     @property
     def is_local(self) -> bool:

@@ -59,19 +59,17 @@ class Home:
 
     def connect(self, lock_timeout: float) -> Database:
         """Create or migrate the store if need be. The connection is reused for as long as it is to the same store."""
-        if self._database is not None and self._database.must_reconnect():
-            self.close()
         if self._database is None:
             self._database = self._new_connection(lock_timeout)
+        elif self._database.must_reconnect():
+            database, self._database, self._loaded_packs_stamp = self._database, None, None
+            database.reconnect()
+            self._database = database
         else:
             # Raises if a newer release has migrated the store since.
             needs_upgrade(self._database.revision(), "The database")
         reindex.refuse_newer_shared_store(self._database)
         return self._database
-
-    def is_connected_through(self, database: Database) -> bool:
-        """False once a later `connect` has replaced that connection, which closes it."""
-        return self._database is database
 
     def update(self, database: Database, *, seeds: bool, reindex_seconds: float) -> None:
         """Load changed seed packs and reindex old traces, as far as that is possible now.

@@ -256,6 +256,7 @@ def test_a_disabled_scrub_rule_fails_the_privacy_gate(root, edit, monkeypatch):
 def test_a_store_that_admits_a_seed_row_in_traces_fails_i3(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "borg", tmp_path / "borg", ignore=shutil.ignore_patterns("recipes"))
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    (tmp_path / "borg/seeds/prebuilt.db").unlink(missing_ok=True)  # It has the sound schema.
     (migration,) = tmp_path.glob("borg/store/migrations/versions/0001_*.py")
     assert "'curated'" in migration.read_text()
     migration.write_text(migration.read_text().replace("NOT (", "1 OR NOT ("))
