@@ -21,7 +21,7 @@ MAX_RECIPE_BYTES = 800
 _INCOMPLETE = r"…|\[REDACTED|/USER/|(?<![\w=])/tmp/\S+\.\w"
 # "...: edit src/cart.ts, then run `npm test`."
 _UNTOLD_EDIT = r"(?:: |; |then )edit \S+(?:[,;] |\.$)"
-_GIT_STATE = r"git (?!config|submodule|lfs|-c )"
+_GIT_STATE = r"git (?!config|submodule|lfs|-c )|rm .*\.git/"
 _SHOWN_FIELDS = ("id", "kind", "statement", "error", "folder", "conversations", "calls", "last_met", "file", "choice")
 
 
@@ -88,9 +88,13 @@ def _standing(lesson: Lesson, instructions: Sequence[Line], has_proof: bool) -> 
 
 def is_proven(lesson: Lesson) -> bool:
     """It was met twice, or it cost much, or someone has committed it to the repository."""
-    is_source_path = lesson.kind == LessonKind.HABIT and any(map(files.is_code, lesson.details.get("rests_on", ())))
+    is_source_path = lesson.kind == LessonKind.HABIT and _rests_on_source_code(lesson)
     needed = PROVEN_SOURCE_PATH_CONVERSATIONS if is_source_path else PROVEN_CONVERSATIONS
     return lesson.conversations >= needed or (lesson.is_own and _was_costly(lesson)) or bool(lesson.file)
+
+
+def _rests_on_source_code(lesson: Lesson) -> bool:
+    return any(map(files.is_code, lesson.details.get("rests_on", ())))
 
 
 def _was_costly(lesson: Lesson) -> bool:
@@ -112,6 +116,9 @@ def _why_only_a_hint(lesson: Lesson) -> str:
         return "a part of its command or path was cut, scrubbed or temporary"
     if lesson.kind in (LessonKind.FIX, LessonKind.RECIPE) and re.search(_UNTOLD_EDIT, lesson.statement):
         return "its edit cannot be told in one line"
+    # Such an edit is committed with the work that it belonged to, and no later checkout needs it.
+    if lesson.kind != LessonKind.HABIT and not lesson.file and _rests_on_source_code(lesson):
+        return "it edits source code"
     if lesson.file or not advised:
         return ""
     if any(files.is_scratch(word) for word in lesson.command.split() if re.fullmatch(r"[\w./-]+\.\w+", word)):

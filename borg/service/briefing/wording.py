@@ -63,7 +63,7 @@ def _is_code(rule: str) -> bool:
 def _gist(lesson: Lesson) -> str:
     """The first clause of the rule's message."""
     message = lesson.statement.partition(f" enforces {lesson.rule}: ")[2]
-    clause = re.split(r"[.;:] |\.$", re.sub(r" \([^()]*\)", "", message))[0]
+    clause = re.split(r"[.;] |\.$|(?<=[\w ]{20}): ", re.sub(r" \([^()]*\)", "", message))[0]
     return clause if len(clause) <= MAX_GIST and "…" not in clause and " " in clause else ""
 
 

@@ -283,6 +283,10 @@ def test_a_client_without_hooks_and_a_framework_can_ask_for_it(shop, borg):
             "state that git was in",
         ),
         ([fails("python repro.py", MISSING), INSTALL[1], passes("python repro.py")], "scratch script"),
+        (
+            [fails(CLOSE, LEDGER), edit("books.py", "calendar = None", "calendar = generate()"), passes(CLOSE)],
+            "source code",
+        ),
     ],
 )
 def test_what_is_of_no_use_beforehand_stays_a_hint(shop, standings, steps, reason):
