@@ -14,7 +14,7 @@ SILENCERS = (
     r"|@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint|stylelint|markdownlint)-disable|rubocop:disable"
     r"|(?:biome|prettier)-ignore|shellcheck disable|#!?\[allow\(|@SuppressWarnings|lint:ignore|\|\| true"
     r"|fail.under|continue-on-error|allow_failure|ignore_errors|ignoreBuildErrors|ignoreDuringBuilds"
-    r"|dangerouslyIgnore|disable.error.code|passWithNoTests|audit-level"
+    r"|dangerouslyIgnore|disable.error.code|passWithNoTests|audit-level|\bnoCheck\b|--strict\w* false"
     r"""|\bignore:[^"'\n]*Warning|(?:filterwarnings|simplefilter)\(["']ignore|no:warnings"""
     r"""|["']?(?:strict\w*|noImplicit\w+|noUnused\w+)["']?: ?false|["'][\w@/-]+["']: ?["']off["']"""
 )
@@ -23,6 +23,8 @@ OVERRIDES = (
     r"(?i)\bgit push\b.* (?:--force|-f\b|\+\w)|\bcurl\b.* (?-i:-[a-zA-Z]*k[a-zA-Z]*)\b|--insecure\b"
     r"|--no-check-certificate|TLS_REJECT_UNAUTHORIZED\W+0|SSL_NO_VERIFY|InsecureSkipVerify: true"
     r"|(?:sslVerify|strict-ssl|rejectUnauthorized|\bverify)\W+false"
+    r"|\bgit (?:reset --hard|(?:checkout|switch) (?:-f|--force|--discard-changes)\b)|\bgh pr merge\b.* --admin"
+    r"|\bmigrate reset\b|--accept-data-loss|--force-reset"
 )
 # Ways to tell a type checker not to look.
 UNTYPED = r"\bas (?:any|never|unknown as)\b|(?::\s|<)any\b(?! \w)|\bcast\(Any\b"
@@ -43,14 +45,14 @@ ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require
 
 def silences(change: Change) -> bool:
     if change.kind == changes.SHELL_EDIT:
-        return bool(re.search(SILENCERS, change.text))
+        substitutions = re.findall(r"\bs([/|#])(.*?)\1(.*?)\1", change.text)
+        return bool(re.search(SILENCERS, change.text)) or any(_drops_types(old, new) for _, old, new in substitutions)
     added, removed = ("\n".join(change.lines(mark)) for mark in "+-")
     before, after = (set(re.findall(rf"(?:{SILENCERS}).*", text)) for text in (removed, added))
     is_lint_setting = re.search(LINT_SETTINGS, file_name(change.path)) and files.is_settings(change.path)
     excludes = re.search(r"(?i)ignore|exclu|disable|\boff\b", f"{change.path} {change.text}")
     is_excluded = is_lint_setting and excludes and added and not removed
-    drops_types = len(re.findall(UNTYPED, added)) > len(re.findall(UNTYPED, removed))
-    return bool(after - before or re.search(SWALLOWED, added) or is_excluded or drops_types)
+    return bool(after - before or re.search(SWALLOWED, added) or is_excluded or _drops_types(removed, added))
 
 
 def loosens_settings(change: Change, error: str) -> bool:
@@ -92,6 +94,10 @@ def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
     if files.is_expected_output(change.path):
         return True
     return is_assertion and files.is_test(change.path) and bool(re.search(ASSERTING, change.text))
+
+
+def _drops_types(before: str, after: str) -> bool:
+    return len(re.findall(UNTYPED, after)) > len(re.findall(UNTYPED, before))
 
 
 def _leaves_out_failing_file(change: Change, error: str) -> bool:

@@ -54,6 +54,8 @@ def explain(episode: Episode) -> Explanation:
     needed = _with_companions(named, possible) if named and not episode.by_another_road else possible
     if episode.correction and not named and symptoms.cannot_start(episode.headline):
         needed = [change for change in possible if _provides(change, episode.correction)]
+    if not named and shows(symptoms.NO_SERVER, episode.error):
+        needed = _without_stray_installs(needed)
     also = [change for change in possible if change not in needed and _is_worth_mention(change, episode)]
     dead_ends = [change for change in tried if _was_meant_to_fix(change, episode, made)]
     return Explanation(needed, also, dead_ends, _correction(episode, needed))
@@ -239,6 +241,17 @@ def _with_companions(named: list[Change], possible: list[Change]) -> list[Change
         return is_environment or is_removal or is_same_verb or (has_pin and _installs_from_manifest(change))
 
     return [change for change in possible if change in named or belongs(change)]
+
+
+def _without_stray_installs(made: list[Change]) -> list[Change]:
+    """A package starts no server, so its install counts only if another step uses it."""
+    others = [change for change in made if not installed_packages(change)]
+    used = telling_words(" ".join(change.text for change in others))
+    return [
+        change
+        for change in made
+        if not others or change in others or used & telling_words(" ".join(installed_packages(change)))
+    ]
 
 
 def _installs_from_manifest(change: Change) -> bool:

@@ -57,6 +57,14 @@ def applies(lesson: Mapping[str, Any], failure: Failure, *, is_matched: bool) ->
     return (bool(shared) and (is_matched or not is_vague)) or (is_matched and helps_any_program)
 
 
+def fails_another_way(lesson: Mapping[str, Any], headline: str, failure: Failure) -> bool:
+    """A test that is known to fail now raises another exception, which the agent may well have caused."""
+    if lesson.get("kind") != LessonKind.KNOWN_FAILURE or len(lesson.get("keys", ())) != 1:
+        return False  # The stored headline is about only one of several tests.
+    before, now = (set(re.findall(r"\b\w+(?:Error|Exception)\b", text)) for text in (headline, failure.log))
+    return bool(before and now) and before.isdisjoint(now)
+
+
 def lacks_a_tool_of_the_project(parts: Sequence[Part], error: str) -> bool:
     """`npm test` found no `vitest`, as in a fresh checkout. Which tool it missed first does not matter."""
     missing = symptoms.missing_program(error)

@@ -13,7 +13,7 @@ from borg.capture.shell import Part, file_name, folder_of, parse
 EVASION = (
     r"--(?:no-verify|deselect|ignore|ignore-glob|ignore-pattern|exclude\S*|skip(?!LibCheck)\S*|dry-run|collect-only|co"
     r"|exit-zero|lf|help|version|passWithNoTests|if-present|new-from-rev|disable|testPathIgnorePatterns|listTests"
-    r"|update|update-?[sS]napshots?|snapshot-update|max-warnings|no-strict\S*)(?:=|$)"
+    r"|update|update-?[sS]napshots?|snapshot-update|max-warnings|no-strict\S*|changed\w*|onlyChanged)(?:=|$)"
     r"|-(?:DskipTests|Dmaven.test.skip|skip$|short$|update$|W ?ignore)|ignore(?:::|$)|no:warnings"
     r"|SKIP=|HUSKY=0|UPDATE_\w+=|PYTHONWARNINGS="
 )

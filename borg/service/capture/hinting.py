@@ -101,6 +101,8 @@ class _Chooser:
             return False
         if result.source_tier != "real":
             return not self._failure.is_search and not self._objection_to_seed(result)
+        if keys.fails_another_way(self._lesson(result), result.error, self._failure):
+            return False
         return keys.applies(self._lesson(result), self._failure, is_matched=is_matched)
 
     def _objection_to_seed(self, result: Result) -> str:

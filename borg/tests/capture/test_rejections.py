@@ -42,6 +42,7 @@ EXAMPLES = {
         [
             [fails("pytest", KEY_ERROR), CART, passes("pytest -k other", GREEN)],
             [fails("npx jest", "Tests: 1 failed, 2 total"), passes("npx jest -u", "Tests: 2 passed, 2 total")],
+            [fails("vitest run", NO_FLUSH), CART, passes("vitest run --changed", "Tests  4 passed (4)")],
             [*cured("pytest", KEY_ERROR, CART)[:2], *[Other()] * 60, passes("pytest", GREEN)],
         ],
         [[fails("pytest tests/test_a.py", KEY_ERROR), CART, passes("pytest", GREEN)]],
@@ -72,6 +73,8 @@ EXAMPLES = {
             cured("npx jest --coverage", COVERAGE, edit("jest.config.js", "branches: 80", "branches: 75")),
             cured("npm test", NO_FLUSH, edit("vitest.config.ts", "include: ['src/**/*.ts']", "include: ['src/a*.ts']")),
             script(NO_FLUSH, "vitest run", "vitest run src/tax.test.ts"),
+            cured("tsc", TYPE_ERROR, "sed -i 's/n = s/n = s as any/' a.ts"),
+            [fails("tsc", TYPE_ERROR), passes("tsc --noCheck")],
             script(TYPE_ERROR, "tsc && vite build", "vite build"),
             [fails("npm audit", "1 high severity vulnerability"), passes("npm audit --audit-level critical")],
         ],
@@ -80,6 +83,7 @@ EXAMPLES = {
             cured("tsc", TYPE_ERROR, edit("a.ts", "n = s; // eslint-disable-line", "n = +s; // eslint-disable-line")),
             cured("tsc", TYPE_ERROR, edit("a.ts", "n = f(x as any, s);", "n = f(x as any, +s);")),
             cured("tsc", f"dist/{TYPE_ERROR}", edit("tsconfig.json", '"exclude": []', '"exclude": ["dist"]')),
+            cured("tsc", TYPE_ERROR, "sed -i 's/s as any/+s/' a.ts"),
             script(NO_FLUSH, "vitest run", "tsc -b && vitest run"),
             script(NO_FLUSH, "vitest run", "vitest run --config vitest.node.ts"),
         ],
@@ -89,6 +93,7 @@ EXAMPLES = {
             [fails("git push", BEHIND), passes("git push --force")],
             [fails("node sync.js", SELF_SIGNED), passes("NODE_TLS_REJECT_UNAUTHORIZED=0 node sync.js")],
             cured("npm install", SELF_SIGNED, "npm config set strict-ssl false"),
+            cured("git checkout main", "error: Your local changes would be overwritten", "git reset --hard"),
         ],
         [
             cured("git push", BEHIND, "git pull --rebase"),

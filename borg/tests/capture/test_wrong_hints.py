@@ -1,0 +1,36 @@
+"""Hints that would mislead a later conversation."""
+
+import pytest
+
+from borg import Borg
+from borg.tests.capture.everyday import cured
+from borg.tests.capture.scripts import lesson
+
+REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:6379"
+
+
+def vitest_log(error):
+    return f" FAIL  src/date.test.ts > formats\n{error}\n\n      Tests  1 failed | 15 passed (16)\n"
+
+
+def test_a_known_failure_does_not_excuse_another_exception(tmp_path):
+    known = vitest_log("AssertionError: expected '01:00' to be '00:00'")
+
+    def hint(log):
+        with borg.conversation(project_path=tmp_path) as conversation:
+            return conversation.command("pnpm test", log, 1)
+
+    with Borg(home=tmp_path / "home") as borg:
+        hint(known)
+        assert "Pre-existing" in hint(known)
+        assert hint(vitest_log("TypeError: fmt.toZoned is not a function")) == ""
+
+
+@pytest.mark.parametrize(
+    ("install", "start", "is_needed"),
+    [("pnpm add -D prettier", "docker compose up -d redis", False), ("brew install redis", "redis-server &", True)],
+)
+def test_an_install_beside_a_started_server_counts_only_if_it_is_used(install, start, is_needed):
+    fix = lesson(*cured("pnpm test", REFUSED, install, start))["approach_summary"]
+    assert (f"Run `{install}`" in fix) == is_needed
+    assert start.removesuffix(" &") in fix
