@@ -21,11 +21,13 @@ _MAX_SUBCOMMAND_WORDS = 3  # secrets --project shop set
 _PRINTERS = word_set("echo printf write-output yes")
 _FILTERS = word_set("cat base64 tr tee head envsubst")  # They pass a secret on.
 _SEARCHERS = word_set("grep egrep rg awk sed")  # Their arguments name programs without running them.
-_FILE_WRITERS = word_set("tee sponge add-content set-content out-file ac")
+_FILE_WRITERS = word_set("tee sponge add-content set-content out-file ac save")
 _WRITER_OPTIONS = word_set("-encoding -path -literalpath -filepath")
 # In a sentence, one of these after an everyday word starts another command: "ran mongosh, then mkdir -p data".
 _OTHER_PROGRAMS = word_set("mkdir ssh scp cp ls ps docker git grep cargo go tsc pytest npm tar")
 _STORE_SWITCHES = word_set("-- --secret --masked --protected --force --prod --plain --silent")
+_LABEL_OPTIONS = word_set("--labels --label --tags --annotations")
+_REPORTING_VERBS = word_set("returns returned fails failed prints printed says said hangs gives gave shows exits")
 _DEPLOYMENTS = word_set("production preview development")  # vercel env add NAME production
 _PORTS = re.compile(rb"(?:[\d.]+:)?[\d-]+:[\d-]+(?:/\w+)?")
 _VARIABLE_NAME = re.compile(rb"[A-Z_]*(?:PASS|PWD|SECRET|TOKEN|KEY|VALUE)[A-Z_]*")
@@ -97,6 +99,20 @@ def _pipeline_secrets(pipeline: Pipeline, depth: int) -> Iterator[Range]:
         yield from _file_secrets(command, upstream)
         for word in command if depth else ():
             yield from _nested_secrets(word, depth - 1)
+        yield from _forwarded_secrets(command, upstream)
+
+
+def _forwarded_secrets(command: Command, upstream: Pipeline) -> Iterator[Range]:
+    """The input that a command hands to a script, as in `echo A=b | ssh host "cat >> .env"`."""
+    scripts = [word.text for word in command if word.quoted and not word.redirect and b" " in word.text]
+    given = _standard_input(command, upstream) if scripts and program_name(command[0]) not in _SEARCHERS else []
+    for reader, *_ in shell.parse(scripts[-1]) if given else ():
+        for usage, arguments in _usages_in(reader).items():
+            if usage.stdin:
+                yield from _input_secrets(usage, arguments, given)
+        for path, written in _writes(reader, []):
+            if not written:
+                yield from _written_secrets(path, given)
 
 
 def _nested_secrets(word: Word, depth: int) -> Iterator[Range]:
@@ -205,6 +221,9 @@ def _known_flag(usage: Usage, text: bytes) -> tuple[bytes, int]:
     for flag in known:
         if name == flag or (len(flag) > 2 and name.lower() == flag.lower()):
             return flag, len(name) + 1
+    for flag in usage.attached:
+        if text.startswith(flag):
+            return flag, len(flag)
     if text.startswith(b"-") and not text.startswith(b"--"):
         cluster = text[1:].lstrip(usage.switches)
         for flag in known:
@@ -240,17 +259,26 @@ def _after_separator(value: Value, separator: bytes) -> Value | None:
 
 def _operand_secrets(usage: Usage, operands: list[Word], arguments: list[Word]) -> list[Value]:
     if usage.assignments:
-        pairs = [_after_separator(Value(word), b"=") for word in arguments if not word.text.startswith(b"-")]
+        labels = {word for flag, word in pairwise(arguments) if flag.text in _LABEL_OPTIONS}
+        candidates = [word for word in arguments if not word.text.startswith(b"-") and word not in labels]
+        pairs = [_after_separator(Value(word), b"=") for word in candidates]
         named = [pair for pair in pairs if pair and re.fullmatch(rb"[\w.:/\[\]-]+", pair.name)]
         if assignments := [pair for pair in named if not pair.text.startswith(b"@")]:  # @ names a file
             return assignments
     if usage.kind != PASSWORD and usage.operands == (1,) and not _is_name_and_value(operands, arguments):
+        return []
+    if usage.kind == PASSWORD and usage.operands and _is_sentence(operands[: usage.operands[0] + 1]):
         return []
     return [
         Value(operands[index], 0, operands[index - 1].text if index else b"")
         for index in usage.operands
         if index < len(operands)
     ]
+
+
+def _is_sentence(words: list[Word]) -> bool:
+    """As in "isql shop returns nothing", where the words after a command only look like its operands."""
+    return any(not word.quoted and word.text in _REPORTING_VERBS for word in words[:-1])
 
 
 def _is_name_and_value(operands: list[Word], arguments: list[Word]) -> bool:
@@ -348,13 +376,17 @@ def _whole_value(value: Value) -> list[Range]:
 def _file_secrets(command: Command, upstream: Pipeline) -> Iterator[Range]:
     """What a command writes to a file of secrets."""
     for path, written in _writes(command, upstream):
-        if secret_files.holds_settings(path):
-            yield from _setting_secrets(written)
-        else:
-            yield from (found for word in written for found in _whole_value(Value(word)))
-    is_sed = any(program_name(word) in (b"sed", b"gsed", b"perl") for word in command)
-    if is_sed and any(secret_files.holds_settings(Value(word).text) for word in command):
-        yield from (found for word in command for found in _sed_secrets(word))
+        yield from _written_secrets(path, written)
+    editor = next((_EDITORS[name] for name in map(program_name, command) if name in _EDITORS), None)
+    if editor and any(secret_files.holds_settings(Value(word).text) for word in command):
+        yield from (found for word in command for found in editor(word))
+
+
+def _written_secrets(path: bytes, words: list[Word]) -> Iterator[Range]:
+    if secret_files.holds_settings(path):
+        yield from _setting_secrets(words)
+    else:
+        yield from (found for word in words for found in _whole_value(Value(word)))
 
 
 def _is_secret_file(word: Word) -> bool:
@@ -410,3 +442,13 @@ def _sed_secrets(word: Word) -> Iterator[Range]:
         is_word = not equals and (len(value) < 5 or is_common(value) or value in (b"localhost", b"127.0.0.1"))
         if not (is_pattern or is_name or is_word) and secret_files.is_secret_setting(name.strip(b"^\\(# "), value):
             yield from word.source(script.end(side) - len(value), script.end(side))
+
+
+def _yq_secrets(word: Word) -> Iterator[Range]:
+    """The values in an expression such as .db.login = "new"."""
+    for assignment in re.finditer(rb'\.([\w-]++) *+\|?= *+"([^"]++)"', word.text):
+        if secret_files.is_secret_setting(assignment[1], assignment[2]):
+            yield from word.source(*assignment.span(2))
+
+
+_EDITORS = {b"sed": _sed_secrets, b"gsed": _sed_secrets, b"perl": _sed_secrets, b"yq": _yq_secrets}

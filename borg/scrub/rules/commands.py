@@ -1,15 +1,18 @@
 """Secrets on command lines: finds the lines that are worth parsing, and has patterns for what is not shell syntax."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
-from borg.scrub.engine import Regex, Rule, Span, before, line_end, occurrences, pattern_rule
+from borg.scrub.engine import Regex, Rule, Span, before, line_end, occurrences, pattern_rule, span_of
 from borg.scrub.judge import is_credential, is_unusual_literal
+from borg.scrub.names import Level, level
 from borg.scrub.randomness import UUID
 from borg.scrub.rules.programs import USAGES, USAGES_BY_KEYWORD, Usage
 from borg.scrub.rules.secret_files import SETTINGS_FILES, VALUE_FILES, is_secret_file
+from borg.scrub.words import is_common, word_set
 
 _FILE_WORDS = "|".join(sorted({word.replace(".", r"\.") for _, word, _ in SETTINGS_FILES + VALUE_FILES}))
-_WRITERS = r"\b(?:tee|sponge|ac|g?sed|perl) |-content |out-file "
+_WRITERS = r"\b(?:tee|sponge|ac|save|g?sed|perl|yq) |-content |out-file "
 _WRITE_TO_SECRET_FILE = Regex(rf"""(?i)(?:> *(?:\S*|["'][^"'\n]*)|(?:{_WRITERS})[^\n]*)(?:{_FILE_WORDS})""")
 # Lowers the case, and turns all that is no part of a word or a flag into spaces.
 _ONLY_WORDS = bytes(
@@ -61,7 +64,7 @@ def _may_be_used(usage: Usage, data: bytes, words: set[bytes]) -> bool:
         return False
     if usage.operands or usage.assignments or (usage.stdin and (b"|" in data or b"<<" in data)):
         return True
-    if b"-" not in data and all(flag.startswith(b"-") for flag in usage.flags):
+    if b"-" not in data and usage.has_only_dashed_flags:
         return False
     unquoted = b" " + data.replace(b",", b" ").replace(b"\t", b" ").replace(b"\n", b" ").translate(None, b"\"'\\`")
     flags = (*usage.flags, *usage.attached, *usage.pairs, b"--pass")
@@ -92,9 +95,47 @@ def _is_password(value: bytes) -> bool:
     return is_credential(value) and not value.startswith(b"-") and not is_port
 
 
-def _may_be_password(value: bytes) -> bool:
-    """Other programs take a port, a priority or a folder after -p."""
-    return _is_password(value) or (len(value) > 7 and value.isalpha() and is_unusual_literal(value))
+# These take a port, a priority, a profile or nothing after -p or -P.
+_OTHER_USE_OF_P = word_set("""
+    journalctl systemctl systemd-run ps top pgrep pkill lsof ss netstat sar strace nmap nc rsync cp diff patch tar sort
+    git mvn mvnw gradle gradlew cargo pip conda pytest psql pg_dump pg_restore docker-compose compose mkdir mktemp
+    npm npx pnpm yarn tsc go find gcc clang
+""")
+_ASKS_AFTER_P = word_set("mysql mysqldump mariadb")  # What follows `-p ` is a database, or a password by mistake.
+_COMMAND_START = Regex(r".*(?:[|;&] | (?:exec|run) )")
+_SCRIPT_AFTER_U = Regex(r" -u \S+\.(?:py|sh)\b")  # python -u train.py
+
+
+def _is_login_password(data: bytes, start: int, end: int) -> bool:
+    """Whether the value of -p, beside a user's name, is a password."""
+    value, line = data[start:end], before(data, start, 240)
+    if _is_password(value):
+        return True
+    earlier = _COMMAND_START.at(line)
+    words = set(line[earlier.end() if earlier else 0 :].translate(_ONLY_WORDS).split())
+    if not words.isdisjoint(_OTHER_USE_OF_P) or _SCRIPT_AFTER_U.search(line):
+        return False
+    shortest = 4 if words.isdisjoint(_ASKS_AFTER_P) else 8
+    return len(value) >= shortest and value.isalpha() and is_unusual_literal(value) and not is_common(value)
+
+
+_CONFIG_COMMAND = r"\w config(?:ure)? (?:set|add|create|update|--[a-z]+) "
+_CONFIG_ARGUMENTS = Regex(rf"(?i){_CONFIG_COMMAND}([^\n|;&`]*)")
+_ARGUMENT = Regex(r"""'([^'\n]+)'|"([^"\n]+)"|([^\s"']+)""")
+
+
+def _names_secret(word: bytes) -> bool:
+    if b"=" in word or word.lower() == b"user.signingkey":  # git's setting names a public key
+        return False
+    return word == b"pass" or level(word[-64:]) >= Level.SECRET
+
+
+def _configured_secrets(data: bytes) -> Iterator[Span]:
+    """The word after a secret's name in any program's `config` command."""
+    for command in _CONFIG_ARGUMENTS.all(data):
+        for name, value in pairwise(_ARGUMENT.all(data, *command.span(1))):
+            if _names_secret(name[0]) and is_unusual_literal(value[value.lastindex]):
+                yield span_of(value, value.lastindex, "secret")
 
 
 _WORD = r"""(?:'([^'\n]+)'|"([^"\n]+)"|([^\s"'`|;]+))"""
@@ -116,7 +157,15 @@ RULES = [
         example="any-tool -u admin -v -p «‹pw›»",
         prefilter=" -p ",
         pattern=rf" {_USER_FLAG}{_OTHER_FLAGS} -[pP] {_WORD}| -[pP] {_WORD}{_OTHER_FLAGS} {_USER_FLAG}",
-        if_value=_may_be_password,
+        if_context=_is_login_password,
+    ),
+    Rule(_CONFIG_COMMAND, _configured_secrets, example="any-tool config set smtp.password «tuesday»"),
+    pattern_rule(
+        "secret",
+        example="mount -t cifs //nas/a /mnt -o user=ci,pass=«tuesday»",
+        prefilter="[ ,]pass=",
+        pattern=r"""(?:-o |,)pass=([^\s,"']{3,})""",
+        if_value=is_unusual_literal,
     ),
     pattern_rule(
         "secret",
@@ -182,8 +231,9 @@ RULES = [
     pattern_rule(
         "secret",
         example="sqlplus -S app/«‹name›»@db",
-        prefilter=r"sqlplus|[mx]pdp |connect \w+/|:thin:",
-        pattern=r"""(?:(?:sqlplus|expdp|impdp|CONNECT)(?: -\w+)* ["']?|:thin:)\w+/([^\s@]+)""",
+        prefilter=r"sqlplus|sqlldr|rman |userid=|[mx]pdp |connect \w+/|:thin:",
+        pattern=r"""(?:(?:sqlplus|sqlldr|expdp|impdp|CONNECT|rman target)(?: -\w+)* ["']?|:thin:|userid=)"""
+        r"""\w+/([^\s@]+)""",
         if_value=is_unusual_literal,
     ),
     pattern_rule(

@@ -33,6 +33,8 @@ REFUSED_VALUES = [
         r"(?:is (?:not|too|invalid|shorter|longer)|does not match|doesn't match|must |fail)",
         "Invalid value for '--api-key': '«tuesday»' is not a valid UUID",
     ),
+    (r"(?i:invalid|rejected|attempted)_?[vV]alue=([^\s,}\"']+)", "{propertyPath=password, invalidValue=«tuesday»}"),
+    (rf"{_QUOTED} \(\w+\) (?:has|is) ", '"«tuesday»" (String) has invalid type for :password'),
     (r"Path `\w+` \(`([^`\n]+)`", "Path `password` (`«tuesday»`) is shorter than the minimum"),
     (r"\)=\(([^\n]+?)\) (?:already|is not)", "Key (api_key)=(«tuesday») already exists."),
     (rf"On instance\S+:\s+{_QUOTED}", "On instance['password']:⏎    '«tuesday»'"),
@@ -186,9 +188,10 @@ RULES = [
     pattern_rule(
         "secret",
         example="DATABASE_URL=//app:«‹name›»@db/shop",
-        prefilter=r"[^:]//\w+:",
-        pattern=r"""[\s"'=]:?//[\w.-]+:([^\s/"']+)@[\w-]""",
+        prefilter=r"(?:[^:]//|[^a-z0-9]://|\w:/)\w+:",
+        pattern=r"""(?:[\s"'=]:?//|\w;?//|\w:/)[\w.-]+:([^\s/"']+)@[\w-]""",
         if_value=is_literal,
+        if_context=lambda data, _, end: not data.startswith(b"@sha256:", end),
     ),
     pattern_rule(
         "secret",

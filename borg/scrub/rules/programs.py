@@ -64,7 +64,11 @@ class Usage:
     @property
     def needs_flag_or_pipe(self) -> bool:
         """Whether a secret can only follow a dash, or come through the standard input."""
-        return not (self.operands or self.assignments) and all(flag.startswith(b"-") for flag in self.flags)
+        return not (self.operands or self.assignments) and self.has_only_dashed_flags
+
+    @property
+    def has_only_dashed_flags(self) -> bool:
+        return all(flag.startswith(b"-") for flag in (*self.flags, *self.attached))
 
     @property
     def keywords(self) -> list[bytes]:
@@ -87,9 +91,18 @@ _DATABASES = [
         flags="-p",
         example="mongosh --quiet -p «‹pw›» -u app",
     ),
-    Usage("sqlcmd bcp osql isql tsql mssql-cli", flags="-P", switches="CNbE", example="sqlcmd -C -P «‹pw›» -U sa"),
+    Usage(
+        "sqlcmd bcp osql isql tsql mssql-cli mssql-scripter",
+        flags="-P",
+        switches="CNbE",
+        example="sqlcmd -C -P «‹pw›» -U sa",
+    ),
     Usage("redis-cli valkey-cli keydb-cli redis-benchmark", flags="-a", example="redis-cli --tls -a «‹pw›» ping"),
     Usage("redis-cli valkey-cli", "auth", operands=(0,), example="redis-cli -h cache AUTH «‹pw›»"),
+    Usage("redis-cli valkey-cli", "setuser", attached=">", example="redis-cli ACL SETUSER app on '>«‹pw›»'"),
+    Usage("isql iusql", options="-S -U -P -D -i -o -user -password", operands=(2,), example="isql -v dsn ci «‹pw›»"),
+    Usage("db2", "connect|attach", flags="using", example="db2 connect to shop user ci using «‹pw›»"),
+    Usage("vsql", flags="-w", example="vsql -w «‹pw›» -U ci"),
     Usage("influx", flags="-t -p", example="influx bucket list -t «‹pw›»"),
     Usage("etcdctl", pairs="--user:", example="etcdctl --user root:«‹pw›» get a"),
     Usage(
@@ -133,6 +146,8 @@ _NETWORK = [
     Usage("ipmitool", flags="-P", example="ipmitool -I lanplus -P «‹pw›» power on"),
     Usage("wpa_passphrase", operands=(1,), example="wpa_passphrase office «‹pw›»"),
     Usage("net", "user", operands=(1,), example="net user app «‹pw›» /add"),
+    Usage("networksetup", "-setairportnetwork", operands=(2,), example="networksetup -setairportnetwork en0 a «‹pw›»"),
+    Usage("schtasks", flags="/rp /p", example="schtasks /create /ru ci /rp «‹pw›»"),
     Usage("ngrok", "add-authtoken|authtoken", operands=(0,), example="ngrok config add-authtoken «‹pw›»"),
 ]
 
@@ -143,6 +158,16 @@ _FILES_AND_KEYS = [
     Usage("openssl", "passwd", options="-salt -in", operands=(0,), example="openssl passwd -6 «‹pw›»"),
     Usage("ssh-keygen", flags="-N -P", switches="qpyo", example="ssh-keygen -q -N «‹pw›»"),
     Usage("signtool", flags="/p", example="signtool sign /f a.pfx /p «‹pw›» a.exe"),
+    Usage("certutil pihole", flags="-p", example="certutil -f -p «‹pw›» -importpfx a.pfx"),
+    Usage("pk12util", flags="-W -K", example="pk12util -i a.p12 -W «‹pw›»"),
+    Usage(
+        "mkpasswd",
+        needs="-m|--method.*",
+        options="-m --method -S --salt -R --rounds -l",
+        operands=(0,),
+        example="mkpasswd -m yescrypt «‹pw›»",
+    ),
+    Usage("", "hash-password", flags="-p --plaintext", example="caddy hash-password --plaintext «‹pw›»"),
     Usage("security", "import", flags="-P", example="security import a.p12 -P «‹pw›»"),
     Usage(
         "",
@@ -193,6 +218,7 @@ _LOGINS = [
         operands=(0,),
         example="grafana-cli admin reset-admin-password «‹pw›»",
     ),
+    Usage("drush", "password|upwd", operands=(1,), example="drush user:password admin «‹pw›»"),
     Usage("pdftk", flags="input_pw user_pw owner_pw", example="pdftk a.pdf input_pw «‹pw›» output b.pdf"),
     Usage("qpdf", "--encrypt", needs="40|128|256", operands=(0, 1), example="qpdf --encrypt «‹pw›» «‹pw›» 256 -- a b"),
     Usage("cf", "auth", operands=(1,), example="cf auth ci «‹pw›»"),
@@ -207,7 +233,7 @@ _VALUE_FLAGS = (
 )
 _STORE_OPTIONS = (
     "-a --app -e --env --environment -n --name --namespace -p --project -c --config -f --file --stage -s --service "
-    "--id --context --scope --path --project-ref --env-file --type"
+    "--id --context --scope --path --project-ref --env-file --type --labels --label --tags --annotations"
 )
 
 _SECRET_STORES = [
@@ -250,8 +276,9 @@ _SECRET_STORES = [
         example="security add-generic-password -U -w «tuesday» -s app",
     ),
     Usage(
-        "pass gopass secret-tool keyring systemd-creds",
-        "insert|store|set|encrypt",
+        "pass gopass secret-tool keyring systemd-creds elasticsearch-keystore kibana-keystore logstash-keystore "
+        "opensearch-keystore",
+        "insert|store|set|add|encrypt",
         kind=STORED,
         stdin=True,
         example="echo «tuesday» | pass insert -e app/db",
@@ -295,9 +322,10 @@ _SECRET_STORES = [
     ),
     Usage(
         "",
-        "store-secret|set-secret|put-secret",
+        "store-secret|set-secret|put-secret|add-secret",
         kind=STORED,
         flags=_VALUE_FLAGS,
+        assignments=True,
         stdin=True,
         example="echo «tuesday» | circleci context store-secret ci MAPS",
     ),
@@ -317,6 +345,13 @@ _SECRET_STORES = [
         needs="(?i).*(?:secret|password|token|credential).*",
         operands=(1,),
         example="consul kv put app/secrets/db «tuesday»",
+    ),
+    Usage(
+        "hadoop",
+        "credential create",
+        kind=STORED,
+        flags="-value",
+        example="hadoop credential create a -value «tuesday»",
     ),
     Usage("kubeseal", kind=STORED, stdin=True, example="echo -n «tuesday» | kubeseal --raw"),
     Usage("chamber", "write", kind=STORED, operands=(2,), stdin=True, example="chamber write app db «tuesday»"),

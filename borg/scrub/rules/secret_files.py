@@ -27,7 +27,8 @@ SETTINGS_FILES = [
 VALUE_FILES = [
     (r"\.?secrets/[\w-]+(?:\.txt)?", "secret", "/run/secrets/db"),
     (r"[\w.-]*(?:secret|token|password|passphrase|[_.-]pass|(?:api|secret)[_-]?key)\.txt", ".txt", "db_password.txt"),
-    (r"[\w.-]*[._-]secret", "secret", "jwt.secret"),
+    (r"[\w.-]*[._-]secret|\w+\.secrets|[cp]h?ap-secrets", "secret", "jwt.secret"),
+    (r"(?:auth|creds|credentials)\.txt", ".txt", "credentials.txt"),
     (r"[\w.-]*[._-]token", "token", "~/.vault-token"),
     (r"(?:\.|vault)[\w.-]*pass|[\w.-]*pass(?:word|phrase)", "pass", ".vault_pass"),
     (r"[\w.-]*(?:api|secret|license)[_.-]?key", "key", "api_key"),
