@@ -75,7 +75,7 @@ def has_similar_name(wrong: str, right: str) -> bool:
 
 
 def _is_path(word: str) -> bool:
-    return bool(re.fullmatch(r"[\w@./~+-]{3,200}", word) and re.search(r"/|\.\w+$", word))
+    return bool(re.fullmatch(r"(?!@)[\w@./~+-]{3,200}", word) and re.search(r"/|\.\w+$", word))
 
 
 def _stem(name: str) -> str:

@@ -51,7 +51,7 @@ def recipe_of(episode: Episode) -> tuple[Episode, Lesson]:
     lesson = Lesson(
         kind=LessonKind.RECIPE,
         identity=f"recipe:{keys.shape(first.headline)}",
-        statement=f"To get `{target}` working from a fresh checkout: {summaries}.",
+        statement=f"To get `{target}` working, an earlier run had to: {summaries}.",
         steps=steps,
         keys=[keys.of_error(first.key)],
         rests_on=list(dict.fromkeys(path for link in links for path in link.rests_on)),
