@@ -23,7 +23,7 @@ class Level(IntEnum):
 
 # Every name above NEVER holds one of these. Each row is a pattern and an example.
 NAME_PARTS = [
-    (r"pass|pwd|pw\b|_pw|psk", "db_password"),
+    (r"pass|pasw|pwd|pw\b|_pw|psk", "db_password"),
     (r"kennwort|senha|contrase", "kennwort"),
     (r"mnemonic|phrase", "seed_phrase"),
     (r"secret|token|key|jwt|bearer|[_-]pat\b", "API_KEY"),
@@ -38,6 +38,7 @@ _PASSWORDS = (b"password", b"passwd", b"passphrase", b"passcode", b"passwort", b
 _SHORT_PASSWORDS = word_set("""
     pwd pw psk pass dbpass dbpwd pgpass requirepass storepass keypass srcstorepass deststorepass sshpass rootpw bindpw
     authtok masterauth userpass adminpass rootpass mnemonic userpwd passin passout cvv cvc
+    pasword passowrd passwrod passsword passwrd
 """)
 # Words that may follow the one that decides: DB_PASSWORD_PROD.
 _QUALIFIERS = word_set("""

@@ -159,6 +159,28 @@ RULES = [
         pattern=rf" {_USER_FLAG}{_OTHER_FLAGS} -[pP] {_WORD}| -[pP] {_WORD}{_OTHER_FLAGS} {_USER_FLAG}",
         if_context=_is_login_password,
     ),
+    pattern_rule(
+        "secret",
+        example="any-tool -uroot -p«tuesday»",
+        prefilter=r" -u ?(?:root|admin|sa) ",
+        pattern=rf" -[uU] ?(?:root|admin|sa){_OTHER_FLAGS} -[pP]{_WORD}",
+        if_context=_is_login_password,
+    ),
+    pattern_rule(
+        "secret",
+        example="any-tool -auth ci:«tuesday»",
+        prefilter=r"-(?:auth|creds|credentials) |auth=",
+        pattern=r"""(?: --?(?:(?:proxy|basic|src|dest)-)?(?:auth|creds|credentials) |proxyauth=)"""
+        r"""["']?[\w.@-]+:([^\s"',/][^\s"',]*)""",
+        if_value=lambda value: is_unusual_literal(value) and not is_common(value) and not value.isdigit(),
+    ),
+    pattern_rule(
+        "secret",
+        example="any-tool -U CORP/ci%«tuesday»",
+        prefilter=r" -u \S+%",
+        pattern=r""" -U ["']?[\w./\\@-]+%([^\s"']+)""",
+        if_value=is_unusual_literal,
+    ),
     Rule(_CONFIG_COMMAND, _configured_secrets, example="any-tool config set smtp.password «tuesday»"),
     pattern_rule(
         "secret",

@@ -35,6 +35,11 @@ REFUSED_VALUES = [
     ),
     (r"(?i:invalid|rejected|attempted)_?[vV]alue=([^\s,}\"']+)", "{propertyPath=password, invalidValue=«tuesday»}"),
     (rf"{_QUOTED} \(\w+\) (?:has|is) ", '"«tuesday»" (String) has invalid type for :password'),
+    (
+        rf"Received type \w+ \((?:{_QUOTED}|(\d+))\)",
+        'The "password" argument must be of type string. Received type number («48291375»)',
+    ),
+    (rf"\({_QUOTED} (?:doesn't|given)\)", "'password' must match regex '^[A-Z]' ('«tuesday»' doesn't)"),
     (r"Path `\w+` \(`([^`\n]+)`", "Path `password` (`«tuesday»`) is shorter than the minimum"),
     (r"\)=\(([^\n]+?)\) (?:already|is not)", "Key (api_key)=(«tuesday») already exists."),
     (rf"On instance\S+:\s+{_QUOTED}", "On instance['password']:⏎    '«tuesday»'"),
@@ -123,7 +128,7 @@ _DATABASE_URL = Regex(
 )
 _PORT_AND_REST = Regex(r"\d{1,5}(?:[/?,;)\]:.].*)?|(?i:port)\b.*")
 _COLON = Regex(":")
-_MISTYPED_COLON = Regex(r"[:;,/@|= ] ?")
+_MISTYPED_COLON = Regex(r"(?::+|[;,/@|= ]) ?")
 _USER = Regex(r"[\w-]*")
 _HOST_AT_END = Regex(
     r"[/:#.]?(?:localhost|127\.0\.0\.1)\b|[/:#][\w.-]+:\d{2,5}\b|[/:#][\w-]+(?:\.[\w-]+)+(?:/|$)|/\w*(?:\?|$)"
@@ -149,7 +154,7 @@ def _passwords_with_at(rest: bytes, has_slashes: bool) -> Iterator[tuple[int, in
     separator = (_MISTYPED_COLON if has_slashes else _COLON).search(login)
     if separator and not _PORT_AND_REST.fits(login[separator.end() :]) and not host.startswith(b"sha256:"):
         password = login[separator.end() :].rstrip()
-        is_slip_for_colon = separator[0][:1] in b";,|=" and b"=" not in password  # but not db;user=ann@corp
+        is_slip_for_colon = separator[0][:1] in b";,|= " and b"=" not in password  # but not db;user=ann@corp
         if separator[0].startswith(b":") or is_slip_for_colon or is_credential(password):
             yield separator.end(), separator.end() + len(password)
         return

@@ -103,6 +103,7 @@ _DATABASES = [
     Usage("isql iusql", options="-S -U -P -D -i -o -user -password", operands=(2,), example="isql -v dsn ci «‹pw›»"),
     Usage("db2", "connect|attach", flags="using", example="db2 connect to shop user ci using «‹pw›»"),
     Usage("vsql", flags="-w", example="vsql -w «‹pw›» -U ci"),
+    Usage("gsql", flags="-W", example="gsql -W «‹pw›» -U ci"),
     Usage("influx", flags="-t -p", example="influx bucket list -t «‹pw›»"),
     Usage("etcdctl", pairs="--user:", example="etcdctl --user root:«‹pw›» get a"),
     Usage(
@@ -119,11 +120,12 @@ _DATABASES = [
 _NETWORK = [
     Usage(
         "curl",
+        flags="--oauth2-bearer",
         pairs="-u: -U: -E: --user: --proxy-user: --cert:",
         switches="sSLfkivIOJGgNnq46#",
         example="curl -s -u admin:«‹pw›» localhost",
     ),
-    Usage("http https httpie xh", pairs="-a: --auth:", switches="vfjb", example="http -v -a ci:«‹pw›» :8000"),
+    Usage("http https httpie xh hey oha", pairs="-a: --auth:", switches="vfjb", example="http -v -a ci:«‹pw›» :8000"),
     Usage("ab", pairs="-A: -P:", example="ab -n 9 -A ci:«‹pw›» http://localhost/"),
     Usage("lftp", pairs="-u, --user,", example="lftp -d -u ci,«‹pw›» host"),
     Usage(
@@ -148,6 +150,9 @@ _NETWORK = [
     Usage("net", "user", operands=(1,), example="net user app «‹pw›» /add"),
     Usage("networksetup", "-setairportnetwork", operands=(2,), example="networksetup -setairportnetwork en0 a «‹pw›»"),
     Usage("schtasks", flags="/rp /p", example="schtasks /create /ru ci /rp «‹pw›»"),
+    Usage("sendemail", flags="-xp", example="sendemail -xu ci -xp «‹pw›»"),
+    Usage("iwconfig", needs=r"(?:wl|eth|ath)\w*\d\w*", flags="key", example="iwconfig wlan0 key «‹pw›»"),
+    Usage("iscsiadm", needs=".*password.*", flags="-v", example="iscsiadm -n node.session.auth.password -v «‹pw›»"),
     Usage("ngrok", "add-authtoken|authtoken", operands=(0,), example="ngrok config add-authtoken «‹pw›»"),
 ]
 
@@ -158,7 +163,7 @@ _FILES_AND_KEYS = [
     Usage("openssl", "passwd", options="-salt -in", operands=(0,), example="openssl passwd -6 «‹pw›»"),
     Usage("ssh-keygen", flags="-N -P", switches="qpyo", example="ssh-keygen -q -N «‹pw›»"),
     Usage("signtool", flags="/p", example="signtool sign /f a.pfx /p «‹pw›» a.exe"),
-    Usage("certutil pihole", flags="-p", example="certutil -f -p «‹pw›» -importpfx a.pfx"),
+    Usage("certutil pihole veracrypt", flags="-p", example="certutil -f -p «‹pw›» -importpfx a.pfx"),
     Usage("pk12util", flags="-W -K", example="pk12util -i a.p12 -W «‹pw›»"),
     Usage(
         "mkpasswd",
@@ -219,6 +224,10 @@ _LOGINS = [
         example="grafana-cli admin reset-admin-password «‹pw›»",
     ),
     Usage("drush", "password|upwd", operands=(1,), example="drush user:password admin «‹pw›»"),
+    Usage("samba-tool", "user create|add", operands=(1,), example="samba-tool user create ci «‹pw›»"),
+    Usage("emqx emqx_ctl", "admins add|passwd", operands=(1,), example="emqx ctl admins passwd ci «‹pw›»"),
+    Usage("mc", "admin user add", operands=(2,), example="mc admin user add s3 ci «‹pw›»"),
+    Usage("dscl", "-passwd", operands=(1, 2), example="dscl . -passwd /Users/Shared «‹pw›»"),
     Usage("pdftk", flags="input_pw user_pw owner_pw", example="pdftk a.pdf input_pw «‹pw›» output b.pdf"),
     Usage("qpdf", "--encrypt", needs="40|128|256", operands=(0, 1), example="qpdf --encrypt «‹pw›» «‹pw›» 256 -- a b"),
     Usage("cf", "auth", operands=(1,), example="cf auth ci «‹pw›»"),
@@ -322,7 +331,7 @@ _SECRET_STORES = [
     ),
     Usage(
         "",
-        "store-secret|set-secret|put-secret|add-secret",
+        "store-secret|set-secret|put-secret|add-secret|create-secret",
         kind=STORED,
         flags=_VALUE_FLAGS,
         assignments=True,
@@ -352,6 +361,15 @@ _SECRET_STORES = [
         kind=STORED,
         flags="-value",
         example="hadoop credential create a -value «tuesday»",
+    ),
+    Usage("conjur credhub", "set", kind=STORED, flags="-v -w --value", example="credhub set -n a -v «tuesday»"),
+    Usage("nomad", "var put", kind=STORED, assignments=True, example="nomad var put jobs/a db=«tuesday»"),
+    Usage(
+        "faas-cli",
+        "secret",
+        kind=STORED,
+        flags="--from-literal",
+        example="faas-cli secret create a --from-literal «tuesday»",
     ),
     Usage("kubeseal", kind=STORED, stdin=True, example="echo -n «tuesday» | kubeseal --raw"),
     Usage("chamber", "write", kind=STORED, operands=(2,), stdin=True, example="chamber write app db «tuesday»"),

@@ -21,6 +21,7 @@ SETTINGS_FILES = [
     (r"\.flaskenv", ".flaskenv", ".flaskenv"),
     (r"\.dev\.vars(?:\.\w+)?", ".dev.vars", ".dev.vars"),
     (r"\.secrets?", "secret", ".secrets"),
+    (r"\.kamal/secrets(?:[.-]\w+)?", "secret", ".kamal/secrets"),
     (r"[\w.-]*secrets(?:\.\w+)?\.(?:ya?ml|toml|json|ini|properties|tfvars|conf|sh)", "secret", "secrets.auto.tfvars"),
 ]
 # The whole text of these is one secret.
