@@ -37,6 +37,7 @@ NAME_PART = any_of(NAME_PARTS)
 _PASSWORDS = (b"password", b"passwd", b"passphrase", b"passcode", b"passwort", b"kennwort", b"senha", b"contrasena")
 _SHORT_PASSWORDS = word_set("""
     pwd pw psk pass dbpass dbpwd pgpass requirepass storepass keypass srcstorepass deststorepass sshpass rootpw bindpw
+    srckeypass destkeypass
     authtok masterauth userpass adminpass rootpass mnemonic userpwd passin passout cvv cvc
     pasword passowrd passwrod passsword passwrd
 """)

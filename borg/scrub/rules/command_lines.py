@@ -329,9 +329,13 @@ def _substituted_secrets(usage: Usage, value: Value) -> Iterator[Range]:
 
 def _standard_input(command: Command, upstream: Pipeline) -> list[Word]:
     """The words whose text a command reads: a here-document, or what is printed into its pipe."""
-    if given := [word for word in command if word.redirect in (b"<<", b"<<<")]:
+    if given := [word for word in command if word.redirect in (b"<<", b"<<<") or _is_piped_in(word)]:
         return given
     return _standard_output(upstream[-1], upstream[:-1]) if upstream else []
+
+
+def _is_piped_in(word: Word) -> bool:
+    return word.redirect == b"<" and word.text.startswith(b"<(")
 
 
 def _standard_output(command: Command, upstream: Pipeline) -> list[Word]:
@@ -359,7 +363,9 @@ def _input_secrets(usage: Usage, arguments: list[Word], words: list[Word]) -> It
         names = [word.text for word in arguments if word.text.isupper()]
         words = [word for word in words if not (names and secret_files.is_plain_setting(names[0], word.text))]
     for word in words:
-        if b"chpasswd" in usage.programs and (pair := _after_separator(Value(word), b":")):
+        if _is_piped_in(word):
+            yield from _substituted_secrets(usage, Value(word))
+        elif b"chpasswd" in usage.programs and (pair := _after_separator(Value(word), b":")):
             yield from [] if word.expands and is_variable(pair.text) else _whole_value(pair)
         elif usage.kind != PASSWORD or is_literal(word.text) or is_credential(word.text):
             yield from _whole_value(Value(word))
@@ -383,6 +389,7 @@ def _file_secrets(command: Command, upstream: Pipeline) -> Iterator[Range]:
 
 
 def _written_secrets(path: bytes, words: list[Word]) -> Iterator[Range]:
+    words = [word for word in words if not _is_piped_in(word)]
     if secret_files.holds_settings(path):
         yield from _setting_secrets(words)
     else:

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from borg.scrub.engine import Regex, Rule, Span, before, line_end, occurrences, pattern_rule, span_of
-from borg.scrub.judge import is_credential, is_unusual_literal
+from borg.scrub.judge import is_credential, is_literal, is_unusual_literal
 from borg.scrub.names import Level, level
 from borg.scrub.randomness import UUID
 from borg.scrub.rules.programs import USAGES, USAGES_BY_KEYWORD, Usage
-from borg.scrub.rules.secret_files import SETTINGS_FILES, VALUE_FILES, is_secret_file
+from borg.scrub.rules.secret_files import SETTINGS_FILES, SETTINGS_VARIABLE, VALUE_FILES, is_secret_file
 from borg.scrub.words import is_common, word_set
 
-_FILE_WORDS = "|".join(sorted({word.replace(".", r"\.") for _, word, _ in SETTINGS_FILES + VALUE_FILES}))
+_FILE_WORDS = "|".join(
+    [SETTINGS_VARIABLE, *sorted({word.replace(".", r"\.") for _, word, _ in SETTINGS_FILES + VALUE_FILES})]
+)
 _WRITERS = r"\b(?:tee|sponge|ac|save|g?sed|perl|yq) |-content |out-file "
 _WRITE_TO_SECRET_FILE = Regex(rf"""(?i)(?:> *(?:\S*|["'][^"'\n]*)|(?:{_WRITERS})[^\n]*)(?:{_FILE_WORDS})""")
 # Lowers the case, and turns all that is no part of a word or a flag into spaces.
@@ -180,6 +182,21 @@ RULES = [
         prefilter=r" -u \S+%",
         pattern=r""" -U ["']?[\w./\\@-]+%([^\s"']+)""",
         if_value=is_unusual_literal,
+    ),
+    pattern_rule(
+        "secret",
+        example="(echo «monday»; echo «tuesday») | smbpasswd -s ci",
+        prefilter=r"[)}] *\|",
+        pattern=rf"[({{] *echo {_WORD}(?: *(?:;|&&) *echo {_WORD})?(?:;[^\n|]*| *)[)}}] *\| *(?:sudo )?\w*passwd",
+        if_value=is_unusual_literal,
+    ),
+    pattern_rule(
+        "secret",
+        example=r'expect "password:"; send "«tuesday»\r"',
+        prefilter=r"\bsend(?:line)?[ (]",
+        pattern=r"""expect[^\n;]*ass(?:word|phrase)[^\n;]*?[;{\s]+(?:\w+\.)?send(?:line)?[ (](?:-- )?"""
+        r"""\\?["']([^\n"'\\]+)""",
+        if_value=is_literal,
     ),
     Rule(_CONFIG_COMMAND, _configured_secrets, example="any-tool config set smtp.password «tuesday»"),
     pattern_rule(

@@ -5,7 +5,7 @@ from borg.scrub.judge import is_credential, is_literal, is_secret, is_strong
 from borg.scrub.names import Level, level
 from borg.scrub.randomness import is_mixed_case, is_opaque
 from borg.scrub.rules.values import Value, rest_of_line
-from borg.scrub.words import is_prose
+from borg.scrub.words import is_everyday_word, is_prose
 
 # Code that fetches a secret. Each row is a pattern and an example.
 EXPRESSIONS = [
@@ -122,7 +122,9 @@ def _is_passphrase(field: Field) -> bool:
 
 def is_loosely_linked_secret(field: Field) -> bool:
     """Only a space, a comma or a verb links name and value, so the value or the context must say more."""
-    if not is_literal(field.text) or not (field.value.quoted or _may_be_unquoted_value(field.text)):
+    if not is_literal(field.text):
+        return False
+    if not (field.value.quoted or _may_be_unquoted_value(field.text) or _is_word_in_command(field)):
         return False
     if field.link == "space" and field.head.endswith((b"$", b"${")):  # curl -u "ci:$PASS" localhost:8080
         return False
@@ -145,6 +147,14 @@ def _may_be_unquoted_value(text: bytes) -> bool:
     if text.startswith((b"-", b"id=", b"type=")) or is_prose(text):
         return False
     return not _EXPRESSION.fits(text) and not _is_reference(b"", text, in_code=False)
+
+
+def _is_word_in_command(field: Field) -> bool:
+    """`holly` and `pudding` end as prose does, but after a flag on a line with no prose they are its value."""
+    if not field.name.startswith(b"-") or not field.text.isalpha() or is_everyday_word(field.text):
+        return False
+    words = field.head.split()
+    return bool(words) and not any(is_everyday_word(word) or word.endswith(b":") for word in words)
 
 
 def _is_variable_name(field: Field) -> bool:

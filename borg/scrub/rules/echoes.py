@@ -124,9 +124,11 @@ def _settings_dumps(data: bytes) -> Iterator[Span]:
 
 _SCHEME = r"(?:po[st]+g[a-z]*|psql|pg|m[ys]+ql|maria(?:db)?|mongo(?:db)?|rediss?|amqps?|sqlserver)"
 _DATABASE_URL = Regex(
-    rf"""(?i)\b{_SCHEME}(?:\+\w+)?(?:[:;]+ ?[/\\]+ ?|//+|:)((?:[^\s"'`<>]| @|[:@] \b)+(?: [^\s"'`<>@]+@[\w.-]+[:/])?)"""
+    rf"""(?i)\b{_SCHEME}(?:\+\w+)?(?:[:;]+ ?[/\\]+ ?/?|//+|:)"""
+    r"""((?:[^\s"'`<>]| @|[:@] \b)+(?: [^\s"'`<>@]+@[\w.-]+[:/])?)"""
 )
 _PORT_AND_REST = Regex(r"\d{1,5}(?:[/?,;)\]:.].*)?|(?i:port)\b.*")
+_REDIS_LOGIN = Regex(r"rediss?://([^:/@]+)@")  # Without a colon, this is the password and not a user.
 _COLON = Regex(":")
 _MISTYPED_COLON = Regex(r"(?::+|[;,/@|= ]) ?")
 _USER = Regex(r"[\w-]*")
@@ -141,6 +143,9 @@ def _mistyped_urls(data: bytes) -> Iterator[Span]:
         if b"[REDACTED:" in rest:
             continue
         has_slashes = data[url.start(1) - 1] in b"/\\ "
+        login = _REDIS_LOGIN.at(url[0])
+        if login and is_literal(login[1]) and not is_common(login[1]):
+            yield url.start() + login.start(1), url.start() + login.end(1), "secret"
         for start, end in (
             _passwords_with_at(rest, has_slashes) if b"@" in rest else _password_without_at(rest, has_slashes)
         ):
@@ -225,6 +230,14 @@ RULES = [
         prefilter=r":\S+@[\w.-]+/",
         pattern=r"""(?:^|[\s"'=(]/*)[\w.-]+:([^\s/"'][^\s"']*)@[\w.-]+/\w""",
         if_value=_is_password,
+    ),
+    pattern_rule(
+        "secret",
+        example="Input should be a valid URL [input_value='app:«tuesday»@db']",
+        prefilter=r"""["'=]\w+:\w+@""",
+        pattern=r"""(?i)(?:url|uri|dsn)[^\n]{0,80}?["'=](?:[\w.-]+):(\w+)@[a-z][\w-]*(?::\d+)?(?:["'/]|$)""",
+        if_value=lambda value: is_literal(value) and not is_common(value),
+        if_context=lambda data, start, _: not data.endswith((b"mailto:", b"npm:", b"jsr:", b"sip:"), 0, start),
     ),
     # A URL parser takes the password for the port or the host when the @ is missing, or is part of the password.
     pattern_rule(

@@ -35,9 +35,11 @@ VALUE_FILES = [
     (r"[\w.-]*(?:api|secret|license)[_.-]?key", "key", "api_key"),
     (r"master\.key", "key", "config/master.key"),
 ]
+SETTINGS_VARIABLE = "(?:env|secrets)_?(?:file|path)"  # how scripts name such a file: >> "$ENV_FILE"
 _SETTINGS_NAME = any_of(SETTINGS_FILES)
 _SETTINGS_PATH = Regex(rf"(?i)(?:.*[/\\])?(?:{_SETTINGS_NAME})")
 _VALUE_PATH = Regex(rf"(?i)(?:.*[/\\])?(?:{any_of(VALUE_FILES)})")
+_SETTINGS_VARIABLE = Regex(rf"(?i)\$\{{?\w*{SETTINGS_VARIABLE}\}}?")
 _NOT_SECRET_FILE = Regex(
     r"(?i)[.-](?:example|sample|template|dist|defaults|schema|[jt]s)\b|^(?:process|import\.meta|os)\."
 )
@@ -55,6 +57,8 @@ _LOCAL_URL = Regex(r"[a-z+]+://(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:
 
 def holds_settings(path: bytes) -> bool:
     """Whether the file has one secret a line, each after a name."""
+    if path.startswith(b"$") and _SETTINGS_VARIABLE.fits(path):
+        return True
     return _SETTINGS_PATH.fits(path) and not _NOT_SECRET_FILE.search(path.rpartition(b"/")[2])
 
 

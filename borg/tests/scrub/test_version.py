@@ -14,6 +14,7 @@ RESULTS = {
     6: "8348c061d6b3c475",
     7: "e870fd5f8392b5dd",
     8: "2fb1eb1b4fdf8e03",
+    9: "662fbd5adfee618a",
 }
 
 
