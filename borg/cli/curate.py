@@ -1,14 +1,16 @@
 """Keeping the cache true: `conflicts`, `resolve`, `undo`, `timeline` and `prune`."""
 
+import json
 import sys
 from typing import Annotated
 
 import typer
 
 from borg.cli.edit import notes_on
-from borg.cli.output import JsonOption, SeenOption, console, print_fields, print_json
+from borg.cli.output import JsonOption, SeenOption, confirm, console, print_fields, print_json
 from borg.cli.session import cli_session
 from borg.cli.traces import print_table
+from borg.errors import InvalidInput
 from borg.service.admin import curate
 from borg.service.admin import prune as pruning
 from borg.service.admin.timeline import timeline as timeline_of
@@ -61,6 +63,9 @@ def resolve(
     ],
     fix: Annotated[str, typer.Option(help="With merge, the fix of the merged trace.")] = "",
     seen: SeenOption = "",
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Merge a private trace into a shared one without asking.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Decide a conflict. Nothing is deleted, and `borg undo` takes the decision back."""
@@ -68,6 +73,10 @@ def resolve(
 
     with cli_session() as session:
         workspace = session.open()
+        if resolution == "merge" and not yes and (preview := curate.preview_merge(workspace, conflict_id, fix)):
+            if as_json or not _agrees_to_send(preview["trace"]):
+                raise InvalidInput("nothing was merged: it would send a private trace to the team; --yes allows that")
+            seen = seen or preview["version"]
         outcome = curate.resolve_conflict(workspace, conflict_id, resolution, fix, seen=seen)
         notes = [note for trace_id in outcome["chosen"] for note in notes_on(workspace, trace_id)]
         for trace_id in outcome["traces"].keys() - set(outcome["chosen"]):
@@ -146,6 +155,14 @@ def prune(
         print_json({"lookups": lookups, "unused": listed, "forgotten": forgotten, "dry_run": dry_run})
     elif unused:
         print(f"Forgot {len(forgotten):,} traces." if forgotten else "They are kept; --yes forgets them.")
+
+
+def _agrees_to_send(merged: Document) -> bool:
+    from borg.trust.hidden import visible
+
+    print("You shared the challenger, but not the other trace. After the merge, the team gets this:")
+    print(visible(json.dumps(merged, indent=2, ensure_ascii=False)))
+    return confirm("Merge them and send it?")
 
 
 def _print_outcome(outcome: Document, notes: list[str], as_json: bool) -> None:

@@ -15,6 +15,7 @@ from borg.service.core.read import describe_ids, resolve
 from borg.service.core.screening import is_held
 from borg.service.core.workspace import Workspace
 from borg.service.team import share
+from borg.sharing.outgoing import outgoing
 from borg.store import conflicts as stored_conflicts
 from borg.store import history, resolutions, traces
 from borg.store.conflicts import OpenConflict
@@ -83,6 +84,20 @@ def resolve_conflict(
     _finish(workspace)
     chosen = {"discard": [trace.id], "keep-both": [trace.id, challenger.id]}.get(resolution, [challenger.id])
     return {"id": conflict.id, "resolution": resolution, "traces": statuses, "chosen": chosen}
+
+
+def preview_merge(workspace: Workspace, conflict_id: str, fix: str = "") -> Document | None:
+    """The `trace` that a merge would send to the team, and the conflict's `version`.
+
+    None if the merge would give the team no text of a private trace.
+    """
+    check_text("fix", fix)
+    conflict = _find_open(workspace, conflict_id)
+    trace, challenger = resolve(workspace, conflict.trace_id), resolve(workspace, conflict.challenger_id)
+    if set(share.places_shared(workspace, challenger.id)) <= share.places_with_text(workspace, trace.id):
+        return None
+    entry = prepare_correction(workspace, merge_traces(challenger.trace, trace.trace, fix))
+    return {"trace": outgoing(entry.trace, workspace.scrubber), "version": _version(trace, challenger)}
 
 
 def complete_merges(workspace: Workspace, approved: Stored) -> None:

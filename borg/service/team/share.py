@@ -12,7 +12,7 @@ from borg.service.team import client
 from borg.sharing.folder import MAX_TRACE_BYTES
 from borg.sharing.outgoing import outgoing
 from borg.sharing.settings import TeamSettings, read_team, without_credentials, write_team
-from borg.store import outbox, queries, team_links, traces
+from borg.store import history, outbox, queries, team_links, traces
 from borg.store.database import Tier
 from borg.store.team_links import Relation, TeamLink
 from borg.store.traces import Entry, Stored
@@ -96,6 +96,15 @@ def queue_trace(
 def places_shared(workspace: Workspace, trace_id: str) -> list[str]:
     """Where this person has shared the trace, whether or not they are connected now."""
     return [place for place, link in team_links.of_trace(workspace.database, trace_id).items() if _was_sent(link)]
+
+
+def places_with_text(workspace: Workspace, trace_id: str) -> set[str]:
+    """Where this person has shared the trace, and where they pulled it from if they have not edited it since."""
+    places = set(places_shared(workspace, trace_id))
+    if not history.latest(workspace.database, trace_id, history.EDITED):
+        links = team_links.of_trace(workspace.database, trace_id).values()
+        places |= {link.place for link in links if link.relation == Relation.PULLED}
+    return places
 
 
 def queue_correction(workspace: Workspace, before: Stored, entry: Entry) -> None:

@@ -1,5 +1,6 @@
 """Correcting and listing from the terminal, and the line that a person sees for a hint."""
 
+import io
 import json
 import shlex
 import sys
@@ -12,6 +13,7 @@ from borg.service.admin.editing import editable_values
 from borg.service.team.settings import set_repository
 from borg.tests.capture.scripts import INSTALL, MISSING, PROJECT, hook, play
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, trace
+from borg.tests.web.examples import OLD_FIX, open_conflict
 
 LOCK_ERROR = "LockfileError: shop.lock was written by a newer resolver"
 
@@ -85,6 +87,29 @@ def test_supersedes_needs_no_error_and_undo_brings_the_old_trace_back(cli, sessi
     assert "replacement: t-1" in cli("record", "--supersedes", "t-1", "--fix", YAML_FIX)
     assert [result.fix for result in session.lookup(YAML_ERROR).results] == [YAML_FIX]
     assert "t-1 is active" in cli("undo", "t-1")
+
+
+def test_merging_a_private_trace_into_a_shared_one_asks_first(cli, session, tmp_path, monkeypatch):
+    conflict = open_conflict(session.home.path)
+    set_repository(session.open(), str(tmp_path / "team.git"), "ada")
+    cli("share", "new", "--yes")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("n\ny\n"))
+    assert "--yes allows that" in cli("resolve", conflict, "merge", "--json", status=1)
+    declined = cli("resolve", conflict, "merge", status=1)
+    assert f"Or: {OLD_FIX}" in declined and "nothing was merged" in declined
+    assert OLD_FIX not in session.get("new")["fix"]
+    assert "old is superseded" in cli("resolve", conflict, "merge")
+    cli("undo", conflict)
+    assert "the team gets this" not in cli("resolve", "old", "merge", "--yes")
+
+
+@pytest.mark.parametrize("shared", [[], ["old"], ["old", "new"]])
+def test_a_merge_that_sends_no_private_trace_does_not_ask(cli, session, tmp_path, shared):
+    conflict = open_conflict(session.home.path)
+    set_repository(session.open(), str(tmp_path / "team.git"), "ada")
+    for trace_id in shared:
+        cli("share", trace_id, "--yes")
+    assert json.loads(cli("resolve", conflict, "merge", "--json"))["traces"]["old"] == "superseded"
 
 
 def test_list_stats_export_and_share_take_a_project(cli, session, tmp_path):
