@@ -43,6 +43,8 @@ def edit(
     """Correct a trace. Without flags it opens in $EDITOR."""
     from borg.service.admin import editing
     from borg.service.admin.timeline import timeline
+    from borg.service.core.read import abbreviation
+    from borg.service.team.status import limits_of_wiping
 
     flags = {
         "approach_summary": fix,
@@ -72,10 +74,13 @@ def edit(
         after = timeline(workspace, before["id"])["trace"]
         changed = [name for name, value in editing.editable_values(after).items() if value != values[name]]
         notes = notes_on(workspace, after["id"]) if changed or drop_history else []
+        limits = limits_of_wiping(workspace, after["id"])
     if drop_history:
-        notes.insert(0, "Its earlier fixes are wiped from this home.")
+        notes = ["Its earlier fixes are wiped from this home, but not from backups.", *limits, *notes]
     elif fix_key(after["fix"]) != fix_key(before["fix"]):
-        notes.insert(0, "The old fix keeps its votes, in `borg timeline`; --drop-history wipes it.")
+        kept = "The old fix keeps its votes, and its text stays in the history (`borg timeline`)."
+        wipe = f"If it held a secret, wipe it: borg edit {abbreviation(after['id'])} --drop-history"
+        notes = [kept, wipe, *limits, *notes]
     if as_json:
         print_json({"id": after["id"], "changed": changed, "status": after["status"], "notes": notes})
     else:

@@ -29,6 +29,18 @@ def is_comment_withheld(workspace: Workspace, trace_id: str, comment: str) -> bo
     return bool(comment and reaches_team) and not is_harmless(comment, workspace.scrubber.text(comment))
 
 
+def limits_of_wiping(workspace: Workspace, trace_id: str) -> list[str]:
+    """What wiping this trace's earlier fixes does, and cannot do, to the team's copies."""
+    links = team_links.of_trace(workspace.database, trace_id).values()
+    own = [link for link in links if link.is_own and link.relation != Relation.REFUSED]
+    notes = ["Wiping reaches the team's copies too, once they get the change."] if own else []
+    if any(link.place.startswith("git") for link in own):
+        notes.append("What was pushed stays in git's history: if it held a secret, rotate the secret.")
+    if any(not link.is_own for link in links):
+        notes.append("Wiping does not reach a teammate's trace.")
+    return notes
+
+
 def _state(workspace: Workspace, team: TeamSettings, link: TeamLink) -> SharingState:
     database, is_git = workspace.database, link.place.startswith("git")
     where = "team's repository" if is_git else "team server"

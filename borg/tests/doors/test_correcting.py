@@ -112,6 +112,17 @@ def test_a_merge_that_sends_no_private_trace_does_not_ask(cli, session, tmp_path
     assert json.loads(cli("resolve", conflict, "merge", "--json"))["traces"]["old"] == "superseded"
 
 
+def test_edit_says_where_an_old_fix_remains(cli, session, tmp_path):
+    session.save_trace(trace(fix="pip install yaml"))
+    private = cli("edit", "t-1", "--fix", YAML_FIX)
+    assert "text stays in the history" in private and "borg edit t-1 --drop-history" in private
+    assert "team" not in private
+    set_repository(session.open(), str(tmp_path / "team.git"), "ada")
+    cli("share", "t-1", "--yes")
+    wiped = cli("edit", "t-1", "--drop-history")
+    assert "reaches the team's copies" in wiped and "stays in git's history" in wiped
+
+
 def test_list_stats_export_and_share_take_a_project(cli, session, tmp_path):
     cli("record", "--error", YAML_ERROR, "--fix", YAML_FIX)
     cli("record", "--error", "GearError: jammed", "--fix", "oil it")

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from borg.service.admin import editing
-from borg.service.team.settings import connect
+from borg.service.team import share
+from borg.service.team.settings import connect, set_repository
 from borg.sharing.settings import read_team, write_team
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, trace
 from borg.tests.server.running import Client, serving, token_for
@@ -66,3 +67,13 @@ def test_an_edit_of_a_shared_trace_reaches_the_team_and_its_badge_is_true(sessio
     write_team(session.home.path, read_team(session.home.path)._replace(token="no-longer-valid"))
     saved = owner.post("/trace/edit", "t-1", task_description="Task", approach_summary="poetry add pyyaml").text
     assert ">Shared<" not in saved and "does not accept the token" in saved
+
+
+def test_wiping_a_shared_fix_says_that_git_keeps_it(session, owner, tmp_path):
+    session.save_trace(trace(fix="pip install yaml"))
+    set_repository(session.open(), str(tmp_path / "team.git"), "ada")
+    share.share(session.open(), "t-1")
+    editing.edit(session.open(), "t-1", {"approach_summary": "pip install pyyaml"})
+    assert "rotate the secret" in owner.get("/trace", id="t-1").text
+    wiped = owner.post("/trace/drop-history", "t-1").text
+    assert "rotate the secret" in wiped and "pip install yaml" not in wiped

@@ -7,7 +7,7 @@ from borg.service.admin import editing
 from borg.service.admin.timeline import effects_of_forgetting, timeline, why_not_offered
 from borg.service.core.forget import was_forgotten
 from borg.service.core.read import describe, resolve
-from borg.service.team.status import is_comment_withheld, sharing_states
+from borg.service.team.status import is_comment_withheld, limits_of_wiping, sharing_states
 from borg.text import digest
 from borg.trace.fields import Document, Status, extras, fix_key
 from borg.web.visit import Page, Visit
@@ -30,6 +30,8 @@ def show_trace(visit: Visit, status: int = 200, problem: str = "") -> Response:
         mine=next((rating for rating in extras(trace).get("ratings", ()) if rating["rater"] == workspace.rater), None),
         why_not_offered=why_not_offered(workspace, trace["id"]) if found["events"] else "",
         sharing=sharing_states(workspace, trace["id"]),
+        limits_of_wiping=limits_of_wiping(workspace, trace["id"]),
+        wiped=visit.query("done") in ("wiped", "edited-and-wiped"),
         **found,
     )
 
