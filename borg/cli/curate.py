@@ -15,6 +15,7 @@ from borg.service.admin import curate
 from borg.service.admin import prune as pruning
 from borg.service.admin.timeline import timeline as timeline_of
 from borg.service.core.read import abbreviation
+from borg.service.core.workspace import Workspace
 from borg.text import clip
 from borg.trace.fields import Document
 
@@ -92,12 +93,15 @@ def undo(
 ) -> None:
     """Take a resolution back, or serve a superseded or discarded trace again."""
     with cli_session() as session:
-        outcome = curate.undo(session.open(), name)
-        is_open = any(c["trace"]["id"] in outcome["traces"] for c in curate.list_conflicts(session.open(), _MAX_LISTED))
+        workspace = session.open()
+        outcome = curate.undo(workspace, name)
+        is_open = any(c["trace"]["id"] in outcome["traces"] for c in curate.list_conflicts(workspace, _MAX_LISTED))
+        was_unmerged = outcome["undone"] == "merge" and not outcome["merged_text_kept"]
+        team_notes = _notes_on_unmerging(workspace, outcome["challenger"]) if was_unmerged else []
     notes = ["A conflict is open again; see `borg conflicts`."] if is_open else []
     if outcome["merged_text_kept"]:
         notes.append("The merged trace has been edited since, and keeps its text.")
-    _print_outcome(outcome, notes, as_json)
+    _print_outcome(outcome, notes + team_notes, as_json)
 
 
 @app.command()
@@ -163,6 +167,18 @@ def _agrees_to_send(merged: Document) -> bool:
     print("You shared the challenger, but not the other trace. After the merge, the team gets this:")
     print(visible(json.dumps(merged, indent=2, ensure_ascii=False)))
     return confirm("Merge them and send it?")
+
+
+def _notes_on_unmerging(workspace: Workspace, trace_id: str) -> list[str]:
+    """Undoing a merge does not take back what the team has already been sent."""
+    from borg.service.team.share import places_shared
+    from borg.service.team.status import limits_of_wiping
+
+    if not places_shared(workspace, trace_id):
+        return []
+    wipe = f"borg edit {abbreviation(trace_id)} --drop-history"
+    kept = f"A merged fix that the team was sent stays in the trace's history. To wipe it: {wipe}"
+    return [*notes_on(workspace, trace_id), kept, *limits_of_wiping(workspace, trace_id)]
 
 
 def _print_outcome(outcome: Document, notes: list[str], as_json: bool) -> None:

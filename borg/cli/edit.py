@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +16,7 @@ from borg.cli.output import JsonOption, confirm, print_json
 from borg.cli.session import cli_session
 from borg.errors import InvalidInput
 from borg.service.core.reach import Reach
+from borg.service.core.results import Link
 from borg.service.core.workspace import Workspace
 from borg.text import decode
 from borg.trace.fields import Document, Outcome, fix_key
@@ -96,6 +97,15 @@ def notes_on(workspace: Workspace, trace_id: str) -> list[str]:
     reason = why_not_offered(workspace, trace_id)
     notes = [f"{abbreviation(trace_id)} {reason}."] if reason else []
     return notes + [state.detail for state in sharing_states(workspace, trace_id)]
+
+
+def notes_on_displaced(workspace: Workspace, links: Iterable[Link]) -> list[str]:
+    """Which of the traces that a new record replaces or contradicts are not offered to agents, and why."""
+    from borg.service.admin.timeline import why_not_offered
+    from borg.service.core.read import abbreviation
+
+    opposed = [link.id for link in links if link.kind in ("replacement", "contradiction")]
+    return [f"{abbreviation(one)} {reason}." for one in opposed if (reason := why_not_offered(workspace, one))]
 
 
 def _edit_in_editor(form: str, save: Callable[[Document], object]) -> None:

@@ -64,7 +64,7 @@ def record(
     as_json: JsonOption = False,
 ) -> None:
     """Store a fix that you have seen work."""
-    from borg.cli.edit import notes_on
+    from borg.cli.edit import notes_on, notes_on_displaced
     from borg.service.core.recent_error import last_error
 
     if last and error is not None:
@@ -84,6 +84,7 @@ def record(
             reach=reach,
         )
         notes = notes_on(session.open(seeds=False), saved.id) if supersedes else []
+        notes += notes_on_displaced(session.open(seeds=False), saved.links)
     if as_json:
         print_json(asdict(saved))
     else:

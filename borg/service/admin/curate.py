@@ -133,6 +133,7 @@ def undo(workspace: Workspace, name: str) -> Document:
     return {
         "undone": resolved.resolution if resolved else "",
         "traces": statuses,
+        "challenger": resolved.challenger_id if resolved else "",
         "merged_text_kept": bool(resolved and resolved.resolution == "merge" and not resolved.document),
     }
 

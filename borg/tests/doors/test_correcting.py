@@ -99,7 +99,8 @@ def test_merging_a_private_trace_into_a_shared_one_asks_first(cli, session, tmp_
     assert f"Or: {OLD_FIX}" in declined and "nothing was merged" in declined
     assert OLD_FIX not in session.get("new")["fix"]
     assert "old is superseded" in cli("resolve", conflict, "merge")
-    cli("undo", conflict)
+    undone = cli("undo", conflict)
+    assert "does not have this text yet" in undone and "borg edit new --drop-history" in undone
     assert "the team gets this" not in cli("resolve", "old", "merge", "--yes")
 
 
@@ -121,6 +122,12 @@ def test_edit_says_where_an_old_fix_remains(cli, session, tmp_path):
     cli("share", "t-1", "--yes")
     wiped = cli("edit", "t-1", "--drop-history")
     assert "reaches the team's copies" in wiped and "stays in git's history" in wiped
+
+
+def test_record_says_when_it_takes_another_trace_out_of_service(cli, session):
+    session.save_trace(trace(fix="pip install yaml"))
+    printed = cli("record", "--error", YAML_ERROR, "--fix", YAML_FIX, "--dead-end", "pip install yaml")
+    assert "t-1 is disputed by another trace, and is not served" in printed
 
 
 def test_list_stats_export_and_share_take_a_project(cli, session, tmp_path):
