@@ -1,1 +1,1 @@
-"""Keeps the cache true: how traces of one error stand to each other, and when a fix has gone stale."""
+"""Find conflicts between traces of the same error, and fixes that have gone stale."""

@@ -41,7 +41,7 @@ def examine_again(database: Database, trace_id: str) -> None:
     """Work out a trace's conflicts anew, after its text or status has changed."""
     earlier = conflicts.involving(database, trace_id)
     conflicts.delete(database, earlier)
-    # The stored status may rest on the conflicts that were just deleted, but it is in play either way.
+    # It may still be marked disputed by the deleted conflicts. Disputed traces are examined like active ones.
     examine(database, traces.by_ids(database, [trace_id])[trace_id])
     reconsider(database, {trace_id, *(conflict.trace_id for conflict in earlier)})
 
@@ -90,7 +90,7 @@ def keep_both(database: Database, one_id: str, other_id: str, actor: str) -> Non
 
 
 def close_conflicts(database: Database, trace_id: str) -> None:
-    """The traces that this one challenged may then be served again."""
+    """Delete a trace's conflicts, and serve the traces that it challenged again if nothing else disputes them."""
     closed = conflicts.involving(database, trace_id)
     conflicts.delete(database, closed)
     reconsider(database, [conflict.trace_id for conflict in closed if conflict.challenger_id == trace_id])
@@ -117,5 +117,5 @@ def _may_replace_unasked(database: Database, trace: Stored, challenger: Stored) 
         return False
     if challenger.origin == Origin.IMPORTED and trace.origin != Origin.IMPORTED:
         return False  # A file can claim any author.
-    # A person who brought the trace back has overruled the claims that were made until then.
+    # If a person restored the trace after the challenger was written, do not replace it again without asking.
     return history.latest(database, trace.id, history.RESTORED) < created_utc(challenger.trace)

@@ -27,7 +27,7 @@ class Relation(NamedTuple):
 
 
 def relations_of(database: Database, stored: Stored) -> list[Relation]:
-    """How a trace stands to the one that it names as superseded and to the organic traces in play for its error."""
+    """A trace's relations to the one that it supersedes, and to the active or disputed real traces of its error."""
     named = traces.by_ids(database, [extras(stored.trace).get("supersedes", "")])
     found = [Relation("replacement", other, stored) for other in named.values() if other.id != stored.id]
     signature = stored.signatures()[0]
@@ -52,12 +52,12 @@ def _between(other: Stored, stored: Stored) -> list[Relation]:
 
 def _contradicted(stored: Stored, challenger: Stored) -> bool:
     own, theirs = extras(stored.trace), extras(challenger.trace)
-    # What failed in one project, or on other versions or another system, leaves the fix standing elsewhere.
+    # A failure in one project, or on other versions or another system, does not contradict the fix elsewhere.
     if theirs.get("scope") == "project" and own.get("scope") != "project":
         return False
     if not are_alike(own.get("environment", {}), theirs.get("environment", {})):
         return False
     if stored.trace["outcome"] == Outcome.FAILURE or not lists_as_failed(challenger.trace, fix_of(stored.trace)):
         return False
-    # A fix that failed against another cause of the same message still stands for its own.
+    # One message can have several causes. Failing against a different cause does not contradict a fix.
     return not are_rivals(*(as_candidate(one.trace, one.signatures()[0]) for one in (stored, challenger)))

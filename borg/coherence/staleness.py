@@ -17,7 +17,7 @@ def review_staleness(database: Database, stored: Stored) -> None:
     failed: defaultdict[str, list[str]] = defaultdict(list)
     helped: defaultdict[str, list[str]] = defaultdict(list)
     for helpful, environment in votes.environments_of_votes(database, stored.id):
-        # A failure whose lookup has been pruned counts as one on the version that is already named.
+        # If a failure's lookup was pruned, its versions are unknown: assume the version already marked stale.
         assumed = "" if helpful else stored.stale.replace(" ", "=")
         for name, version in read_environment(assumed if environment is None else environment).items():
             if is_newer(version, recorded.get(name, "")):

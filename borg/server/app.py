@@ -1,4 +1,4 @@
-"""The server's parts, put together and run."""
+"""Build the team server's app, and run it."""
 
 import logging
 import socket
@@ -39,7 +39,7 @@ def create_app(pool: Pool, settings: Settings) -> ASGIApp:
             yield
         pool.close()
 
-    # FastAPI's documentation pages load scripts from other sites.
+    # FastAPI's documentation pages are off, because they load scripts from other sites.
     app = FastAPI(
         title="Borg", version=__version__, docs_url=None, redoc_url=None, redirect_slashes=False, lifespan=lifespan
     )

@@ -22,7 +22,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def host_name(authority: str) -> str:
-    """The lower-case name in `name[:port]`, or "" if that is not what it is."""
+    """The lower-case name in `name[:port]`, or "" if the value is malformed."""
     try:
         parts = urlsplit(f"//{authority}")
         parts.port  # noqa: B018
@@ -67,7 +67,7 @@ class Guard:
 
     def _check_host_and_origin(self, request: Request) -> None:
         host = request.headers.get("host", "").lower()
-        # The address that the request came in on is safe under any bind: DNS rebinding needs a name.
+        # Always accept the server's own IP address as Host, since DNS rebinding needs a host name.
         arrived_at = (request.scope.get("server") or ("",))[0]
         known = {*_LOOPBACK, *self._public_names, self._settings.host.lower(), arrived_at} - {""}
         if host_name(host) not in known:
@@ -76,7 +76,7 @@ class Guard:
             )
         if (origin := request.headers.get("origin")) is not None:
             scheme, _, authority = origin.lower().partition("://")
-            # A proxy may rewrite Host. Another port of the same machine is another site.
+            # Origin must equal Host, port included, or an allowed host, since a proxy may rewrite Host.
             if scheme not in ("http", "https") or authority not in (
                 host,
                 *map(str.lower, self._settings.allowed_hosts),

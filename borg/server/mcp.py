@@ -39,7 +39,7 @@ class McpEndpoint:
             server.streamable_http_app(
                 stateless_http=True,
                 json_response=True,
-                # The guard has checked size, Host and Origin, and the SDK would know only loopback's names.
+                # Our guard checks size, Host and Origin. The SDK's own check would accept only loopback names.
                 max_request_body_size=settings.max_body * 2,
                 transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
             )

@@ -1,4 +1,4 @@
-"""Connections for the server's worker threads, each lent for one request in the name of a token's holder."""
+"""A pool of database connections. Each request borrows one, as a session for its token's holder."""
 
 import threading
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Pool:
     def update_store(self) -> None:
         """Load this replica's seed packs and reindex: at the start, and when its packs change.
 
-        If every request did that, replicas with different packs would keep undoing each other's work.
+        Doing so on every request would not work: replicas with different packs would keep undoing each other's work.
         """
         packs = enabled_packs(self.home)
         if packs != self._loaded_packs:
@@ -48,7 +48,7 @@ class Pool:
                     self._loaded_packs = packs
 
     def authenticate(self, token: str) -> TokenHolder | None:
-        """Asked of the database every time, so that a revocation reaches all replicas at once."""
+        """Check the token in the database, with no cache, so that a revocation reaches all replicas at once."""
         with self.lend_to_server() as session:
             return authenticate(session.open(), token)
 
@@ -69,7 +69,7 @@ class Pool:
             try:
                 home.reload_settings()
                 scrubber = home.scrubber
-            except InvalidInput as error:  # The operator's mistake: a client must keep its write and try again.
+            except InvalidInput as error:  # A fault in the server's set-up, so the client should retry later.
                 raise StorageError(str(error)) from None
             caller = Caller(
                 entry_point,

@@ -69,7 +69,7 @@ class Reporter:
             if not status:
                 await answer(scope, receive, watch)
         seconds = time.perf_counter() - start
-        # The route's pattern, as a path or its query string may hold a user's text.
+        # Log the route's pattern, because the real path and query string may hold a user's text.
         route = getattr(scope.get("route"), "path_format", "/mcp" if scope["path"] == "/mcp" else "-")
         route = scope.get("root_path", "") + route
         method = scope["method"] if scope["method"] in _METHODS else "other"
@@ -88,7 +88,7 @@ class Reporter:
         if isinstance(error, BorgError):
             status = 404 if isinstance(error, NotFound) else 403 if isinstance(error, Forbidden) else 422
             return JSONResponse({"detail": describe(error, self._home)}, status)
-        # Its message could quote the request, so only its kind and place are kept.
+        # Keep only the exception's type and location, as its message could quote the request.
         place = traceback.extract_tb(error.__traceback__)[-1]
         fault = BorgError(f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}")
         log.error("%s", fault)
@@ -97,7 +97,7 @@ class Reporter:
 
 
 def explain_invalid(_: object, error: Exception) -> JSONResponse:
-    """FastAPI's own answer would repeat the input."""
+    """Report a validation error without echoing the input, which FastAPI's default handler does."""
     problems = error.errors() if isinstance(error, RequestValidationError) else []
     details = [
         "the body is not valid JSON"

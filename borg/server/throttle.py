@@ -21,5 +21,5 @@ class Throttle:
         left = min(self._allowance, left + (now - since) * self._allowance / 60)
         self._buckets[key] = (left - 1 if left >= 1 else left, now)
         if len(self._buckets) > _MAX_KEYS:
-            del self._buckets[next(iter(self._buckets))]  # The longest unseen.
+            del self._buckets[next(iter(self._buckets))]  # Drop the least recently used.
         return 0 if left >= 1 else math.ceil((1 - left) * 60 / self._allowance)

@@ -12,7 +12,7 @@ from borg.errors import BorgError
 from borg.service.session import Session
 
 COOKIE = "borg_session"
-# Each write, and the operations whose refusal by an operator switches it off.
+# Each action that writes, with the server operations that it needs. An operator can disable those.
 _WRITES = {
     "rate": ("rate",),
     "edit": ("edit", "record"),
@@ -33,7 +33,7 @@ Form = dict[str, list[str]]
 
 
 class Refused(BorgError):
-    """The request is understood and not allowed."""
+    """The visitor is not allowed to do this (HTTP 403)."""
 
 
 class Visitor(NamedTuple):
@@ -48,7 +48,7 @@ class SignIn(NamedTuple):
 
     @property
     def csrf(self) -> str:
-        """Derived, so that every replica agrees on it."""
+        """The CSRF token. It is derived from the sign-in's secret, so every replica computes the same one."""
         return hmac.new(self.secret.encode(), b"csrf", "sha256").hexdigest()
 
 

@@ -1,4 +1,4 @@
-"""The pages put together. Every route passes through `_add`, so none can miss a check."""
+"""Build the dashboard's app. Every route is added by `_add`, so none can skip the request checks."""
 
 import traceback
 from collections.abc import Callable
@@ -27,7 +27,7 @@ _STATUSES = ((Refused, 403), (NotFound, 404), (StorageError, 503), (BorgError, 4
 
 
 def create_app(access: Access) -> Starlette:
-    """It may be mounted under any path."""
+    """The dashboard as an ASGI app, which can be mounted under any path."""
     app = Starlette()
     app.router.redirect_slashes = False
     for name, media_type in _ASSETS.items():
@@ -52,7 +52,7 @@ def _add(app: Starlette, method: str, path: str, handle: Callable[[Request, Form
                 request, "problem.html", error.status_code, problem=error.detail, back=_form_address(request)
             )
         except BorgError as error:
-            # Nobody is known to be signed in here, and a storage fault names a path or a host.
+            # Hide a storage error's text: it names a path or a host, and the visitor may not be signed in.
             problem = "the database cannot be used just now; `borg doctor` says why"
             problem = problem if isinstance(error, StorageError) else str(error)
             response = render(request, "problem.html", _status(error), problem=problem)
@@ -81,7 +81,7 @@ def _serve(access: Access, page: Page, request: Request, form: Form) -> Response
                 raise
             return visit.show("problem.html", _status(error), problem=str(error))
         except Exception as error:  # noqa: BLE001
-            # Its message could quote a trace or a query.
+            # Log only the exception's type and location, as its message could quote a trace or a query.
             place = traceback.extract_tb(error.__traceback__)[-1]
             where = f"{page.path} ({Path(place.filename).name}:{place.lineno})"
             log_fault(session.home.path, "ui", BorgError(f"{type(error).__name__} on {where}"))

@@ -1,4 +1,4 @@
-"""The geometry of the overview's charts, in per cent of the plot, so that they stretch and their text does not."""
+"""Geometry of the overview's charts. Positions are percentages, so a chart can stretch while its text does not."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ ANSWERS = {"real": "Real", "synthetic": "Synthetic", "forgotten": "Since forgott
 
 
 class Mark(NamedTuple):
-    """A rect from (x, y) of this size, a line from there by this much, or a circle there."""
+    """An SVG shape at (x, y). The size is a rectangle's extent, or the offset of a line's end."""
 
     shape: str
     series: str
@@ -47,7 +47,7 @@ def lookups_chart(periods: Sequence[Usage]) -> Chart:
 
 
 def share_chart(periods: Sequence[Usage], share: Callable[[Usage, str], float | None]) -> Chart:
-    """A period without data has no point: it is not a zero."""
+    """A period without data is left out, not drawn as zero."""
     marks = []
     for tier in reversed(Tier):
         points = [
@@ -73,6 +73,6 @@ def _dates(periods: Sequence[Usage]) -> list[tuple[float, str]]:
 
 
 def _round_up(value: int) -> int:
-    """To a round number with a whole half."""
+    """Round up to an even, round number, so that the axis's middle label is a whole number."""
     step = max(2, 10 ** (len(str(value)) - 1))
     return int(max(1, math.ceil(value / step)) * step)

@@ -1,4 +1,4 @@
-"""Values as a person reads them. All of these give plain text."""
+"""Format values for display. Every function here returns plain text."""
 
 import json
 import re
@@ -65,7 +65,7 @@ def unlinked(markdown: str) -> str:
 
 
 def sentence(message: str) -> str:
-    """Borg's error messages are written to follow "borg: "."""
+    """Turn an error message, which is written to follow "borg: ", into a full sentence."""
     return message[:1].upper() + message[1:] + ("" if message.endswith((".", "?")) else ".")
 
 

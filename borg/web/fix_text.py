@@ -18,7 +18,7 @@ class Block(NamedTuple):
 
 
 def blocks(text: str) -> list[Block]:
-    """A list of "- steps" is prose: only a header or a fence opens a diff."""
+    """Split the text into blocks. A diff needs a header or a fence, so a list of "- steps" stays prose."""
     found: list[Block] = []
     lines, fenced, indent = text.replace("\r\n", "\n").split("\n"), False, ""
     current: Block | None = None
@@ -44,7 +44,7 @@ def blocks(text: str) -> list[Block]:
 
 
 def gist(text: str) -> str:
-    """For a list, where a diff run into one line could be read as its opposite."""
+    """A short form for lists. Diffs are only named: on one line, removed code would look like the fix."""
     pieces = []
     for block in blocks(text):
         if block.kind == "diff":
@@ -57,7 +57,7 @@ def gist(text: str) -> str:
 def diff_lines(lines: list[str]) -> list[tuple[str, str]]:
     """Each line with its kind: added, removed, context or header."""
     kinds = ["header" if _UNIFIED_HEADER.match(line) else _CHANGES.get(line[:1], "context") for line in lines]
-    # Only as a pair do these name files: "--- note" alone removes an SQL comment.
+    # "---" and "+++" are file headers only as a pair. A lone "--- note" is a removed SQL comment.
     for n, (line, following) in enumerate(pairwise(lines)):
         if line.startswith("--- ") and following.startswith("+++ "):
             kinds[n : n + 2] = "header", "header"

@@ -1,4 +1,4 @@
-"""What holds for every request, whoever makes it: where a write may come from, its size, and the answer's headers."""
+"""Checks on every request: the origin and size of a POST, and the response's security headers."""
 
 from collections.abc import AsyncGenerator
 from urllib.parse import parse_qsl
@@ -28,9 +28,9 @@ HEADERS = {
 
 
 def check_origin(request: Request) -> None:
-    """Another port of this host is another origin, though SameSite takes it for the same site."""
+    """Refuse a cross-origin POST. SameSite cookies are not enough, as they ignore the port."""
     site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
-    # The browser's own verdict holds even behind a proxy that rewrites Host.
+    # Prefer Sec-Fetch-Site, which stays correct behind a proxy that rewrites Host.
     if site is not None:
         is_ours = site == "same-origin"
     else:

@@ -28,7 +28,7 @@ class LocalAccess:
         self._session, self._lock = session, threading.Lock()
         self._key = secrets.token_urlsafe(32)
         self._sign_in = SignIn(Visitor("", "admin"), secrets.token_urlsafe(32))
-        # A browser sends a cookie to every port of a host, another user's too, but only under the cookie's path.
+        # Browsers send cookies to every port of a host. A random path keeps ours from other users' servers.
         self._base = f"/{secrets.token_hex(8)}"
 
     def address(self, port: int) -> str:

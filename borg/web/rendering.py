@@ -45,7 +45,7 @@ def base_of(request: Request) -> str:
 
 
 def url_of(request: Request, path: str, /, **query: object) -> str:
-    """Ids go in the query: they may be any text, even "..", which no path can carry."""
+    """A page's URL. Ids go in the query string, as an id may be any text, even "..", which a path cannot hold."""
     given = urlencode({name: value for name, value in query.items() if value})
     return f"{base_of(request)}{path}{'?' if given else ''}{given}"
 

@@ -74,7 +74,7 @@ class TeamAccess:
         if unsent:
             csrf = SignIn(Visitor(holder.name, holder.role.value), secret).csrf
             response = render(request, "unsent.html", 200, unsent=unsent, csrf=csrf)
-        # Behind a TLS proxy, only the browser knows the scheme.
+        # Behind a TLS proxy the request arrives as plain HTTP, so check the Origin header too.
         is_secure = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
         seconds = int(tokens.SIGN_IN_LIFETIME.total_seconds())
         response.set_cookie(COOKIE, secret, seconds, path=base or "/", secure=is_secure, httponly=True, samesite="lax")

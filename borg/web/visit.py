@@ -18,7 +18,7 @@ from borg.web.gate_snapshot import has_snapshot
 from borg.web.rendering import render, url_of
 
 _MAX_NUMBER = 1_000_000
-# An address carries only a name from this table, so a link cannot put words on the page.
+# Confirmation messages. The URL holds only the key, so a crafted link cannot put its own text on the page.
 _DONE = {
     "rated": "Your rating is saved.",
     "rated-without-comment": "Your rating is saved. The team does not get the comment, as it could steer an agent.",
@@ -105,4 +105,4 @@ class Page(NamedTuple):
     method: str
     path: str
     handle: Callable[[Visit], Response]
-    needs: str = ""  # What the visitor must be allowed to do, whichever trace it concerns.
+    needs: str = ""  # The permission that the page needs. Its function checks those for a particular trace.

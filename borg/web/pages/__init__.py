@@ -1,1 +1,1 @@
-"""One module a subject. Each lists its `PAGES`."""
+"""The dashboard's pages, grouped by subject. Each module lists its routes in `PAGES`."""

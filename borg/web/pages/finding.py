@@ -52,7 +52,7 @@ def explain_error(visit: Visit) -> Response:
         return show_paste_box(visit, 400, problem=str(error))
     signature, results, unserved = explain_lookup(visit.workspace, visit.field("error"), visit.field("project"))
     unserved = [] if visit.obstacle("get") else unserved
-    # Back works only if the browser may keep this page, so it repeats the paste scrubbed.
+    # The browser must cache this page for Back to work, so the page shows the pasted text scrubbed.
     pasted = excerpt(visit.workspace.scrubber.text(visit.field("error")), _MAX_REPEATED_CHARS)
     response = show_paste_box(visit, signature=signature, results=results, unserved=unserved, pasted=pasted)
     response.headers["Cache-Control"] = "private, no-cache"

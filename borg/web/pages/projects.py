@@ -68,7 +68,7 @@ def _in_working_folder(visit: Visit) -> Workspace:
 
 
 def _workspace_for(visit: Visit) -> Workspace:
-    """Borg stores no paths, so only the project that `borg ui` was started in has its files consulted."""
+    """Borg stores no paths, so a project's folder is known only if `borg ui` was started in it."""
     _require_local(visit)
     here, project_id = _in_working_folder(visit), visit.query("id")
     if project_id in all_ids(here.caller.project_id):

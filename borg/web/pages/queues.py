@@ -87,7 +87,7 @@ def approve(visit: Visit) -> Response:
 
 def reject(visit: Visit) -> Response:
     try:
-        if not was_forgotten(visit.workspace, visit.query("id")):  # It was, after a double click.
+        if not was_forgotten(visit.workspace, visit.query("id")):  # A double click sends the request twice.
             review.reject(visit.workspace, visit.query("id"), seen=visit.field("seen"))
     except Changed as error:
         return show_review(visit, 409, str(error))

@@ -63,7 +63,7 @@ def save_edit(visit: Visit) -> Response:
     values: Document = {name: visit.field(name) for name in editing.EDITABLE}
     values["dead_ends"] = [text for text in visit.form.get("dead_ends", ()) if text.strip()]
     values |= {name: current[name] for name in ("outcome", "reach") if name not in visit.form}
-    # Only what differs from what the form showed is written, so a form left open undoes nobody's later edit.
+    # Save only the fields that this person changed, so that an old form cannot undo someone else's edit.
     seen = {name: visit.field(f"seen_{name}") or now for name, now in _fingerprints(current).items()}
     changes = {name: value for name, value in values.items() if editing.fingerprint(value) != seen[name]}
     if all(current[name] == value for name, value in changes.items()):  # As after a double click.
@@ -103,7 +103,7 @@ def confirm_forgetting(visit: Visit, status: int = 200, problem: str = "") -> Re
 
 
 def forget_trace(visit: Visit) -> Response:
-    if not was_forgotten(visit.workspace, visit.query("id")):  # It was, after a double click.
+    if not was_forgotten(visit.workspace, visit.query("id")):  # A double click sends the request twice.
         trace = _even_if_held(visit)
         visit.require("forget", trace)
         if _has_changed(visit, trace):
@@ -113,7 +113,7 @@ def forget_trace(visit: Visit) -> Response:
 
 
 def wanted(visit: Visit, *actions: str) -> Document:
-    """The trace that the address names, unless it is held or one of the actions is not allowed on it."""
+    """The trace that the URL names. Raises if it is held, or if one of the actions is not allowed on it."""
     trace = visit.session.get(visit.query("id"))
     for action in actions:
         visit.require(action, trace)
@@ -121,7 +121,7 @@ def wanted(visit: Visit, *actions: str) -> Document:
 
 
 def _even_if_held(visit: Visit) -> Document:
-    """A held trace comes without its text. It names its author only to them, so that they may forget it."""
+    """A held trace has no text here. Its author is filled in only for the author, who may forget it."""
     try:
         stored = resolve(visit.workspace, visit.query("id"))
     except NotFound:

@@ -8,7 +8,7 @@ from borg.service.reports.overview import Usage, overview
 from borg.web import charts
 from borg.web.visit import Page, Visit
 
-# Weeks: how many periods, of how many days.
+# For each choice of weeks: the number of periods in a chart, and the days in each.
 _RANGES = {"1": (7, 1), "4": (28, 1), "12": (12, 7)}
 _KINDS = {"hints": True, "unanswered": False, "all": None}
 PAGE_SIZE = 25
