@@ -125,6 +125,8 @@ def _why_only_a_hint(lesson: Lesson) -> str:
         return "it is about a scratch script"
     if lesson.kind == LessonKind.FIX and all(re.match(_GIT_STATE, command) for command in advised):
         return "it mends the state that git was in at the time"
+    if lesson.kind == LessonKind.FIX and advised == [lesson.error.strip()]:
+        return "its error already says what to run, and not when"
     only_asks = all(re.search(r" (?:--help|-h|help)$", command) for command in advised)
     return "it only asks for help text" if only_asks else ""
 
