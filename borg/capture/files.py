@@ -9,7 +9,7 @@ SECRET = (
     r"(?i)(?:^|/)(?:\.env[^/]*|[^/]*\.env|\.(?:npmrc|pypirc|netrc|pgpass|git-credentials|htpasswd|my\.cnf|dev\.vars)"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|[^/]*(?:secret|credential|password)[^/]*|kubeconfig|auth\.json"
     r"|service.?account[^/]*|\.flaskenv|\.?vault[^/]*pass|[^/]*[._-]token|[^/]*(?:token|passphrase|[._-]pass)\.txt"
-    r"|[^/]*(?:api|license)[._-]?key(?:\.txt)?"
+    r"|[^/]*(?:api|license)[._-]?key(?:\.txt)?|(?:auth|creds)\.txt"
     r"|[^/]*\.(?:pem|key|p12|pfx|jks|keystore|tfvars|tfstate|ovpn))$"
     r"|(?:^|/)(?:\.ssh|\.aws|\.gnupg|\.kube|\.docker|secrets?)/"
 )

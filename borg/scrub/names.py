@@ -96,6 +96,7 @@ def level(name: bytes) -> Level:
 _TWO_WORD_NAMES = {
     (b"secret", b"id"): Level.LIKELY,  # a credential in Vault, but a name in AWS
     (b"auth", b"ident"): Level.LIKELY,
+    (b"rediscli", b"auth"): Level.PASSWORD,
     (b"session", b"id"): Level.OPAQUE,
     **{(word, b"phrase"): Level.PASSWORD for word in (b"pass", b"seed", b"recovery", b"secret")},
     **{(word, b"code"): Level.LIKELY for word in (b"auth", b"otp", b"mfa", b"verification", b"recovery")},

@@ -71,6 +71,12 @@ def is_prose(word: bytes) -> bool:
     return lower.replace(b"-", b"").isalpha() and word[1:].islower() and lower.endswith(_ENDINGS) and len(lower) < 16
 
 
+def may_end_sentence(word: bytes) -> bool:
+    """Stricter than `is_prose`, for a command's last word: `failed` and `manually`, not `holly` or `herring`."""
+    is_adverb = word.endswith(b"ly") and len(word) > 6 and not word.endswith(b"fly")
+    return is_everyday_word(word) or (is_prose(word) and (is_adverb or word.endswith(b"ed")))
+
+
 def is_common(name: bytes) -> bool:
     lower = name.lower()
     return any(lower in words for words in (_TECHNICAL, SHARED_ACCOUNTS, _PROSE, NOT_VALUES))

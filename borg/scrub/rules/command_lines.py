@@ -18,7 +18,7 @@ from borg.scrub.shell import Command, Pipeline, Range, Word, program_name
 from borg.scrub.words import is_common, is_everyday_word, is_prose, word_set
 
 _MAX_SUBCOMMAND_WORDS = 3  # secrets --project shop set
-_PRINTERS = word_set("echo printf write-output yes")
+_PRINTERS = word_set("echo print printf write-output yes")
 _FILTERS = word_set("cat base64 tr tee head envsubst")  # They pass a secret on.
 _SEARCHERS = word_set("grep egrep rg awk sed")  # Their arguments name programs without running them.
 _FILE_WRITERS = word_set("tee sponge add-content set-content out-file ac save")
@@ -241,6 +241,8 @@ _LONG_FLAGS = word_set(
 
 
 def _flag_secret(usage: Usage, flag: bytes, value: Value) -> Iterator[Value]:
+    if flag == b"--data-file" and not value.text.startswith(b"<("):
+        return
     if flag in usage.flags or flag in usage.attached:
         yield value
     elif flag in usage.pairs:
@@ -269,11 +271,19 @@ def _operand_secrets(usage: Usage, operands: list[Word], arguments: list[Word]) 
         return []
     if usage.kind == PASSWORD and usage.operands and _is_sentence(operands[: usage.operands[0] + 1]):
         return []
+    if usage.operands == (0, 1) and _has_one_password(operands):
+        operands = operands[:1]
     return [
         Value(operands[index], 0, operands[index - 1].text if index else b"")
         for index in usage.operands
         if index < len(operands)
     ]
+
+
+def _has_one_password(operands: list[Word]) -> bool:
+    """Of two secret operands the second may be left out, and then other words can follow the first."""
+    is_named_variable = bool(operands) and operands[0].expands and bool(_VARIABLE_NAME.search(operands[0].text))
+    return is_named_variable or (len(operands) > 2 and is_prose(operands[2].text))
 
 
 def _is_sentence(words: list[Word]) -> bool:
@@ -315,7 +325,7 @@ def _continues_sentence(usage: Usage, text: bytes, following: Word | None) -> bo
     """As in "pass the password with redis-cli -a instead of the URL"."""
     in_sentence = following is not None and is_prose(following.text)
     if usage.kind == PASSWORD:
-        return is_everyday_word(text) or (in_sentence and is_prose(text))
+        return is_everyday_word(text) or text in _REPORTING_VERBS or (in_sentence and is_prose(text))
     return is_everyday_word(text) and (following is not None or text in (b"again", b"first", b"instead"))
 
 
@@ -421,7 +431,10 @@ def _setting_secrets(words: list[Word]) -> Iterator[Range]:
     """The values in the lines that the words make up."""
     fills_format = bool(words) and b"%s" in words[0].text  # printf 'A=%s\n' value
     continues_value = False  # echo A=two words
-    for word in words:
+    for index, word in enumerate(words):
+        if word.text == b"=" and 0 < index < len(words) - 1:  # echo A = b
+            continues_value = secret_files.is_secret_setting(words[index - 1].text, words[index + 1].text.strip(b'"'))
+            continue
         has_name = re.match(rb"(?:`n|\s)*(?:export )?[\w.-]+(?: ?=|: )|[#{\[]|.*\n", word.text) is not None
         if has_name:
             start = 2 if word.text.startswith(b"`n") else 0

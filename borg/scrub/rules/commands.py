@@ -9,7 +9,7 @@ from borg.scrub.names import Level, level
 from borg.scrub.randomness import UUID
 from borg.scrub.rules.programs import USAGES, USAGES_BY_KEYWORD, Usage
 from borg.scrub.rules.secret_files import SETTINGS_FILES, SETTINGS_VARIABLE, VALUE_FILES, is_secret_file
-from borg.scrub.words import is_common, word_set
+from borg.scrub.words import is_common, may_end_sentence, word_set
 
 _FILE_WORDS = "|".join(
     [SETTINGS_VARIABLE, *sorted({word.replace(".", r"\.") for _, word, _ in SETTINGS_FILES + VALUE_FILES})]
@@ -97,6 +97,18 @@ def _is_password(value: bytes) -> bool:
     return is_credential(value) and not value.startswith(b"-") and not is_port
 
 
+_COMMAND_GOES_ON = Regex(r"""["']?(?:$|\n|@| *[;&|]| +[-/])""")
+
+
+def _is_argument(data: bytes, start: int, end: int) -> bool:
+    """Whether a word is a value. One that ends as prose does is a value if no sentence goes on after it."""
+    value = data[start:end]
+    if is_unusual_literal(value):
+        return True
+    is_word = value.isalpha() and is_literal(value) and not may_end_sentence(value)
+    return is_word and bool(_COMMAND_GOES_ON.at(data, end))
+
+
 # These take a port, a priority, a profile or nothing after -p or -P.
 _OTHER_USE_OF_P = word_set("""
     journalctl systemctl systemd-run ps top pgrep pkill lsof ss netstat sar strace nmap nc rsync cp diff patch tar sort
@@ -118,7 +130,7 @@ def _is_login_password(data: bytes, start: int, end: int) -> bool:
     if not words.isdisjoint(_OTHER_USE_OF_P) or _SCRIPT_AFTER_U.search(line):
         return False
     shortest = 4 if words.isdisjoint(_ASKS_AFTER_P) else 8
-    return len(value) >= shortest and value.isalpha() and is_unusual_literal(value) and not is_common(value)
+    return len(value) >= shortest and value.isalpha() and _is_argument(data, start, end) and not is_common(value)
 
 
 _CONFIG_COMMAND = r"\w config(?:ure)? (?:set|add|create|update|--[a-z]+) "
@@ -136,7 +148,7 @@ def _configured_secrets(data: bytes) -> Iterator[Span]:
     """The word after a secret's name in any program's `config` command."""
     for command in _CONFIG_ARGUMENTS.all(data):
         for name, value in pairwise(_ARGUMENT.all(data, *command.span(1))):
-            if _names_secret(name[0]) and is_unusual_literal(value[value.lastindex]):
+            if _names_secret(name[0]) and _is_argument(data, *value.span(value.lastindex)):
                 yield span_of(value, value.lastindex, "secret")
 
 
@@ -150,7 +162,7 @@ RULES = [
         example="""sops --set '["db"] "«tuesday»"' app.yaml""",
         prefilter="sops ",
         pattern=r"""sops [^\n]*?"\]'? '?"([^"\n]+)""",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     Rule(_SIGN_OF_A_COMMAND, _program_secrets, example="curl -s -u admin:«‹pw›» localhost"),
     Rule(_FILE_WORDS, _written_secrets, example="echo MAPS=«tuesday» >> .env"),
@@ -181,14 +193,14 @@ RULES = [
         example="any-tool -U CORP/ci%«tuesday»",
         prefilter=r" -u \S+%",
         pattern=r""" -U ["']?[\w./\\@-]+%([^\s"']+)""",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
         example="(echo «monday»; echo «tuesday») | smbpasswd -s ci",
         prefilter=r"[)}] *\|",
         pattern=rf"[({{] *echo {_WORD}(?: *(?:;|&&) *echo {_WORD})?(?:;[^\n|]*| *)[)}}] *\| *(?:sudo )?\w*passwd",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
@@ -198,13 +210,27 @@ RULES = [
         r"""\\?["']([^\n"'\\]+)""",
         if_value=is_literal,
     ),
+    pattern_rule(
+        "secret",
+        example="ftp -n host <<END⏎user ci «tuesday»⏎END",
+        prefilter=r"ftp[ >]",
+        pattern=r"(?:ftp [^\n]*<<[^\n]*\n(?:open [^\n]*\n)?|ftp> )(?:quote )?user \S+ (\S+)",
+        if_context=_is_argument,
+    ),
+    pattern_rule(
+        "secret",
+        example='db.changeUserPassword("app", "«tuesday»")',
+        prefilter=r"password\(",
+        pattern=r"""(?i)(?:change|set|reset|update)_?user_?password\(["'][\w.@-]+["'], ?["']([^"'\n]+)""",
+        if_value=is_literal,
+    ),
     Rule(_CONFIG_COMMAND, _configured_secrets, example="any-tool config set smtp.password «tuesday»"),
     pattern_rule(
         "secret",
         example="mount -t cifs //nas/a /mnt -o user=ci,pass=«tuesday»",
         prefilter="[ ,]pass=",
         pattern=r"""(?:-o |,)pass=([^\s,"']{3,})""",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
@@ -224,7 +250,7 @@ RULES = [
         example="bundle config gems.example.com ci:«‹name›»",
         prefilter=r"bundle(?: config|_)",
         pattern=r"""(?:bundle config (?:set )?(?:-\S+ )*\S+\.\S+ |BUNDLE_\w+__\w+(?:=|: ))["']?[\w.@-]+:([^\s/"']+)""",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
@@ -237,35 +263,36 @@ RULES = [
         example="poetry config http-basic.corp ci «‹name›»",
         prefilter=r"http-basic\.",
         pattern=rf"config (?:-\S+ )*http-basic\.\S+ \S+ +{_WORD}",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
         example="composer config -g github-oauth.github.com «‹name›»",
         prefilter=r"(?:oauth|token|bearer)\.",
         pattern=rf"config (?:-\S+ )*(?:github-oauth|gitlab-token|bearer|pypi-token)\.\S+ +{_WORD}",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
         example=r"net use Z: \\nas\a /user:ci «‹name›»",
         prefilter="net use ",
         pattern=rf"""net use (?:[^\n]*/user:\S+|(?:\S+ )*?(?:"\\\\[^"\n]+"|\\\\\S+))(?: +/\S+)* +{_WORD}""",
-        if_value=lambda value: is_unusual_literal(value) and not value.startswith((b"/", b"\\", b"2>")),
+        if_value=lambda value: not value.startswith((b"/", b"\\", b"2>")),
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
         example="127.0.0.1:6379> AUTH «‹name›»",
         prefilter="auth ",
         pattern=rf"(?:> |\n|^)AUTH(?: default)? +{_WORD}",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
         example="openssl rsa -passin pass:«‹name›»",
         prefilter="pass:",
         pattern=r"""-pass\w*[ =](?:pass:([^\s"']+)|["']pass:([^\n"']+)|pass:["']([^\n"']+))""",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
@@ -273,13 +300,13 @@ RULES = [
         prefilter=r"sqlplus|sqlldr|rman |userid=|[mx]pdp |connect \w+/|:thin:",
         pattern=r"""(?:(?:sqlplus|sqlldr|expdp|impdp|CONNECT|rman target)(?: -\w+)* ["']?|:thin:|userid=)"""
         r"""\w+/([^\s@]+)""",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
     pattern_rule(
         "secret",
         example="xfreerdp /u:app /p:«‹name›» /v:host",
         prefilter="freerdp|cmdkey",
         pattern=r"(?:freerdp|cmdkey) [^\n]*?/p(?:ass)?:(\S+)",
-        if_value=is_unusual_literal,
+        if_context=_is_argument,
     ),
 ]

@@ -5,7 +5,7 @@ from borg.scrub.judge import is_credential, is_literal, is_secret, is_strong
 from borg.scrub.names import Level, level
 from borg.scrub.randomness import is_mixed_case, is_opaque
 from borg.scrub.rules.values import Value, rest_of_line
-from borg.scrub.words import is_everyday_word, is_prose
+from borg.scrub.words import is_everyday_word, is_prose, may_end_sentence
 
 # Code that fetches a secret. Each row is a pattern and an example.
 EXPRESSIONS = [
@@ -151,7 +151,7 @@ def _may_be_unquoted_value(text: bytes) -> bool:
 
 def _is_word_in_command(field: Field) -> bool:
     """`holly` and `pudding` end as prose does, but after a flag on a line with no prose they are its value."""
-    if not field.name.startswith(b"-") or not field.text.isalpha() or is_everyday_word(field.text):
+    if not field.name.startswith(b"-") or not field.text.isalpha() or may_end_sentence(field.text):
         return False
     words = field.head.split()
     return bool(words) and not any(is_everyday_word(word) or word.endswith(b":") for word in words)

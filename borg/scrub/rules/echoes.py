@@ -55,6 +55,7 @@ _SCHEMA_PATH = Regex(r"\s*Failed validating [^\n]*")
 _FIELD_LINE = Regex(r"""\n[ \t]*["']?(?:path|param|field|property|loc|name|key|propertyName)["']?: ?(?:\[\s*)?[^\n]*""")
 # What "expected ..., got ..." names in place of a value: a type or an algorithm.
 _TYPE = Regex(
+    r"Buffer|Promise|Function|Symbol|Date|Number|Array|Long|Double|"
     r"number|array|float|dict|list|map|bcrypt|scrypt|argon2\w*|[HRE]S\d+|&?(?:[A-Z][a-z]+){2,}|.*\w[<\[][&\w].*[>\]]"
 )
 
@@ -99,6 +100,8 @@ def _is_refused_secret(value: bytes, context: bytes) -> bool:
         return False
     names = [name[0].replace(b" ", b"_") for name in _NAME.all(context.replace(b"[REDACTED:secret]", b""))]
     strongest = max(map(level, names), default=Level.NEVER)
+    if strongest == Level.PASSWORD and (b"input_value" in context or b"rejected value" in context):
+        return is_literal(value)  # These always quote the input, be it `admin`.
     if strongest >= Level.SECRET:
         return is_literal(value) and not is_common(value) and not (value.isdigit() and len(value) < 4)
     if b"extra_forbidden" in context:  # Pydantic repeats each line of .env for which it has no field.
@@ -238,6 +241,13 @@ RULES = [
         pattern=r"""(?i)(?:url|uri|dsn)[^\n]{0,80}?["'=](?:[\w.-]+):(\w+)@[a-z][\w-]*(?::\d+)?(?:["'/]|$)""",
         if_value=lambda value: is_literal(value) and not is_common(value),
         if_context=lambda data, start, _: not data.endswith((b"mailto:", b"npm:", b"jsr:", b"sip:"), 0, start),
+    ),
+    pattern_rule(
+        "secret",
+        example="mongodb://app:<«tuesday»>@db",  # the brackets of a template, left around the real password
+        prefilter=r"[>\]]@",
+        pattern=r"://[\w.-]+:[<\[]([\w!#%*^-]+)[>\]]@",
+        if_value=lambda value: not (_NAME.search(value) or is_common(value) or is_placeholder(value)),
     ),
     # A URL parser takes the password for the port or the host when the @ is missing, or is part of the password.
     pattern_rule(

@@ -98,7 +98,7 @@ _DATABASES = [
         example="sqlcmd -C -P «‹pw›» -U sa",
     ),
     Usage("redis-cli valkey-cli keydb-cli redis-benchmark", flags="-a", example="redis-cli --tls -a «‹pw›» ping"),
-    Usage("redis-cli valkey-cli", "auth", operands=(0,), example="redis-cli -h cache AUTH «‹pw›»"),
+    Usage("redis-cli valkey-cli", "auth", operands=(0, 1), example="redis-cli -h cache AUTH ci «‹pw›»"),
     Usage("redis-cli valkey-cli", "setuser", attached=">", example="redis-cli ACL SETUSER app on '>«‹pw›»'"),
     Usage("isql iusql", options="-S -U -P -D -i -o -user -password", operands=(2,), example="isql -v dsn ci «‹pw›»"),
     Usage("db2", "connect|attach", flags="using", example="db2 connect to shop user ci using «‹pw›»"),
@@ -128,6 +128,7 @@ _NETWORK = [
     Usage("http https httpie xh hey oha", pairs="-a: --auth:", switches="vfjb", example="http -v -a ci:«‹pw›» :8000"),
     Usage("ab", pairs="-A: -P:", example="ab -n 9 -A ci:«‹pw›» http://localhost/"),
     Usage("lftp", pairs="-u, --user,", example="lftp -d -u ci,«‹pw›» host"),
+    Usage("open", needs=r"[\w.@-]+,.*", pairs="-u,", example="lftp -e 'open -u ci,«‹pw›» host'"),
     Usage(
         "smbclient rpcclient smbget smbcacls",
         pairs="-U% --user%",
@@ -238,7 +239,7 @@ _LOGINS = [
 
 _VALUE_FLAGS = (
     "--value --body --data --secret-string --secret-binary --secret-value --string-value --bytes-value --plaintext "
-    "--payload -Value -Secret -SecretValue"
+    "--payload --data-file -Value -Secret -SecretValue"
 )
 _STORE_OPTIONS = (
     "-a --app -e --env --environment -n --name --namespace -p --project -c --config -f --file --stage -s --service "

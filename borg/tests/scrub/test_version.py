@@ -15,6 +15,7 @@ RESULTS = {
     7: "e870fd5f8392b5dd",
     8: "2fb1eb1b4fdf8e03",
     9: "662fbd5adfee618a",
+    10: "9e11d0a37288a9ed",
 }
 
 
