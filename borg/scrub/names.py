@@ -104,6 +104,8 @@ _TWO_WORD_NAMES = {
 
 
 def _word_level(word: bytes, previous: bytes, *, in_capitals: bool) -> Level:
+    if (previous, word) in _TWO_WORD_NAMES:
+        return _TWO_WORD_NAMES[previous, word]
     if word == b"pass" and (not previous or previous in _NOT_PASSES):
         return Level.NEVER if previous else Level.LIKELY
     if word.endswith(_PASSWORDS) or word == b"passwords" or word in _SHORT_PASSWORDS:
@@ -118,7 +120,7 @@ def _word_level(word: bytes, previous: bytes, *, in_capitals: bool) -> Level:
         return Level.LIKELY
     if word in _OPAQUE or word.endswith((b"sessid", b"sessionid")):
         return Level.OPAQUE
-    return _TWO_WORD_NAMES.get((previous, word), Level.NEVER)
+    return Level.NEVER
 
 
 def _token_level(word: bytes, previous: bytes, *, in_capitals: bool) -> Level:

@@ -22,7 +22,7 @@ _SUBSTITUTION = rb"\$" + _PARENTHESES + rb"|`(?:[^`\n]|(?<=\\)\n)++`"
 _BLANK = re.compile(rb"(?:[ \t]++|\\[ \t]*+\n|(?<= )[`^]\n|``++|[()](?=\s|$)|\((?=[a-z]++ ))*+")
 _OPERATOR = re.compile(
     rb"(?P<pipe>\|(?!\|)&?\s*+)|(?P<separator>&&|\|\||;|&(?=\s|$))|(?P<duplicate>\d?[<>]&[\d-])"
-    rb"|(?!<\(|<[A-Za-z][\w -]{0,40}+>)[\d&]?(?P<redirect><<<|<<-?|<|>>?\|?)"
+    rb"|(?!<\(|<[A-Za-z][\w -]{0,40}+>)[\d&]?(?P<redirect><<<|<<-?|<|>>?(?:\||!(?= ))?)"
 )
 _PIECE = re.compile(
     rb"(?P<substitution>" + _SUBSTITUTION + rb"|<" + _PARENTHESES + rb")"
@@ -118,7 +118,7 @@ def parse_line(data: bytes, position: int) -> tuple[list[Pipeline], int]:
     redirect = b""
     while (position := _skip_blank(data, position)) < len(data) and data[position] != ord("\n"):
         if operator := _OPERATOR.match(data, position):
-            position, redirect = operator.end(), (operator["redirect"] or b"").rstrip(b"-|")
+            position, redirect = operator.end(), (operator["redirect"] or b"").rstrip(b"-|!")
             if operator["pipe"]:
                 pipelines[-1].append([])
             elif operator["separator"]:

@@ -15,7 +15,7 @@ _FILE_WORDS = "|".join(
     [SETTINGS_VARIABLE, *sorted({word.replace(".", r"\.") for _, word, _ in SETTINGS_FILES + VALUE_FILES})]
 )
 _WRITERS = r"\b(?:tee|sponge|ac|save|g?sed|perl|yq) |-content |out-file "
-_WRITE_TO_SECRET_FILE = Regex(rf"""(?i)(?:> *(?:\S*|["'][^"'\n]*)|(?:{_WRITERS})[^\n]*)(?:{_FILE_WORDS})""")
+_WRITE_TO_SECRET_FILE = Regex(rf"""(?i)(?:>[!|]? *(?:\S*|["'][^"'\n]*)|(?:{_WRITERS})[^\n]*)(?:{_FILE_WORDS})""")
 # Lowers the case, and turns all that is no part of a word or a flag into spaces.
 _ONLY_WORDS = bytes(
     code if code < 128 and (chr(code).isalnum() or code in b"-_") else 32 for code in range(256)
@@ -223,6 +223,20 @@ RULES = [
         prefilter=r"password\(",
         pattern=r"""(?i)(?:change|set|reset|update)_?user_?password\(["'][\w.@-]+["'], ?["']([^"'\n]+)""",
         if_value=is_literal,
+    ),
+    pattern_rule(
+        "secret",
+        example="pt-archiver --source h=db,u=ci,p=«tuesday»",
+        prefilter=r",p=",
+        pattern=r"""\bu=[\w.-]+(?:,\w=[^\s,]+)*,p=([^\s,"']{4,})""",
+        if_value=is_literal,
+    ),
+    pattern_rule(
+        "secret",
+        example="etcdctl user add ci:«tuesday»",
+        prefilter=r"user add \w+:",
+        pattern=r""" user add \w+:([^\s"']+)""",
+        if_context=_is_argument,
     ),
     Rule(_CONFIG_COMMAND, _configured_secrets, example="any-tool config set smtp.password «tuesday»"),
     pattern_rule(

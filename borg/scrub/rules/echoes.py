@@ -33,7 +33,10 @@ REFUSED_VALUES = [
         r"(?:is (?:not|too|invalid|shorter|longer)|does not match|doesn't match|must |fail)",
         "Invalid value for '--api-key': '«tuesday»' is not a valid UUID",
     ),
-    (r"(?i:invalid|rejected|attempted)_?[vV]alue=([^\s,}\"']+)", "{propertyPath=password, invalidValue=«tuesday»}"),
+    (
+        r"(?i:invalid|rejected|attempted)_?[vV]alue(?:=|: )([^\s,}\"']+)",
+        "{propertyPath=password, invalidValue=«tuesday»}",
+    ),
     (rf"{_QUOTED} \(\w+\) (?:has|is) ", '"«tuesday»" (String) has invalid type for :password'),
     (
         rf"Received type \w+ \((?:{_QUOTED}|(\d+))\)",
@@ -51,6 +54,7 @@ _COMPLAINTS = (
     *(b"too small", b"too big", b"input_value", b"malformed", b"cannot", b"could not", b"on instance"),
     *(b"converting", b"unable to", b"illegal", b"not allowed"),
 )
+_TOKEN_FIELD = Regex(r"""--token["' ]|\(token ?\)=""")  # a flag or a column, and so no parser's token
 _SCHEMA_PATH = Regex(r"\s*Failed validating [^\n]*")
 _FIELD_LINE = Regex(r"""\n[ \t]*["']?(?:path|param|field|property|loc|name|key|propertyName)["']?: ?(?:\[\s*)?[^\n]*""")
 # What "expected ..., got ..." names in place of a value: a type or an algorithm.
@@ -102,7 +106,7 @@ def _is_refused_secret(value: bytes, context: bytes) -> bool:
     strongest = max(map(level, names), default=Level.NEVER)
     if strongest == Level.PASSWORD and (b"input_value" in context or b"rejected value" in context):
         return is_literal(value)  # These always quote the input, be it `admin`.
-    if strongest >= Level.SECRET:
+    if strongest >= Level.SECRET or _TOKEN_FIELD.search(context):
         return is_literal(value) and not is_common(value) and not (value.isdigit() and len(value) < 4)
     if b"extra_forbidden" in context:  # Pydantic repeats each line of .env for which it has no field.
         return not is_plain_setting(context.split()[-1], value)
@@ -125,7 +129,7 @@ def _settings_dumps(data: bytes) -> Iterator[Span]:
                 yield dump.start(1) + start, dump.start(1) + end, "secret"
 
 
-_SCHEME = r"(?:po[st]+g[a-z]*|psql|pg|m[ys]+ql|maria(?:db)?|mongo(?:db)?|rediss?|amqps?|sqlserver)"
+_SCHEME = r"(?:po[st]+g[a-z]*|psql|pg|m[ys]+ql2?|maria(?:db)?|mongo(?:db)?|rediss?|amqps?|sqlserver)"
 _DATABASE_URL = Regex(
     rf"""(?i)\b{_SCHEME}(?:\+\w+)?(?:[:;]+ ?[/\\]+ ?/?|//+|:)"""
     r"""((?:[^\s"'`<>]| @|[:@] \b)+(?: [^\s"'`<>@]+@[\w.-]+[:/])?)"""

@@ -16,6 +16,7 @@ RESULTS = {
     8: "2fb1eb1b4fdf8e03",
     9: "662fbd5adfee618a",
     10: "9e11d0a37288a9ed",
+    11: "4584ffb37dd1b466",
 }
 
 
