@@ -113,7 +113,7 @@ def _is_argument(data: bytes, start: int, end: int) -> bool:
 _OTHER_USE_OF_P = word_set("""
     journalctl systemctl systemd-run ps top pgrep pkill lsof ss netstat sar strace nmap nc rsync cp diff patch tar sort
     git mvn mvnw gradle gradlew cargo pip conda pytest psql pg_dump pg_restore docker-compose compose mkdir mktemp
-    npm npx pnpm yarn tsc go find gcc clang
+    npm npx pnpm yarn tsc go find gcc clang make
 """)
 _ASKS_AFTER_P = word_set("mysql mysqldump mariadb")  # What follows `-p ` is a database, or a password by mistake.
 _COMMAND_START = Regex(r".*(?:[|;&] | (?:exec|run) )")
@@ -237,6 +237,14 @@ RULES = [
         prefilter=r"user add \w+:",
         pattern=r""" user add \w+:([^\s"']+)""",
         if_context=_is_argument,
+    ),
+    # No row in `programs`, as the word "open" would send most source code to the shell parser's checks.
+    pattern_rule(
+        "secret",
+        example="lftp -e 'open -u ci,«tuesday» host'",
+        prefilter="open -u ",
+        pattern=r"""open -u ["']?[\w.@-]+,["']?([^\s"']+)""",
+        if_value=is_literal,
     ),
     Rule(_CONFIG_COMMAND, _configured_secrets, example="any-tool config set smtp.password «tuesday»"),
     pattern_rule(

@@ -21,7 +21,7 @@ REFUSED_VALUES = [
     ),
     (
         rf"(?:\b|\B!)(?i:got|received|given|found|provided|supplied|converting|parsing"
-        rf"|string|!str|entry|invalid argument|convert the|not|but was):? {_QUOTED}",
+        rf"|string|!str|entry|invalid argument|convert the|not|but was|too (?:short|long|weak)):? {_QUOTED}",
         "API_KEY must be 32 characters long, got '«tuesday»'",
     ),
     (

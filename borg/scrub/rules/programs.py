@@ -128,7 +128,6 @@ _NETWORK = [
     Usage("http https httpie xh hey oha", pairs="-a: --auth:", switches="vfjb", example="http -v -a ci:«‹pw›» :8000"),
     Usage("ab", pairs="-A: -P:", example="ab -n 9 -A ci:«‹pw›» http://localhost/"),
     Usage("lftp", pairs="-u, --user,", example="lftp -d -u ci,«‹pw›» host"),
-    Usage("open", needs=r"[\w.@-]+,.*", pairs="-u,", example="lftp -e 'open -u ci,«‹pw›» host'"),
     Usage(
         "smbclient rpcclient smbget smbcacls",
         pairs="-U% --user%",
@@ -229,6 +228,7 @@ _LOGINS = [
     Usage("emqx emqx_ctl", "admins add|passwd", operands=(1,), example="emqx ctl admins passwd ci «‹pw›»"),
     Usage("mc", "admin user add", operands=(2,), example="mc admin user add s3 ci «‹pw›»"),
     Usage("dscl", "-passwd", operands=(1, 2), example="dscl . -passwd /Users/Shared «‹pw›»"),
+    Usage("", flags="-upw -opw", example="pdftotext -upw «‹pw›» a.pdf"),
     Usage("pdftk", flags="input_pw user_pw owner_pw", example="pdftk a.pdf input_pw «‹pw›» output b.pdf"),
     Usage("qpdf", "--encrypt", needs="40|128|256", operands=(0, 1), example="qpdf --encrypt «‹pw›» «‹pw›» 256 -- a b"),
     Usage("cf", "auth", operands=(1,), example="cf auth ci «‹pw›»"),
