@@ -13,6 +13,7 @@ PACKAGE = Path(borg.__file__).parent
 SQL = re.compile(r"\s*(SELECT .*|INSERT INTO .*|UPDATE \S+ SET .*|DELETE FROM .*|PRAGMA [a-z_]+|WHERE .*)", re.DOTALL)
 # These query databases that are not Borg's store: agent-borg's file, a baseline's index, and a scratch server.
 OTHER_DATABASES = {"trace/agent_borg.py", "bench/baselines.py", "bench/scratch_postgres.py"}
+EXAMPLES_OF_SQL = {"scrub/rules/sql.py"}
 
 
 def has_sql(source):
@@ -23,7 +24,7 @@ def has_sql(source):
 
 
 def test_only_the_store_has_sql():
-    names = {path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py")} - OTHER_DATABASES
+    names = {path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py")} - OTHER_DATABASES - EXAMPLES_OF_SQL
     sources = [name for name in names if not name.startswith(("tests/", "store/"))]
     assert [name for name in sources if has_sql((PACKAGE / name).read_text())] == []
     assert has_sql((PACKAGE / "store/traces.py").read_text())
