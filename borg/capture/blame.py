@@ -9,6 +9,7 @@ from borg.capture.statuses import echoed_statuses
 # A task runner's echo of the task that it starts or that failed: "> shop@1.0.0 build", "*** [Makefile:9: lint]".
 TASK_ECHO = r"(?m)^> \S+ ([\w:-]+)|script \"([\w:-]+)\" exited|^\[([\w:-]+)\] ERROR|\*\*\* \[(?:\S+ )?([\w:-]+)\]"
 NPM_ECHO = r"(?m)^> \S+@\S+ ([\w:-]+)$"
+REFUSED_OPTION = r"(?i)(?:unknown|unrecognized|unexpected) (?:flag|option|argument)s?:? ['\"`]?(--[\w-]+)"
 LINES_BELOW_ECHO = 8
 # The heading after which a test runner reports its failures. What passing tests logged comes before it.
 FAILURES_HEADING = r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
@@ -172,6 +173,10 @@ def _by_kind_of_output(parts: list[Part], log: str) -> Part | None:
 def _by_name(parts: list[Part], log: str) -> Part | None:
     """The output names the program, as in "Usage: slim", or quotes one of its arguments."""
     start = log.lstrip()[:400]
+    if refusal := re.search(REFUSED_OPTION, log):
+        given = [part for part in parts if refusal[1] in part.arguments]
+        if len(given) == 1:
+            return given[0]
     for part in parts:
         if re.search(rf"(?m)^(?:[Uu]sage:\s+{re.escape(part.program)}\b|{re.escape(part.program)}: )", log):
             return part

@@ -119,6 +119,11 @@ class Episode:
         return self.all_findings or self.error
 
     @property
+    def was_left_at_refused_pattern(self) -> bool:
+        """The refusal itself shows how this shell treats patterns, so no retry is needed to learn that."""
+        return not self.resolved and symptoms.shows(symptoms.REFUSED_BY_ZSH, self.headline)
+
+    @property
     def is_worth_asking_about(self) -> bool:
         """It was costly, and it was the project's own install, build, check or script that failed."""
         is_script = any(goals.script(part) for attempt in self.attempts for part in attempt.parts)

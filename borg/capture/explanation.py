@@ -50,6 +50,8 @@ def explain(episode: Episode) -> Explanation:
     if not _is_about_environment(episode, made):  # Agents activate their environment anew on every line.
         possible = [change for change in possible if not re.fullmatch(ACTIVATES, change.text)] or possible
     possible = list({(change.kind, change.text, change.path): change for change in possible}.values())
+    if episode.correction and not episode.is_scratch:
+        possible = [change for change in possible if not _is_spent_input(change, episode)]
     named = [change for change in possible if bears_on_error(change, episode)]
     needed = _with_companions(named, possible) if named and not episode.by_another_road else possible
     if episode.correction and not named and symptoms.cannot_start(episode.headline):
@@ -118,6 +120,12 @@ def _sets_up(part: Part) -> bool:
 
 def _makes_venv(part: Part) -> bool:
     return part.program in ("venv", "virtualenv") or part.operands[:1] in (("venv",), ("create",))
+
+
+def _is_spent_input(change: Change, episode: Episode) -> bool:
+    """A temporary file, such as a message's text, with which the command failed again before it was corrected."""
+    is_temporary = change.path.startswith("/") and files.is_scratch(change.path)
+    return is_temporary and change.number <= episode.last_seen_at and change.path not in episode.error
 
 
 def _is_the_goal(change: Change, episode: Episode) -> bool:

@@ -29,6 +29,7 @@ def of_failure(failure: Failure) -> list[str]:
         found.append(of_tool(failure.tool, failure.headline))
     elif not failure.is_search:
         found += [of_command(part, failure.headline, failure.error) for part in failure.parts]
+        found += of_refused_option(failure.goal, failure.headline)
         found += [*map(of_rule, failure.rules), *map(of_test, failure.tests), *map(of_finding, failure.findings)]
         found.append(of_error(failure.key))
         if failure.goal == goals.RUN and any(map(goals.script, failure.parts)):
@@ -115,6 +116,12 @@ def of_command(part: Part, headline: str, error: str) -> str:
     if missing in (part.program, *part.prefix[:1]):
         return f"missing:{_plain(missing)}"
     return f"command:{_plain(' '.join((part.program, *subcommand(part))))} {shape(headline)}"
+
+
+def of_refused_option(goal: str, headline: str) -> list[str]:
+    """A check refuses an option in the same words whether it is started directly or by a script."""
+    is_refusal = symptoms.shows(symptoms.WRONG_USAGE, headline) and re.search(r"--\w", headline)
+    return [f"option:{goal} {shape(headline)}"] if is_refusal and goal in (*goals.CHECKS, goals.BUILD) else []
 
 
 def shape(message: str) -> str:

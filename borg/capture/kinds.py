@@ -28,7 +28,8 @@ def kind_of(episode: Episode, fix: Explanation) -> LessonKind:
         is_set_up = episode.changed_dependencies and not episode.wrote_code and all(map(_changes_set_up, fix.needed))
         return LessonKind.FIX if is_set_up and fix.needed else LessonKind.RULE
     is_requoted = bool(episode.correction) and symptoms.shows(symptoms.UNMATCHED_GLOB, episode.headline)
-    if episode.tool or episode.is_search or episode.right_path or episode.path_from_root or is_requoted:
+    is_shell_habit = is_requoted or episode.path_from_root or episode.was_left_at_refused_pattern
+    if episode.tool or episode.is_search or episode.right_path or is_shell_habit:
         return LessonKind.HABIT
     return LessonKind.DETOUR if fix.correction and not fix.needed and episode.goal != goals.INSTALL else LessonKind.FIX
 
@@ -106,7 +107,7 @@ def _detour(facts: Facts) -> Lesson:
         statement=text,
         steps=[f"Run `{short(fix.correction)}` instead of `{short(episode.command)}`."],
         dead_ends=_dead_ends(episode, fix),
-        keys=[key],
+        keys=[key, *(keys.of_refused_option(episode.goal, episode.headline) if wrong else [])],
         wrong_words=wrong,
         right_words=[] if wrong else keys.masked(right),
         summary=f"run `{short(fix.correction)}` instead of `{short(episode.command)}`",
@@ -170,6 +171,9 @@ def _habit(facts: Facts) -> Lesson:
     elif episode.right_path:
         key = keys.of_path(episode.missing_path)
         text = f"There is no {episode.missing_path}; it is {episode.right_path}."
+    elif episode.tool and not episode.right_arguments and symptoms.shows(symptoms.BROKEN_TOOL, episode.error):
+        key = keys.of_tool(episode.tool, episode.headline)
+        text = f"The {episode.tool} tool could not start here. The shell works instead: `{short(episode.correction)}`."
     elif episode.tool:
         key = keys.of_tool(episode.tool, episode.headline)
         gone = [word for word in episode.arguments if word not in episode.right_arguments]
@@ -177,7 +181,8 @@ def _habit(facts: Facts) -> Lesson:
         text = f"`{clip(episode.command, 200)}` fails here. `{clip(episode.correction, 200)}` works."
     else:
         key = keys.GLOB
-        text = f"This shell refuses a pattern that matches no file. Quote it, as in `{short(episode.correction)}`."
+        advice = f", as in `{short(episode.correction)}`" if episode.correction else " unless the shell is to expand it"
+        text = f"This shell refuses a pattern that matches no file. Quote it{advice}."
     return Lesson(
         kind=LessonKind.HABIT,
         identity=f"{key} {episode.right_path or ' '.join(wrong)}".strip(),

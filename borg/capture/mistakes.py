@@ -15,6 +15,7 @@ from borg.capture.shell import Part
 MAX_CALLS = 7  # after which a successful call is no longer taken for the correction
 MAX_CHANGED_ARGUMENTS = 2
 QUOTED_PATTERN = r"""(['"])[\w./=&@!-]*[*?\[][\w./=&*\],{}-]+\1"""  # '*.go', "a?page=2", 'shop[dev]'
+SEARCH_PROGRAMS = ("grep", "rg", "find", "fd")
 PAGING = r"(?:offset|limit|head_limit|pages?|cursor|timeout)="
 
 
@@ -45,9 +46,11 @@ def may_miss_path(step: Command) -> bool:
 
 def may_be_corrected_by_a_read(episode: Episode) -> bool:
     is_a_look = all(roles.role(part) in (roles.VIEW, roles.QUERY) for a in episode.attempts for part in a.parts)
+    has_raw_api = any(part.program == "gh" for a in episode.attempts for part in a.parts)  # `gh api` counts as a read.
     return (
         bool(episode.missing_path or episode.path_from_root)
         or is_a_look
+        or has_raw_api
         or symptoms.shows(symptoms.UNMATCHED_GLOB, episode.headline)
     )
 
@@ -94,10 +97,20 @@ def _right_call(episode: Episode, success: Success) -> tuple[str, bool]:
         if changed and not is_paging and (is_same_call or is_named):
             return f"{success.tool}({', '.join(success.arguments)})", not (is_same_call and is_named)
         return "", False
+    if symptoms.shows(symptoms.BROKEN_TOOL, episode.error):
+        return _same_search(episode, success.parts), False
     # The shell did what the tool was asked for: `git commit` after the unknown skill "commit".
     asked = {word.partition("=")[2] for word in episode.arguments}
     by_shell = [part for part in success.parts if part.program in HAS_SUBCOMMANDS and asked & set(part.operands[:1])]
     return (f"{by_shell[0].program} {by_shell[0].operands[0]}", True) if by_shell else ("", False)
+
+
+def _same_search(episode: Episode, parts: Sequence[Part]) -> str:
+    """A shell command that looks for what a search tool was asked to find."""
+    patterns = " ".join(word.partition("=")[2] for word in episode.arguments if word.startswith("pattern="))
+    sought = symptoms.telling_words(patterns)
+    searches = (part for part in parts if part.program in SEARCH_PROGRAMS and part.joint != "|")
+    return next((part.shown for part in searches if sought & symptoms.words(part.text)), "")
 
 
 def _quoted_glob(episode: Episode, parts: Sequence[Part]) -> str:

@@ -46,7 +46,7 @@ def _opted_out(facts: Facts) -> bool:
 
 
 def _never_passed(facts: Facts) -> bool:
-    return not facts.episode.resolved
+    return not (facts.episode.resolved or facts.episode.was_left_at_refused_pattern)
 
 
 def _removed_test(facts: Facts) -> bool:

@@ -80,7 +80,7 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
         dropped = set(essential(old)) - set(essential(new))
         was_wrong = symptoms.shows(symptoms.WRONG_USAGE, error) and any(_names(error, word) for word in dropped)
         lacks_launcher = symptoms.missing_program(error) in set(old.prefix) - set(new.prefix)
-        starts_differently = lacks_launcher or launch(old) != launch(new)
+        starts_differently = lacks_launcher or launch(old) != launch(new) or _swaps_builtin(old, new, error)
         return Retry([new], corrected=was_wrong or starts_differently or _is_requoted(old, new, error))
     if _builds_first(old, new):
         return Retry([new])
@@ -93,7 +93,9 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
         return Retry([new], corrected=True)
     if _runs_the_same_tests(old, new, error):  # If the old runner did run tests, they may simply be flaky.
         return Retry([new], corrected=True, is_guess=symptoms.shows(symptoms.TEST_RUN, error))
-    return Retry([new], corrected=True, is_guess=True) if _has_same_subject(old, new, error) else None
+    if _has_same_subject(old, new, error):
+        return Retry([new], corrected=True, is_guess=not _sends_the_same_by_api(old, new, error))
+    return None
 
 
 def _as_a_step_of(old: Part, new: Part, output: str) -> Retry | None:
@@ -141,6 +143,14 @@ def _mends_typo(old: Part, new: Part) -> bool:
 
 def _is_requoted(old: Part, new: Part, error: str) -> bool:
     return symptoms.shows(symptoms.UNMATCHED_GLOB, error) and old.shown != new.shown
+
+
+def _swaps_builtin(old: Part, new: Part, error: str) -> bool:
+    """`bun test` is Bun's own runner, while `bun run test` is the project's script, which may start another."""
+    if old.program != "bun" or goals.task(old) not in ("test", "build"):
+        return False
+    may_be_flaky = symptoms.shows(symptoms.ASSERTION, error) or symptoms.shows(symptoms.TRANSIENT, error)
+    return ("run" in old.operands[:1]) != ("run" in new.operands[:1]) and not may_be_flaky
 
 
 def _builds_first(old: Part, new: Part) -> bool:
@@ -273,6 +283,14 @@ def _has_same_subject(old: Part, new: Part, error: str) -> bool:
     before, after = (_subject(part) for part in (old, new))
     numbers = re.findall(r"\b\d{3,}\b", before)
     return before != after and bool(numbers) and numbers[-1] in after
+
+
+def _sends_the_same_by_api(old: Part, new: Part, error: str) -> bool:
+    """A subcommand relies on a retired interface, and what its options held is sent as fields of a raw request."""
+    options = {re.split("[-=]", word[2:])[0] for word in old.arguments if word.startswith("--")}
+    fields = {word.partition("=")[0] for word in new.arguments if "=" in word}
+    is_retired = symptoms.shows(symptoms.CHANGED_INTERFACE, error)
+    return is_retired and subcommand(new) == ("api",) and _subject(new)[-1:].isdigit() and bool(options & fields)
 
 
 def _subject(part: Part) -> str:

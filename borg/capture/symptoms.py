@@ -24,7 +24,7 @@ WRONG_USAGE = (
 # A task runner or a test runner found nothing to do with the command as it was given.
 NOT_STARTED = (
     r"(?i)no tests? (?:files )?found|did not match any test files|missing script|(?:script|command) \S* ?not found"
-    r"|couldn't find a script|is configured to use|could not find task|no projects matched"
+    r"|couldn't find a script|is configured to use|could not find task|no projects matched|no \w+ targets found"
 )
 BLOCKED = (
     r"(?i)permission denied|not permitted|read-only file system|EACCES|EPERM|no such host|could not resolve host"
@@ -67,6 +67,9 @@ TRANSIENT = (
     r"|\b50[234]\b|try again"
 )
 UNMATCHED_GLOB = r"no matches found: (\S+)"
+REFUSED_BY_ZSH = rf"^(?:zsh|\(eval\)):(?:\d+:)? {UNMATCHED_GLOB}"
+# An agent's tool could not start the program behind it, whatever its arguments.
+BROKEN_TOOL = r"spawn\b.*\b(?:ENOENT|EACCES)|(?:ENOENT|EACCES)\b.*spawn\b"
 # Words that an error and a change can share by chance.
 COMMON_WORDS = frozenset(
     str.split(

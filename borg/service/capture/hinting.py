@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from borg.capture import keys, seed_fit
+from borg.capture import adaptation, keys, seed_fit
 from borg.capture.failures import Failure
 from borg.capture.hints import Hint
 from borg.match.remedies import same_fix
@@ -80,7 +80,7 @@ class _Chooser:
         rules = [rule for rule in self._failure.rules if keys.of_rule(rule) in lesson.get("keys", ())]
         return Hint(
             trace_id=result.id,
-            fix=result.fix,
+            fix=adaptation.for_this_command(result.fix, self._failure),
             kind=self._kind(result),
             rule="".join(rules[:1]),
             dead_ends=result.dead_ends,
