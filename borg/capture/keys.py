@@ -46,7 +46,7 @@ def applies(lesson: Mapping[str, Any], failure: Failure, *, is_matched: bool) ->
     if kind in (LessonKind.RULE, LessonKind.KNOWN_FAILURE):
         return bool(shared)
     used, wrong, right = (
-        set(masked(failure.words)),
+        set(masked([*failure.words, *(word.partition("=")[0] for word in failure.words if word.startswith("--"))])),
         set(lesson.get("wrong_words", ())),
         set(lesson.get("right_words", ())),
     )

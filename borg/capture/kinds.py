@@ -97,7 +97,7 @@ def _detour(facts: Facts) -> Lesson:
     key = keys.of_command(failed, episode.headline, episode.error)
     # The next failure must have the same words only if they, and not the program, were at fault.
     is_program_missing = key.startswith("missing:")
-    wrong = [word for word in gone if episode.is_guess or symptoms.mentions(episode.error, word.partition("=")[0])]
+    wrong = gone if episode.is_guess else [blamed for word in gone if (blamed := _blamed(word, episode.error))]
     wrong = [] if is_program_missing else keys.masked([word for word in wrong if len(word) < 80][:3])
     right = [working.path] if failed.program != working.program else added[:3]
     text = f"`{short(episode.command)}` fails here. `{short(fix.correction)}` works."
@@ -113,6 +113,14 @@ def _detour(facts: Facts) -> Lesson:
         summary=f"run `{short(fix.correction)}` instead of `{short(episode.command)}`",
         needs_second_sighting=episode.is_guess,
     )
+
+
+def _blamed(word: str, error: str) -> str:
+    """What the error objects to in a word of the command: all of it, an option whatever its value, or nothing."""
+    name, _, value = word.partition("=")
+    if not (symptoms.mentions(error, name) or (name.startswith("--") and f'"{name[2:]}"' in error)):
+        return ""
+    return name if name.startswith("--") and not symptoms.mentions(error, value) else word
 
 
 def _rule(facts: Facts) -> Lesson:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from borg.capture import goals, roles, symptoms
@@ -19,6 +20,7 @@ EVASION = (
 )
 COMPILING_RUNNERS = ("make", "cargo", "go", "mvn", "mvnw", "gradle", "gradlew", "dotnet")
 MAX_CHANGED_WORDS = 4
+MAX_SHORT_NAME = 3  # "ts" and "tsx" are two names, and no typing error.
 # Errors that running the command in another folder may cure.
 ELSEWHERE = (symptoms.MISSING, symptoms.WRONG_FOLDER, symptoms.NOT_STARTED)
 
@@ -74,6 +76,8 @@ def find_retry(failed: Attempt, error: str, line: Line, tests: Sequence[str] = (
 def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | None:
     if _evades(old, new) or not new.program or "--help" in old.arguments:
         return None
+    if _renames_option(old, new, error):
+        return Retry([new], corrected=True)
     if _mends_typo(old, new):
         return Retry([new])
     if covers(old, new, tests):
@@ -131,6 +135,16 @@ def _evades(old: Part, new: Part) -> bool:
     if goals.goal_of(old) == goals.TEST and "-u" in added:
         return True
     return any(re.match(EVASION, word) for word in added)
+
+
+def _renames_option(old: Part, new: Part, error: str) -> bool:
+    """The error says that one option has given way to another, and only that was changed."""
+    gone, added = set(old.arguments) - set(new.arguments), set(new.arguments) - set(old.arguments)
+    if old.program != new.program or len(gone) != 1 or len(added) != 1 or not re.search("replaced|renamed", error):
+        return False
+    (before, _, old_value), (after, _, new_value) = min(gone).partition("="), min(added).partition("=")
+    is_named = symptoms.mentions(error, after) and any(_names(error, name) for name in (before, before[2:]))
+    return before.startswith("--") and old_value == new_value and is_named
 
 
 def _mends_typo(old: Part, new: Part) -> bool:
@@ -237,7 +251,12 @@ def _corrects_arguments(old: Part, new: Part, error: str) -> bool:
     gone, added = [word for word in before if word not in after], [word for word in after if word not in before]
     if not selectors(new) <= selectors(old):
         return False
-    refused = [word for word in gone if word.startswith("-") and _names(error, word)]
+    values = {option: value for option, value in pairwise(before) if value in gone}
+    refused = [
+        word
+        for word in gone
+        if word.startswith("-") and (_names(error, word) or (word in values and _names(error, values[word])))
+    ]
     if refused and symptoms.shows(symptoms.WRONG_USAGE, error):
         return set(old.operands[-1:]) <= set(new.operands) and len(gone) <= MAX_CHANGED_WORDS
     if len(gone) + len(added) > MAX_CHANGED_WORDS:
@@ -256,8 +275,12 @@ def _replaces_argument(before: list[str], gone: list[str], added: list[str], err
     name = gone[0].partition("=")[0]
     if name.startswith("-"):
         return _names(error, name) or any(word.startswith(f"{name}=") for word in added)
-    if len(gone) != 1 or len(added) != 1 or symptoms.is_typo(gone[0], added[0]):
+    if len(gone) != 1 or len(added) != 1 or (len(gone[0]) > MAX_SHORT_NAME and symptoms.is_typo(gone[0], added[0])):
         return False
+    # Of a list such as `--json state,merged`, the error names only the item that was taken out.
+    name = next(
+        (item for item in name.split(",") if item and item not in added[0].split(",") and _names(error, item)), name
+    )
     if gone[0].isdigit():
         return added[0].isdigit() and bool(re.search("already in use|EADDRINUSE", error))
     if not _names(error, name) or goals.is_file(name):  # Wrong paths are followed by `paths`.

@@ -16,7 +16,7 @@ WRONG_FOLDER = (
 # The command line itself is at fault, so the program never started on its work.
 WRONG_USAGE = (
     r"(?i)(?:unknown|unrecognized|unexpected|invalid|illegal|unsupported|no such|bad) "
-    r"(?:shorthand |JSON )?(?:flag|option|argument|switch|(?:sub)?command|field|task)"
+    r"(?:shorthand |JSON )?(?:flag|option|argument|switch|(?:sub)?command|field|task|file type)"
     r"|flag provided but not defined|missing script|(?:script|command|task) (?:\S+ )?not found|no rule to make target"
     r"|couldn't find a script|no task \S+ found|cannot be directly executed|did not match any file|^usage: "
     r"|is not a \S+ command|required (?:flag|option|argument)|arguments are required"

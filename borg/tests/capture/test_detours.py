@@ -27,6 +27,30 @@ def test_a_refused_option_is_known_through_a_script_with_the_same_goal():
     assert told(("pnpm build --runInBand", log, 1)) == ""
 
 
+RENAMED = 'Option "testPathPattern" was replaced by "--testPathPatterns".'
+NO_TYPE = "rg: unrecognized file type: tsx"
+NO_FIELD = 'Unknown JSON field: "merged"'
+
+
+@pytest.mark.parametrize(
+    ("error", "failed", "working", "again"),
+    [
+        (RENAMED, "jest --testPathPattern=cart", "jest --testPathPatterns=cart", "jest --testPathPattern=tax"),
+        (NO_TYPE, "rg cart --type tsx src", "rg cart --type ts src", "rg tax --type tsx apps"),
+        (NO_TYPE, "rg cart --type tsx src", "rg cart -g '*.tsx' src", "rg tax --type tsx apps"),
+        (NO_FIELD, "gh pr view --json url,merged", "gh pr view --json url,mergedAt", "gh pr view --json merged"),
+    ],
+)
+def test_a_refused_option_or_value_is_known_among_other_arguments(error, failed, working, again):
+    told((failed, error, 1), ok(working, PASSED))
+    assert working in told((again, error, 1))
+
+
+def test_another_refused_value_gets_no_hint():
+    told(("rg cart --type tsx src", NO_TYPE, 2), ok("rg cart --type ts src", "found"))
+    assert told(("rg cart --type mjs src", NO_TYPE.replace("tsx", "mjs"), 2)) == ""
+
+
 def test_a_kind_of_target_that_the_package_lacks():
     log = "error: no library targets found in package `shop`"
     told(("cargo test --lib parser", log, 101), ok("cargo test --bin shop parser", "test result: ok. 3 passed"))
