@@ -96,6 +96,18 @@ def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
     return is_assertion and files.is_test(change.path) and bool(re.search(ASSERTING, change.text))
 
 
+def replaces_compared_value(change: Change, headline: str) -> bool:
+    """A test's constant, which the failed comparison quotes, was given another value."""
+    if change.kind != changes.EDIT or not files.is_test(change.path):
+        return False
+    before, after = (_literals("\n".join(change.lines(mark))) for mark in "-+")
+    return bool((before - after) & _literals(headline))
+
+
+def _literals(text: str) -> set[str]:
+    return {number or string for number, string in re.findall(r"""\b(\d+(?:\.\d+)?)\b|['"]([^'"\n]+)['"]""", text)}
+
+
 def _drops_types(before: str, after: str) -> bool:
     return len(re.findall(UNTYPED, after)) > len(re.findall(UNTYPED, before))
 

@@ -78,6 +78,8 @@ def _names_process_id(facts: Facts) -> bool:
 
 def _rewrote_expectation(facts: Facts) -> bool:
     is_assertion = shows(symptoms.ASSERTION, facts.episode.headline) or facts.episode.headline.startswith("assert ")
+    if is_assertion and any(evasions.replaces_compared_value(edit, facts.episode.headline) for edit in facts.fix.edits):
+        return True
     return any(evasions.rewrites_expectation(change, is_assertion) for change in facts.episode.changes)
 
 

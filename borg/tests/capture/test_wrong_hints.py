@@ -4,7 +4,7 @@ import pytest
 
 from borg import Borg
 from borg.tests.capture.everyday import cured
-from borg.tests.capture.scripts import lesson
+from borg.tests.capture.scripts import edit, lesson
 
 REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:6379"
 
@@ -34,3 +34,12 @@ def test_an_install_beside_a_started_server_counts_only_if_it_is_used(install, s
     fix = lesson(*cured("pnpm test", REFUSED, install, start))["approach_summary"]
     assert (f"Run `{install}`" in fix) == is_needed
     assert start.removesuffix(" &") in fix
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_rewritten"),
+    [("const SIZE = 265;", "const SIZE = 221;", True), ("bundle({ level: 1 })", "bundle({ level: 2 })", False)],
+)
+def test_a_new_value_for_a_constant_that_a_test_compares_with_is_no_fix(old, new, is_rewritten):
+    steps = cured("pnpm test", "AssertionError: expected 221 to be 265", edit("test/size.spec.ts", old, new))
+    assert (lesson(*steps) == "the expected output was rewritten") == is_rewritten
