@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from borg.capture import changes, failures, files, findings, goals, mistakes, outcomes, paths, recipes, roles, symptoms
+from borg.capture import changes, failures, files, findings, goals, mistakes, outcomes, paths, roles, symptoms
 from borg.capture.activity import Activity, stash_after
 from borg.capture.changes import Change, Clean
 from borg.capture.episode import Episode, without_text
@@ -106,7 +106,10 @@ class Engine:
             self._edit(step, thread)
         self._activity.note_results(step)
         finished = self._take(lambda episode: episode.resolved or episode.failed_when_stashed)
-        recipes.extend(self._state, finished)
+        if finished:
+            from borg.capture import recipes  # With it come all the rules for lessons, which a new failure never needs.
+
+            recipes.extend(self._state, finished)
         progress.closed += finished
         return progress
 

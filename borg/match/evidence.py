@@ -1,6 +1,6 @@
 """All that is known of a query and one trace before a model is asked: the measures, and what rules a match out."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from borg.match import descriptions, measures
 from borg.match.comparison import Comparison
@@ -17,8 +17,7 @@ PASTED_TOKENS = 9
 OTHER_DETAIL_WEIGHT = 1.5
 
 
-@dataclass
-class Evidence:
+class Evidence(NamedTuple):
     pair: Comparison
     measures: dict[str, float]
     description: dict[str, float]  # The measures of a query in prose; empty for any other.

@@ -3,9 +3,9 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from borg.match import rarity
 from borg.match.rarity import Rarity
@@ -13,8 +13,7 @@ from borg.match.rarity import Rarity
 MODEL_FILE = Path(__file__).with_name("model.json")
 
 
-@dataclass(frozen=True)
-class Regression:
+class Regression(NamedTuple):
     """A logistic regression on log(1 + measure), with the calibration already folded in."""
 
     bias: float
@@ -28,8 +27,7 @@ class Regression:
         return 1 / (1 + math.exp(-max(min(self.log_odds(measures), 30), -30)))
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(NamedTuple):
     logs: Regression  # on the measures of measures.py
     descriptions: Regression  # on those of descriptions.py
     rarity: Rarity

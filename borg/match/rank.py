@@ -7,6 +7,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from borg.match.judge import Candidate, Verdict
 from borg.match.remedies import lists_as_failed, same_remedy
@@ -41,8 +42,7 @@ class Judged:
     failed: bool = False
 
 
-@dataclass(frozen=True)
-class Situation:
+class Situation(NamedTuple):
     """What is known of the asker."""
 
     error_key: str

@@ -1,9 +1,9 @@
 """The two sides of a comparison, laid out for it: a signature's messages as weighted tokens, and a trace's notes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 from borg.match.rarity import Rarity
 from borg.signature import Signature, grades
@@ -28,8 +28,7 @@ MAIN = 0.5  # A message of more importance than this is part of the error itself
 MINOR = 0.3  # One of less is advice, a failed step or ordinary output.
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     """A stored trace as the judge sees it. Any of the three texts may be empty."""
 
     signature: Signature

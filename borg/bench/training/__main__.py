@@ -4,7 +4,6 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, replace
 from pathlib import Path
 
 import pandas as pd
@@ -39,7 +38,7 @@ class Models:
     def set_cuts(self, for_logs: float, for_descriptions: float) -> None:
         self.final, *self._by_fold = (
             Model(
-                replace(one.logs, match_cut=for_logs), replace(one.descriptions, match_cut=for_descriptions), one.rarity
+                one.logs._replace(match_cut=for_logs), one.descriptions._replace(match_cut=for_descriptions), one.rarity
             )
             for one in (self.final, *self._by_fold)
         )
@@ -82,7 +81,7 @@ def train(folder: Path, out: Path) -> Figures:
     pairs = examples.all()
     models = Models(fitting.fit_logs(pairs), fitting.fit_descriptions(pairs), rarity)
     found = _cross_validate(training, examples, models)
-    model = {"logs": asdict(models.final.logs), "descriptions": asdict(models.final.descriptions)}
+    model = {"logs": models.final.logs._asdict(), "descriptions": models.final.descriptions._asdict()}
     document = {"trained_on": training.hashes, "cross_validated": found, "model": model}
     out.mkdir(parents=True, exist_ok=True)
     (out / MODEL_FILE.name).write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -109,7 +109,7 @@ class Examples:
 
 def _stored_from_other_reports(family: Family) -> list[Candidate]:
     logs = [query.text for query in family.queries if query.kind == "log"][:2]
-    return [replace(candidate(family.trace), signature=signature(text)) for text in logs]
+    return [candidate(family.trace)._replace(signature=signature(text)) for text in logs]
 
 
 def _with_other_reports_stored(family: Family, siblings: Sequence[Family]) -> Iterator[Case]:

@@ -4,7 +4,6 @@ import random
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -79,4 +78,4 @@ def with_another_name(family: Family, rarity: Rarity, rng: random.Random) -> Ite
 
 def as_captured(trace: Candidate) -> Candidate:
     """The trace as a hook would store it: no cause, and only commands for a fix."""
-    return replace(trace, root_cause="", fix="\n".join(re.findall(r"`([^`]+ [^`]+)`", trace.fix)))
+    return trace._replace(root_cause="", fix="\n".join(re.findall(r"`([^`]+ [^`]+)`", trace.fix)))

@@ -8,7 +8,6 @@ from borg.capture.opt_out import Reason
 from borg.errors import StorageError
 from borg.match import lookup as matching
 from borg.match.judge import Verdict, explain
-from borg.match.plan import check_plan
 from borg.match.rank import Judged, Situation, dead_ends_of, rank
 from borg.service.core import repository_lessons
 from borg.service.core.home import BRIEF_LOCK_TIMEOUT
@@ -95,6 +94,8 @@ def answer(workspace: Workspace, found: Found, plan: str = "") -> Lookup:
         following = queries.successors(workspace.database, matches[0].id, workspace.caller.project_id)
         lookup = replace(lookup, comes_next=[link_to(workspace, stored, "tends to come next") for stored in following])
     if plan.strip():
+        from borg.match.plan import check_plan
+
         lookup = replace(lookup, plan=PlanCheck(*check_plan(workspace.scrubber.text(plan), matches)))
     return fit_to_size(lookup)
 
