@@ -75,6 +75,11 @@ def derived_id(*parts: str) -> str:
     return _as_uuid(digest(*parts), version=8)
 
 
+def conversation_rater(conversation: str) -> str:
+    """The id under which a conversation's votes, lookups and tallies are stored."""
+    return derived_id("conversation", conversation)
+
+
 def new_id() -> str:
     """A random UUID, without the `uuid` module's import time."""
     return _as_uuid(os.urandom(16).hex(), version=4)

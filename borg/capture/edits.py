@@ -4,12 +4,9 @@ import re
 
 from borg.capture.events import Edit
 from borg.capture.fields import Record, record, records, string
-from borg.capture.files import is_settings
-from borg.capture.shell import MAX_LINE
 
 # Comparing is quadratic at worst, and a longer change is never shown in a trace.
 MAX_COMPARED_LINES = 400
-HEREDOC = r"(?ms)\bcat (?:>>? ?([\w./-]+) )?<< ?['\"]?(\w+)['\"]?(?: >>? ?([\w./-]+))?\n(.*?)^\2$"
 PATCH_ACTIONS = {"Add": "create", "Update": "update", "Delete": "delete"}
 
 
@@ -68,13 +65,6 @@ def _near_changes(hunks: list[str]) -> str:
     lines = [line for line in hunks if line.startswith(("+", "-", " "))]
     near = {n + step for n, line in enumerate(lines) if line[0] != " " for step in (-1, 0, 1)}
     return "\n".join(line for n, line in enumerate(lines) if n in near)
-
-
-def from_heredocs(command: str) -> list[Edit]:
-    """The settings files that a command writes with `cat > FILE <<EOF`. Code written whole is too long to be a fix."""
-    found = re.findall(HEREDOC, command[:MAX_LINE]) if "<<" in command else []
-    written = [(before or after, body) for before, _, after, body in found]
-    return [Edit(path, difference("", body), "write") for path, body in written if is_settings(path)]
 
 
 def from_patch(patch: str, call: str) -> list[Edit]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from borg.config import open_private, prepare_home
-from borg.text import derived_id, digest
+from borg.text import conversation_rater, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def note_activity(home: Path, conversation: str) -> None:
 def renew(home: str, conversation: str) -> bool:
     """A quicker `note_activity`, which only dates the file anew. False if the conversation has no tally."""
     try:
-        os.utime(os.path.join(home, FOLDER, derived_id("conversation", conversation)))
+        os.utime(os.path.join(home, FOLDER, conversation_rater(conversation)))
     except OSError:
         return False
     return True
@@ -81,7 +81,7 @@ def read_tallies(home: Path, active_since: float = 0) -> Iterator[Tally]:
 
 
 def _path(home: Path, conversation: str) -> Path:
-    return home / FOLDER / derived_id("conversation", conversation)
+    return home / FOLDER / conversation_rater(conversation)
 
 
 def _files(home: Path) -> list[os.DirEntry[str]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from borg.scrub import shell
-from borg.scrub.words import is_everyday_word, word_set
+from borg.scrub.words import word_set
 
 # What only starts the real program.
 _LAUNCHERS = word_set("sudo doas env exec command busybox xargs nohup time timeout nice setsid { ( then do")
@@ -54,9 +54,6 @@ class Step:
 
     def redirects(self, operator: bytes) -> list[bytes]:
         return [without_full_stop(word) for word in self.words if word.redirect.startswith(operator)]
-
-    def is_prose_after(self, index: int) -> bool:
-        return index + 1 < len(self.words) and is_everyday_word(self.words[index + 1].text)
 
     def span(self, index: int) -> shell.Range:
         """Where the text from the word at `index` to the end of the step stands."""

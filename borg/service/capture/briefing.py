@@ -8,7 +8,7 @@ import os
 
 from borg.config import CONFIG_FILE
 from borg.store import briefings, cache, passes, privacy_marks
-from borg.text import derived_id, digest
+from borg.text import conversation_rater, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def briefing_for(home: "Path", start: "Start", *, is_private: bool) -> str:
     if (entry := _cached(home, start)) is None:
         return _prepare(home, start, is_private=is_private, deliver=True)
     if entry.lesson_ids and not is_private:
-        briefings.log_delivery(home, entry.project_id, _rater(start), entry.lesson_ids)
+        briefings.log_delivery(home, entry.project_id, conversation_rater(start.conversation), entry.lesson_ids)
     return entry.text
 
 
@@ -65,7 +65,7 @@ def _prepare(home: "Path", start: "Start", *, is_private: bool, deliver: bool) -
     before = _home_state(home)
     caller = Caller(
         EntryPoint.HOOK,
-        _rater(start),
+        conversation_rater(start.conversation),
         agent=start.agent,
         folder=start.cwd,
         lock_timeout=LOCK_TIMEOUT,
@@ -98,7 +98,3 @@ def _project_state(start: "Start", paths: list[str]) -> str:
 
 def _name(start: "Start") -> str:
     return f"briefing for {start.agent} in {start.cwd}"
-
-
-def _rater(start: "Start") -> str:
-    return derived_id("conversation", start.conversation)

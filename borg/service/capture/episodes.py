@@ -20,7 +20,7 @@ from borg.store import captures, conversations, history, traces, votes
 from borg.store import episodes as records
 from borg.store.episodes import EpisodeRecord
 from borg.store.traces import Stored
-from borg.text import derived_id, digest, timestamp
+from borg.text import conversation_rater, derived_id, digest, timestamp
 from borg.trace.fields import Document, LessonKind, Origin, Scope, Status, extras
 from borg.trace.normalise import normalise
 
@@ -71,7 +71,7 @@ def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool
 
 
 def rater_of(start: Start) -> str:
-    return derived_id("conversation", start.conversation)
+    return conversation_rater(start.conversation)
 
 
 def marks_of(start: Start, episode: Episode) -> list[str]:

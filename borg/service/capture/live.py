@@ -19,7 +19,7 @@ from borg.service.capture import privacy
 from borg.service.core.caller import Caller, EntryPoint
 from borg.store import conversations
 from borg.store.conversations import Conversation, State, remember
-from borg.text import derived_id
+from borg.text import conversation_rater, derived_id
 
 if TYPE_CHECKING:
     from borg.service.session import Session
@@ -98,7 +98,7 @@ class LiveCapture:
 
         caller = Caller(
             self._entry_point,
-            rater=derived_id("conversation", self._start.conversation),
+            rater=conversation_rater(self._start.conversation),
             agent=self._start.agent,
             folder=self._start.cwd,
             lock_timeout=LOCK_TIMEOUT,

@@ -38,9 +38,9 @@ def hint_for(home: "Path", start: "Start", prompt: str) -> str:
     from borg.service.core.caller import Caller, EntryPoint
     from borg.service.session import Session
     from borg.store.conversations import LOCK_TIMEOUT
-    from borg.text import derived_id
+    from borg.text import conversation_rater
 
-    rater = derived_id("conversation", start.conversation)
+    rater = conversation_rater(start.conversation)
     # A private caller's lookups are neither logged nor sent.
     caller = Caller(
         EntryPoint.HOOK, rater, agent=start.agent, folder=start.cwd, lock_timeout=LOCK_TIMEOUT, private=True
