@@ -7,6 +7,7 @@ has one id for new traces and any number of aliases under which older ones are f
 import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -92,5 +93,6 @@ def _ids_of_repository(repository: Repository) -> list[str]:
     return [*repository.configured_ids, *ids]
 
 
+@lru_cache(maxsize=256)
 def _id(name: str) -> str:
     return derived_id("project", name)

@@ -75,7 +75,7 @@ def _first_commit(home: Path, root: Path, repository: Repository, fingerprint: s
 
 
 def _read(home: Path, key: str) -> list[str]:
-    return read_text(home / FOLDER / key).split()[-MAX_IDS:]
+    return read_text(os.path.join(home, FOLDER, key)).split()[-MAX_IDS:]
 
 
 def _add(home: Path, key: str, value: str) -> list[str]:

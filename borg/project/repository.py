@@ -2,13 +2,14 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from borg.project import remotes
 
 Folder = str | os.PathLike[str]
-MAX_FILE_CHARACTERS = 2_000_000
+MAX_FILE_BYTES = 2_000_000
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
@@ -62,15 +63,17 @@ def repository_at(root: Path) -> Repository | None:
     return Repository(git, main_root, urls, [part for part in configured.split(",") if re.fullmatch(UUID, part)])
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Folder) -> str:
     """Nothing for a file that cannot be read."""
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(MAX_FILE_CHARACTERS)
+        with open(path, "rb", buffering=0) as file:  # Text mode would double the time that these small files take.
+            data = file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES))
     except (OSError, ValueError):
         return ""
+    return data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
+@lru_cache(maxsize=16)
 def _settings(config: str) -> dict[tuple[str, str, str], str]:
     """The first value of each section, subsection and key."""
     settings: dict[tuple[str, str, str], str] = {}

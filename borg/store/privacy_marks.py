@@ -17,6 +17,7 @@ WORK_TREES = "opted-out"
 # Not every agent says when a conversation ends, so a private one counts as open for this long after its last event.
 OPEN_SECONDS = 12 * 3600
 _ANYWHERE = "anywhere"
+_PRIVATE_MARKS = (".private", ".open")
 
 
 def is_private(home: Path, conversation: str) -> bool:
@@ -44,9 +45,12 @@ def mark_ended(home: Path, conversation: str) -> None:
 
 def private_is_open(home: Path, project: Path) -> bool:
     """Whether a private conversation may be open in this folder or one above it."""
+    marks = [home / CONVERSATIONS / name for name in _names(home, CONVERSATIONS) if name.endswith(_PRIVATE_MARKS)]
+    if not marks:
+        return False
     project = Path(os.path.realpath(project))
-    places = {_ANYWHERE, *map(_place, (project, *project.parents))}
-    for mark in (*(home / CONVERSATIONS).glob("*.private"), *(home / CONVERSATIONS).glob("*.open")):
+    places = {_ANYWHERE, *(digest(str(folder)) for folder in (project, *project.parents))}
+    for mark in marks:
         with suppress(FileNotFoundError):
             is_recent = time.time() - mark.stat().st_mtime < OPEN_SECONDS
             if is_recent and (mark.suffix == ".open" or places.intersection(mark.read_text().split())):
@@ -56,7 +60,7 @@ def private_is_open(home: Path, project: Path) -> bool:
 
 def mark_continued(home: Path, conversation: str) -> None:
     """Notes that a conversation carries on from one that may be private. Needless where none ever was."""
-    if any((home / CONVERSATIONS).glob("*.private")):
+    if any(name.endswith(".private") for name in _names(home, CONVERSATIONS)):
         _create(home, _mark(home, conversation, "continued"))
 
 
@@ -84,20 +88,23 @@ def add_withdrawal(home: Path, database: str, rater: str) -> None:
 
 
 def has_withdrawals(home: Path) -> bool:
-    return any((home / WITHDRAWALS).glob("*"))
+    return bool(_names(home, WITHDRAWALS))
 
 
 def withdrawals(home: Path, database: str) -> list[str]:
     """The raters whose withdrawal from this database is waiting."""
-    try:
-        names = os.listdir(home / WITHDRAWALS)
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    return [name.partition(".")[2] for name in names if name.startswith(digest(database))]
+    return [name.partition(".")[2] for name in _names(home, WITHDRAWALS) if name.startswith(digest(database))]
 
 
 def remove_withdrawal(home: Path, database: str, rater: str) -> None:
     (home / WITHDRAWALS / f"{digest(database)}.{rater}").unlink(missing_ok=True)
+
+
+def _names(home: Path, folder: str) -> list[str]:
+    try:
+        return os.listdir(os.path.join(home, folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
 
 
 def _mark(home: Path, conversation: str, kind: str) -> Path:

@@ -1,6 +1,7 @@
 """Schema versions. Checking one is cheap; Alembic is imported only when there is something to migrate."""
 
 import os
+from functools import cache
 from typing import TYPE_CHECKING
 
 from borg.errors import StorageError
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 
 
+@cache
 def revisions() -> list[str]:
     """Oldest first. A migration's file is named NNNN_effect.py, and NNNN is its revision."""
     names = os.listdir(os.path.join(MIGRATIONS, "versions"))
