@@ -40,6 +40,7 @@ class Ignored:
         self._main_roots: dict[str, str] = {}  # by the root of the linked work tree
         self._rules: dict[str, list[tuple[str, RegexPattern]]] = {}
         self._answers: dict[tuple[str, bool], bool] = {}
+        self._real_paths: dict[str, str] = {}
         self._name_words = 1  # the most that a pattern has
         self.visit(folder)
 
@@ -73,16 +74,28 @@ class Ignored:
 
     def _other_names(self, path: str) -> set[str]:
         """The path, where its symbolic links lead, and the same place in the main work tree."""
-        names = {path, _real_path(path)}
+        names = {path, self._real_path(path)}
         for name in list(names):
             for root, main_root in self._main_roots.items():
                 if f"{name}{os.sep}".startswith(root + os.sep):
                     names.add(main_root + name.removeprefix(root))
         return names
 
+    def _real_path(self, path: str) -> str:
+        """A log's paths share their folders and seldom exist here, so each folder is resolved once."""
+        folder, name = os.path.split(path)
+        if not name or path.count(os.sep) > MAX_DEPTH:
+            return _real_path(path)
+        if path not in self._real_paths:
+            is_there = os.path.lexists(path)
+            self._real_paths[path] = _real_path(path) if is_there else os.path.join(self._real_path(folder), name)
+        return self._real_paths[path]
+
     def _matches_or_is_inside(self, path: str) -> bool:
         """From the top down, because no later rule can bring back a file in an ignored folder."""
         parts = path.split(os.sep)[:MAX_DEPTH]
+        if not any(self._rules_in(os.sep.join(parts[:depth]) + os.sep) for depth in range(1, len(parts))):
+            return False
         inside = any(self._matches(parts[:end], is_folder=True) for end in range(2, len(parts)))
         return inside or self._matches(parts, is_folder=os.path.isdir(path))
 
