@@ -1,11 +1,12 @@
 """Small text helpers: decoding users' files, terminal escapes, clipping, ids and times."""
 
-import hashlib
 import io
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+
+from borg.hashes import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def digest(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:32]
+    return sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:32]
 
 
 def derived_id(*parts: str) -> str:

@@ -19,7 +19,7 @@ TYPE_CHECKING = False  # Every hook imports this module, and the one for a promp
 if TYPE_CHECKING:
     from typing import Any
 
-CACHE_FILE = os.path.join(os.path.dirname(__file__), "regexes.cache")
+CACHE_FILE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "regexes.cache")
 _compiler: Any = vars(re)["_compiler"]
 _sre = _compiler._sre
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from borg import regex_cache
+from borg.startup import regex_cache
 
 PATTERNS = [(r"(?P<name>\w+)(?<!x)Error: (.*)", 0), (r"naïve  # a comment", re.VERBOSE | re.I), (rb"[0-9a-f]{8}", 0)]
 
