@@ -22,7 +22,7 @@ for name in sys.argv[1:]:
             for count in range(len(cls.__match_args__) + 2):
                 try:
                     record = cls(*range(count))
-                    made += [repr(getattr(record, field)) for field in cls.__match_args__]
+                    made += [repr(getattr(record, field)).partition(" at 0x")[0] for field in cls.__match_args__]
                     made.append(record == cls(*range(count)))
                 except Exception as error:
                     made.append(type(error).__name__)
