@@ -6,13 +6,13 @@ than a search within one, so it is the ratios of CPU time that can be compared b
 
 import json
 import time
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from statistics import fmean, median
+from typing import Any
 
 import numpy as np
 
-from borg.bench.baselines import bm25
+from borg.bench.baselines import Search, bm25
 from borg.bench.corpus import synthetic_traces
 from borg.bench.datasets import Dataset
 from borg.bench.homes import scratch_home
@@ -27,41 +27,56 @@ _BARE_PYTHON = ("-c", "import json, re, sqlite3")
 
 
 def scale(dataset: Dataset, traces: int, seed: int) -> Result:
-    logs = [query.text for family in dataset.families for query in family.queries if query.kind == "log"]
-    if not logs:
-        raise InvalidInput("the scale suite needs queries of the kind log")
+    logs = logs_to_time(dataset)
     with scratch_home() as home:
-        install, file = Install(home), home.parent / "traces.jsonl"
-        with file.open("w", encoding="utf-8") as out:
-            out.writelines(json.dumps(trace) + "\n" for trace in synthetic_traces(dataset.families, traces, seed))
-        imported = install.borg("import", str(file))
-        figures = {"import_per_s": _machine_figure(traces / imported.seconds, 0)}
-        figures |= _memory("import_mb", imported.peak_mb)
-        figures |= _lookups(install, logs[:_MAX_QUERIES], file) | _hooks(install, logs)
+        install = Install(home)
+        figures = import_synthetic(install, dataset, traces, seed)
+        baseline = bm25(map(_text_of, synthetic_traces(dataset.families, traces, seed)))
+        figures |= _lookups(install, logs, baseline) | _hooks(install, logs)
     return Result(inputs=dataset.hashes, figures=figures)
 
 
-def _lookups(install: Install, logs: Sequence[str], file: Path) -> dict[str, Figure]:
-    baseline, answered, times, baseline_cpu = bm25(_texts(file)), [], [], 0.0
+def logs_to_time(dataset: Dataset) -> list[str]:
+    logs = [query.text for family in dataset.families for query in family.queries if query.kind == "log"]
+    if not logs:
+        raise InvalidInput("this suite needs queries of the kind log")
+    return logs[:_MAX_QUERIES]
+
+
+def import_synthetic(install: Install, dataset: Dataset, traces: int, seed: int) -> dict[str, Figure]:
+    """Fill the store through `borg import`. Returns the figures of that command."""
+    file = install.home.parent / "traces.jsonl"
+    with file.open("w", encoding="utf-8") as out:
+        out.writelines(json.dumps(trace) + "\n" for trace in synthetic_traces(dataset.families, traces, seed))
+    imported = install.borg("import", str(file))
+    return {"import_per_s": machine_figure(traces / imported.seconds, 0)} | memory_figure("import_mb", imported.peak_mb)
+
+
+def has_organic_result(lookup: dict[str, Any]) -> bool:
+    return any(result["source_tier"] == "real" for result in lookup["results"])
+
+
+def _lookups(install: Install, logs: Sequence[str], baseline: Search) -> dict[str, Figure]:
+    answered, times, baseline_cpu = [], [], 0.0
     with install.mcp() as server:
         server.call("borg_observe", task="Error: warming up")
         cpu_before = cpu_seconds(server.pid)
         for log in logs:
             began = time.perf_counter()
-            results = server.call("borg_observe", task=log)["results"]
+            lookup = server.call("borg_observe", task=log)
             between, used = time.perf_counter(), time.thread_time()
             baseline(log)
             baseline_cpu += time.thread_time() - used
             times.append((between - began, time.perf_counter() - between))
-            answered.append(any(result["source_tier"] == "real" for result in results))
-        figures = _memory("server_mb", peak_memory(server.pid))
+            answered.append(has_organic_result(lookup))
+        figures = memory_figure("server_mb", peak_memory(server.pid))
         figures |= _cpu_ratio("lookup_cpu_vs_fts5", cpu_seconds(server.pid) - cpu_before, baseline_cpu)
     p50, p95 = np.percentile(times, (50, 95), axis=0) * 1000
     return figures | {
         "answered": Figure(value=round(fmean(answered), 3), count=len(logs)),
-        "lookup_p50_ms": _machine_figure(p50[0], 1, {"FTS5": round(p50[1], 1)}),
-        "lookup_p95_ms": _machine_figure(p95[0], 1, {"FTS5": round(p95[1], 1)}),
-        "p95_vs_fts5": _machine_figure(p95[0] / p95[1], 3),
+        "lookup_p50_ms": machine_figure(p50[0], 1, {"FTS5": round(p50[1], 1)}),
+        "lookup_p95_ms": machine_figure(p95[0], 1, {"FTS5": round(p95[1], 1)}),
+        "p95_vs_fts5": machine_figure(p95[0] / p95[1], 3),
     }
 
 
@@ -85,8 +100,8 @@ def _hooks(install: Install, logs: Sequence[str]) -> dict[str, Figure]:
     hinted = [bool(failure.output.strip()) for _, failure, *_ in rounds]
     figures = {"hook_answered": Figure(value=round(fmean(hinted), 3), count=len(hinted))}
     for name, (milliseconds, cpu) in zip(("failure_hook", "success_hook", "start_hook"), hooks, strict=True):
-        figures[f"{name}_ms"] = _machine_figure(milliseconds, 0, {"bare Python": round(bare)})
-        figures[f"{name}_vs_python"] = _machine_figure(milliseconds / bare, 1)
+        figures[f"{name}_ms"] = machine_figure(milliseconds, 0, {"bare Python": round(bare)})
+        figures[f"{name}_vs_python"] = machine_figure(milliseconds / bare, 1)
         figures |= _cpu_ratio(f"{name}_cpu_vs_python", cpu, bare_cpu)
     return figures
 
@@ -95,16 +110,14 @@ def _cpu_ratio(name: str, ours: float, theirs: float) -> dict[str, Figure]:
     return {name: Figure(value=round(ours / theirs, 3), kind="ratio")} if ours and theirs else {}
 
 
-def _texts(file: Path) -> Iterator[str]:
-    with file.open(encoding="utf-8") as lines:
-        for trace in map(json.loads, lines):
-            notes = (trace[field] for field in ("task_description", "root_cause", "approach_summary"))
-            yield " ".join([*trace["errors_encountered"], *notes])
+def _text_of(trace: dict[str, Any]) -> str:
+    notes = (trace[field] for field in ("task_description", "root_cause", "approach_summary"))
+    return " ".join([*trace["errors_encountered"], *notes])
 
 
-def _machine_figure(value: float, digits: int, baselines: dict[str, float] | None = None) -> Figure:
+def machine_figure(value: float, digits: int, baselines: dict[str, float] | None = None) -> Figure:
     return Figure(value=round(value, digits), kind="machine", baselines=baselines or {})
 
 
-def _memory(name: str, megabytes: float | None) -> dict[str, Figure]:
-    return {} if megabytes is None else {name: _machine_figure(megabytes, 0)}
+def memory_figure(name: str, megabytes: float | None) -> dict[str, Figure]:
+    return {} if megabytes is None else {name: machine_figure(megabytes, 0)}

@@ -63,6 +63,12 @@ def _scale(settings: Settings, sources: Sources) -> Result:
     return scale(sources.dataset(settings), settings.traces, settings.seed)
 
 
+def _growth(settings: Settings, sources: Sources) -> Result:
+    from borg.bench.growth import growth
+
+    return growth(sources.dataset(settings), settings.traces, settings.seed)
+
+
 def _databases(settings: Settings, sources: Sources) -> Result:
     if not all(map(find_spec, ("fastapi", "psycopg", "uvicorn"))):
         raise BorgError(f"the databases suite needs the team server: {install_advice('bench,team')}")
@@ -114,6 +120,7 @@ SUITES: dict[str, Suite] = {
     "privacy": _privacy,
     "first-hit": _first_hit,
     "scale": _scale,
+    "growth": _growth,
     "databases": _databases,
     "capture": _capture,
     "replay": _replay,
@@ -121,8 +128,8 @@ SUITES: dict[str, Suite] = {
     "semantic": _semantic,
 }
 USUAL = ("retrieval", "cold-start", "privacy", "first-hit", "scale")
-READ_A_DATASET = ("retrieval", "cold-start", "scale", "databases", "semantic")
-BUILD_A_STORE = ("scale", "databases")
+READ_A_DATASET = ("retrieval", "cold-start", "scale", "growth", "databases", "semantic")
+BUILD_A_STORE = ("scale", "growth", "databases")
 
 
 def measure(settings: Settings, sources: Sources, suite: Suite | None = None) -> Snapshot:

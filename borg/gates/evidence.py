@@ -91,8 +91,12 @@ _OWN_SUITES: dict[str, Callable[[Path], Result]] = {
     ACCEPTANCE: _acceptance,
     EXPERIMENT: experiment,
 }
-# Replay reads a person's own runs, which nobody else could check.
-GATED_SUITES = [*(name for name in SUITES if name != "replay"), *_OWN_SUITES, USAGE]
+_UNGATED_SUITES = (
+    "replay",  # This and the next read a person's own runs, which nobody else could check.
+    "hook-time",
+    "growth",  # It takes longer than all the other evidence together.
+)
+GATED_SUITES = [*(name for name in SUITES if name not in _UNGATED_SUITES), *_OWN_SUITES, USAGE]
 
 
 def gather(entry: Evidence, root: Path, home: Path | None = None) -> Snapshot:

@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 from typer.testing import CliRunner
 
-from borg.bench import datasets, plots, scale
+from borg.bench import datasets, growth, plots, scale
 from borg.bench.corpus import synthetic_traces
 from borg.bench.datasets import load
 from borg.bench.results import Settings, Snapshot
@@ -85,6 +85,15 @@ def test_scale_drives_the_importer_the_server_and_the_hooks(run, monkeypatch):
     ratios = {name for name, figure in figures.items() if figure.kind == "ratio"}
     assert ratios - {"lookup_cpu_vs_fts5"} == {f"{hook}_hook_cpu_vs_python" for hook in ("failure", "success", "start")}
     assert figures["failure_hook_cpu_vs_python"].value > 1
+
+
+@pytest.mark.usefixtures("without_seeds")
+def test_growth_asks_a_small_store_and_a_large_one(run, monkeypatch):
+    monkeypatch.setattr(growth, "SMALL_STORE", 1)
+    figures = run("growth", traces=12).figures
+    answered, p95 = figures["answered"], figures["lookup_p95_ms"]
+    assert answered.value == 1 > answered.baselines["1 traces"]
+    assert figures["p95_vs_small_store"].value == pytest.approx(p95.value / p95.baselines["1 traces"], rel=0.1)
 
 
 def test_the_trust_suite_records_the_hash_of_its_data(tmp_path):
