@@ -1,6 +1,6 @@
 """How a stored message and its counterpart in the query differ: values swapped, and stretches reworded."""
 
-from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from borg.match.alignment import common_subsequence, gaps
 from borg.match.swaps import Slot, Swap, slot_at, swap_at
@@ -13,43 +13,38 @@ MAX_SWAPS_IN_A_GAP = 3
 INCIDENTAL = Kind.NUMBER + Kind.PATH
 
 
-@dataclass
 class Difference:
-    stored: WeightedMessage
-    asked: WeightedMessage
-    aligned: Places
-    shared: float  # the weight of the aligned tokens
-    run: float  # the weight of the longest unbroken stretch of them
-    numbers: list[tuple[str, str]]  # numbers and paths that differ
-    swaps: list[Swap] = field(default_factory=list)
-    reworded: float = 0.0  # the weight of the longest stretch where each says something else
+    """Two messages, lined up. `compare` adds the swaps and the rewording that it finds in the gaps."""
 
-    @property
-    def stored_share(self) -> float:
-        return self.shared / self.stored.total_weight
+    def __init__(self, stored: WeightedMessage, asked: WeightedMessage) -> None:
+        self.stored, self.asked = stored, asked
+        self.aligned = _without_chance_pairs(common_subsequence(stored.forms, asked.forms), stored)
+        self.shared = sum([stored.weights[i] for i, _ in self.aligned])  # the weight of the aligned tokens
+        self.stored_share = self.shared / stored.total_weight
+        self.asked_share = self.shared / asked.total_weight
+        self.numbers = [  # numbers and paths that differ
+            (stored.tokens[i], asked.tokens[j])
+            for i, j in self.aligned
+            if stored.tokens[i] != asked.tokens[j] and ("#" in stored.forms[i] or stored.kinds[i] == Kind.PATH)
+        ]
+        self.swaps: list[Swap] = []
+        self.reworded = 0.0  # the weight of the longest stretch where each says something else
 
-    @property
-    def asked_share(self) -> float:
-        return self.shared / self.asked.total_weight
+    def longest_run(self) -> float:
+        """The weight of the longest unbroken stretch of aligned tokens."""
+        longest = run = 0.0
+        previous = (-2, -2)
+        for i, j in self.aligned:
+            run = self.stored.weights[i] + 0.1 + (run if previous == (i - 1, j - 1) else 0.0)
+            longest, previous = max(longest, run), (i, j)
+        return longest
 
 
 def _without_chance_pairs(aligned: Places, stored: WeightedMessage) -> Places:
     """A common word that two different sentences happen to share is no alignment, unless another stands near it."""
-
-    def has_neighbour(n: int) -> bool:
-        i, j = aligned[n]
-        return any(0 < abs(k - i) <= 2 and abs(m - j) <= 2 for k, m in aligned[max(n - 1, 0) : n + 2])
-
-    return [(i, j) for n, (i, j) in enumerate(aligned) if stored.weights[i] > 0.4 or has_neighbour(n)]
-
-
-def _longest_run(aligned: Places, stored: WeightedMessage) -> float:
-    longest = run = 0.0
-    previous = (-2, -2)
-    for i, j in aligned:
-        run = stored.weights[i] + 0.1 + (run if previous == (i - 1, j - 1) else 0.0)
-        longest, previous = max(longest, run), (i, j)
-    return longest
+    # Entries n and n + 1 say whether pair n is near the one before it and the one after it.
+    near = [False, *[k - i <= 2 and m - j <= 2 for (i, j), (k, m) in pairwise(aligned)], False]
+    return [(i, j) for n, (i, j) in enumerate(aligned) if near[n] or near[n + 1] or stored.weights[i] > 0.4]
 
 
 def _distinctive(message: WeightedMessage, stretch: range, other: WeightedMessage) -> list[int]:
@@ -133,14 +128,8 @@ def _exchanged(unaligned: list[tuple[range, range]], stored: WeightedMessage, as
 def compare(
     stored: WeightedMessage, asked: WeightedMessage, trace: WeightedSignature, query: WeightedSignature
 ) -> Difference:
-    aligned = _without_chance_pairs(common_subsequence(stored.forms, asked.forms), stored)
-    numbers = [
-        (stored.tokens[i], asked.tokens[j])
-        for i, j in aligned
-        if stored.tokens[i] != asked.tokens[j] and ("#" in stored.forms[i] or stored.kinds[i] == Kind.PATH)
-    ]
-    shared = sum(stored.weights[i] for i, _ in aligned)
-    difference = Difference(stored, asked, aligned, shared, _longest_run(aligned, stored), numbers)
+    difference = Difference(stored, asked)
+    aligned = difference.aligned
     unaligned = [gap for gap in gaps(aligned, len(stored.forms), len(asked.forms)) if aligned and all(gap)]
     changed = [
         (i, j)
@@ -151,7 +140,7 @@ def compare(
     for i, j in changed + _singular_and_plural_names(aligned, stored, asked):
         difference.swaps.append(swap_at(stored, i, asked, j, query))
     for i, j in _exchanged(unaligned, stored, asked):
-        difference.swaps.append(replace(swap_at(stored, i, asked, j, query), slot=Slot.EXCHANGED))
+        difference.swaps.append(swap_at(stored, i, asked, j, query)._replace(slot=Slot.EXCHANGED))
     if len(stored.kinds) - stored.kinds.count(Kind.NUMBER) < 2:  # In "assert 3 == 4" the numbers are the message.
-        difference.swaps += [Swap(*pair, Kind.CODE, Slot.UNKNOWN) for pair in numbers if "*" not in pair]
+        difference.swaps += [Swap(*pair, Kind.CODE, Slot.UNKNOWN) for pair in difference.numbers if "*" not in pair]
     return difference

@@ -83,7 +83,7 @@ def gather_evidence(query: Signature, candidate: Candidate, rarity: Rarity) -> E
     return Evidence(
         pair=pair,
         measures=found,
-        description=descriptions.measure(query, candidate, pair.best.run, rarity) if may_describe else {},
+        description=descriptions.measure(query, candidate, pair.best.longest_run(), rarity) if may_describe else {},
         veto=_veto(pair),
         is_beside_the_point=_is_beside_the_point(pair, found),
     )

@@ -1,7 +1,7 @@
 """Tells a match from a look-alike. Ordering the matches by ratings, age and place is left to rank.py."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from borg.match import explanations
 from borg.match import model as models
@@ -30,8 +30,7 @@ MIN_DESCRIBED_WEIGHT = 0.5  # "Fix failing docker build" has less than this in c
 Gather = Callable[[Signature, Candidate, Rarity], Evidence]
 
 
-@dataclass
-class Verdict:
+class Verdict(NamedTuple):
     """Neither a match nor related: not to be shown."""
 
     match: bool

@@ -90,8 +90,9 @@ def _note_rival_causes(query: Signature, matches: Sequence[Judged]) -> None:
     for other in working[1 : 1 + _RUNNERS_UP]:
         first = working[0]
         if are_rivals(first.candidate, other.candidate):
-            other.verdict.differs = (how_to_tell(query, other.candidate, first.candidate),)
-            first.verdict.differs = first.verdict.differs or (how_to_tell(query, first.candidate, other.candidate),)
+            for item, rival in ((other, first), (first, other)):
+                if not item.verdict.differs:
+                    item.verdict = item.verdict._replace(differs=(how_to_tell(query, item.candidate, rival.candidate),))
 
 
 def _distinct(judged: Sequence[Judged]) -> list[Judged]:

@@ -5,7 +5,7 @@ Nothing here can make a match of a trace that the judge turned down.
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -36,7 +36,7 @@ class Judged:
     stored: Stored
     candidate: Candidate
     verdict: Verdict
-    votes: Sequence[Vote] = field(default_factory=tuple)
+    votes: Sequence[Vote] = ()
     confirmations: int = 0  # By different people or conversations.
     kept_with: Collection[str] = ()  # Traces whose contradiction of this one was settled as "keep both".
     failed: bool = False

@@ -26,14 +26,14 @@ def _total_weight(terms: tuple[str, ...], rarity: Rarity) -> float:
     return rarity.total(terms)
 
 
-def _overlap(asked: dict[str, float], stored: Signature, rarity: Rarity) -> float:
+def _overlap(asked: dict[str, float], asked_weight: float, stored: Signature, rarity: Rarity) -> float:
     """The mean of two shares: of the stored error's leading terms that the query has, and of the query's terms."""
     shared = asked.keys() & stored.terms
     if not shared:
         return 0.0
     leading = stored.terms[:LEADING_TERMS]
     of_stored = fsum(map(asked.__getitem__, shared.intersection(leading))) / _total_weight(leading, rarity)
-    return (of_stored + fsum(map(asked.__getitem__, shared)) / fsum(asked.values())) / 2
+    return (of_stored + fsum(map(asked.__getitem__, shared)) / asked_weight) / 2
 
 
 def by_resemblance(query: Signature, candidates: Sequence[Candidate], rarity: Rarity) -> list[tuple[int, float]]:
@@ -44,7 +44,8 @@ def by_resemblance(query: Signature, candidates: Sequence[Candidate], rarity: Ra
         scores = [(n, affinity(described, candidate, rarity)) for n, candidate in usable]
     else:
         asked = {term: rarity[term] for term in query.terms}
-        scores = [(n, _overlap(asked, candidate.signature, rarity)) for n, candidate in usable]
+        weight = fsum(asked.values())
+        scores = [(n, _overlap(asked, weight, candidate.signature, rarity)) for n, candidate in usable]
     return sorted(scores, key=lambda pair: -pair[1])
 
 

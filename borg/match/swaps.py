@@ -1,7 +1,7 @@
 """What it means when two messages have one wording and another value in the same place."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from borg.match.weighted import WeightedMessage, WeightedSignature
 from borg.signature.patterns import regex
@@ -46,8 +46,7 @@ ONE_CHARACTER = r". | \W\W | \\x\w\w"
 NEARLY_THE_SAME = 0.6  # rollup-linux-x64-gnu and rollup-linux-arm64-gnu
 
 
-@dataclass
-class Swap:
+class Swap(NamedTuple):
     """One value in place of another."""
 
     stored: str

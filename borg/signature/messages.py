@@ -1,7 +1,6 @@
 """Reads a log into messages: lines without their prefixes, wrapped lines joined, and each graded in its context."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from borg.signature import frames, lines
 from borg.signature.grades import (
@@ -33,21 +32,21 @@ TEST_FAILED = r"\(fail\)\  | ---\ FAIL: | [✗✕✖×●]\  | FAIL(?:ED)?\b | n
 NOT_A_CONTINUATION = r"[^\s:]++:[\s\d]"  # "note: ...", "main.c:3"
 
 
-@dataclass(slots=True)
 class Line:
-    number: int
-    text: str
-    grade: int
+    __slots__ = ("grade", "number", "text")
+
+    def __init__(self, number: int, text: str, grade: int) -> None:
+        self.number, self.text, self.grade = number, text, grade
 
 
-@dataclass
 class ParsedLog:
     """The lines of a text by what they are good for."""
 
-    messages: list[Line] = field(default_factory=list)
-    frames: list[Line] = field(default_factory=list)
-    other: list[Line] = field(default_factory=list)  # banners, progress and source code
-    passed_at: int = -1  # the last line that ends a passing run
+    def __init__(self) -> None:
+        self.messages: list[Line] = []
+        self.frames: list[Line] = []
+        self.other: list[Line] = []  # banners, progress and source code
+        self.passed_at = -1  # the last line that ends a passing run
 
 
 def _continues(previous: Line, line: Line) -> bool:

@@ -1,13 +1,12 @@
 """The signature of a text: its decisive messages as tokens, where they came from, and a key that names the error."""
 
-import hashlib
 import json
 from collections import Counter
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from borg.hashes import blake2b
 from borg.signature import frames
 from borg.signature.excerpt import excerpt
 from borg.signature.grades import BANNER, DETAIL, FAILED_STEP, FAILURE, LABELLED_ERROR, PLAIN, WARNING
@@ -51,8 +50,7 @@ class Message(NamedTuple):
         return " ".join(filter(None, kept))
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     headline: str  # the most decisive line, as it was printed but for its prefix
     key: str  # equal for two sightings of one error
     terms: tuple[str, ...]  # the stems to search by, those of the most decisive message first
@@ -151,7 +149,7 @@ def _origin(log: ParsedLog, top: Line) -> tuple[tuple[str, ...], tuple[str, ...]
 
 
 def _digest(text: str) -> str:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+    return blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
 
 
 def _key(top: Line, messages: dict[str, Message], libraries: tuple[str, ...]) -> str:

@@ -13,7 +13,6 @@ from borg.config import CONFIG_FILE
 from borg.errors import InvalidInput
 from borg.project import lesson_files, project_root
 from borg.scrub import Scrubber
-from borg.service.core.prepare import prepare
 from borg.service.core.workspace import Workspace
 from borg.signature import Signature
 from borg.store import cache, tombstones
@@ -98,6 +97,7 @@ def load(
 
 def screened(record: object, scrubber: Scrubber) -> Entry:
     """Raises InvalidInput, worded to follow a file's name, for a record that may not be served."""
+    from borg.service.core.prepare import prepare
     from borg.trace.normalise import normalise
     from borg.trace.scrubbed import refuse_if_only_private
     from borg.trust.screen import MEANINGS, Author, screen

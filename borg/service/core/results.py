@@ -119,7 +119,13 @@ def _fits(lookup: Lookup) -> bool:
 
 def _shorten(result: Result, allowance: int) -> Result:
     """The fix gets the whole allowance, and each other text half of it."""
-    items = max(allowance // 150, 1)
-    fewer = replace(result, dead_ends=result.dead_ends[:items], differs=result.differs[:items])
-    clipped = fewer.map_text(lambda text: clip(text, max(allowance // 2, 8)))
-    return replace(clipped, fix=clip(result.fix, allowance))
+    items, half = max(allowance // 150, 1), max(allowance // 2, 8)
+    return replace(
+        result,
+        error=clip(result.error, half),
+        root_cause=clip(result.root_cause, half),
+        fix=clip(result.fix, allowance),
+        dead_ends=[clip(text, half) for text in result.dead_ends[:items]],
+        verify=clip(result.verify, half),
+        differs=[clip(text, half) for text in result.differs[:items]],
+    )
