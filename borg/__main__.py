@@ -18,9 +18,8 @@ def main() -> None:
 def _run_hook(arguments: list[str]) -> None:
     """The process is so short that collecting garbage and shutting the interpreter down would show in its time."""
     gc.disable()
-    from borg.startup import importer, regex_cache
+    from borg import regex_cache
 
-    importer.install()
     regex_cache.use_saved()
     from borg.integrations import hooks
 

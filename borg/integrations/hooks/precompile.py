@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 
-from borg.startup import regex_cache
+from borg import regex_cache
 
 _COMMANDS = ("make", "cd app && python -m pytest -q 2>&1 | tail -20", "npm run lint; npx tsc --noEmit", "go test ./...")
 _SEEDS_PER_PACK = 4

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from borg.startup import regex_cache
+from borg import regex_cache
 
 PATTERNS = [(r"(?P<name>\w+)(?<!x)Error: (.*)", 0), (r"naïve  # a comment", re.VERBOSE | re.I), (rb"[0-9a-f]{8}", 0)]
 
@@ -32,7 +32,7 @@ def test_a_saved_pattern_equals_a_fresh_one_and_any_other_is_compiled(compiled_a
 
 def test_another_python_does_not_use_the_file(compiled_anew, monkeypatch):
     re.purge()
-    monkeypatch.setattr(sys, "version", "another build")
+    monkeypatch.setattr(sys.implementation, "cache_tag", "cpython-399")
     regex_cache.use_saved.__wrapped__()
     re.compile(*PATTERNS[0])
     assert compiled_anew == [PATTERNS[0][0]]

@@ -2,7 +2,7 @@
 
 A hook is a new process, and compiling its patterns would add much to its time on a failure. `re` has no public way
 to save a compiled pattern, so this saves the arguments that `re` gives its matching engine. They are private to one
-build of Python, so the file is used only by the very version that wrote it. Without it, patterns compile as usual.
+version of Python and of that engine, so no other uses the file. Without it, patterns compile as usual.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ TYPE_CHECKING = False  # Every hook imports this module, and the one for a promp
 if TYPE_CHECKING:
     from typing import Any
 
-CACHE_FILE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "regexes.cache")
+CACHE_FILE = os.path.join(os.path.dirname(__file__), "regexes.cache")
 _compiler: Any = vars(re)["_compiler"]
 _sre = _compiler._sre
 
@@ -29,7 +29,7 @@ def use_saved() -> None:
     """From now on, `re` takes a pattern from the file if it is there."""
     with suppress(OSError, ValueError, EOFError), open(CACHE_FILE, "rb") as file:
         python_version, saved = marshal.loads(file.read())
-        if python_version == sys.version:
+        if python_version == _version():
             _compiler.compile = _with_saved(_compiler.compile, saved)
 
 
@@ -52,7 +52,12 @@ def saving() -> Iterator[None]:
         # Each is marshalled by itself, so that a process unpacks only those that it uses.
         saved[pattern, given_flags[pattern]] = marshal.dumps((int(flags), list(map(int, code)), *groups))
     with open(CACHE_FILE, "wb") as file:
-        marshal.dump((sys.version, saved), file)
+        marshal.dump((_version(), saved), file)
+
+
+def _version() -> tuple[str, int, int]:
+    """Not the exact build, as an update of the system's Python must not slow the hooks down."""
+    return sys.implementation.cache_tag, _sre.MAGIC, _sre.CODESIZE
 
 
 def _with_saved(compile_anew: Callable[..., object], saved: dict[tuple[object, int], bytes]) -> Callable[..., object]:
