@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 CONFIG_FILE = "config.toml"
+DATABASE_FILE = "borg.db"
 
 
 def find_home(home: str | os.PathLike[str] | None = None) -> Path:

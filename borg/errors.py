@@ -28,6 +28,13 @@ class DamagedStore(StorageError):
     """The database file is corrupt."""
 
 
+class UpgradeNeeded(StorageError):
+    """The database has an earlier release's schema, and the caller cannot wait for it to be migrated."""
+
+    def __init__(self, database: str) -> None:
+        super().__init__(f"{database} is from an earlier release, and is being upgraded in the background")
+
+
 class Forbidden(BorgError):
     """On a team server, the caller's role or the operator does not allow this."""
 

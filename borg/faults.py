@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from borg.config import open_private, prepare_home, read_config, scrub_patterns
-from borg.errors import BorgError
+from borg.errors import BorgError, UpgradeNeeded
 from borg.text import clip, timestamp
 
 FAULT_FILE = "faults.jsonl"
@@ -28,6 +28,8 @@ def describe(error: BaseException, home: Path) -> str:
 
 def log_fault(home: Path, where: str, error: BaseException) -> None:
     """Append a fault. Never raises: the caller is already handling one."""
+    if isinstance(error, UpgradeNeeded):  # It is expected after a new release. An upgrade that fails is logged.
+        return
     entry = {"at": timestamp(), "where": where, "message": describe(error, home)}
     path = home / FAULT_FILE
     with suppress(OSError, BorgError):

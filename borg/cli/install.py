@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from borg.cli.output import JsonOption, print_json
-from borg.errors import InvalidInput
+from borg.errors import BorgError, InvalidInput
 
 if TYPE_CHECKING:
     from borg.integrations.install.clients import Client
@@ -50,6 +50,7 @@ def install(
     changes = [change for client in clients for change in installer.install(client, launch, dry_run=dry_run)]
     changed = {change.client for change in changes if change.status in _DRY_RUN_WORDS}
     to_do = [*_launch_warnings(shared), *_manual_steps(clients, changed)]
+    to_do += [] if dry_run else _upgrade_store()
     if changed and shared:
         to_do.append("Commit these files if you like: they hold no paths, and do nothing where Borg is not installed.")
     elif changed and project:
@@ -58,6 +59,19 @@ def install(
         to_do.append("Restart the clients that are open, and run `borg doctor` to test the wiring.")
     runs = {"python": launch.python, **launch.env} if isinstance(launch, Launch) else {"program": PROGRAM}
     _report(changes, to_do, dry_run, as_json, runs)
+
+
+def _upgrade_store() -> list[str]:
+    """So that the first conversation after a new release need not do without the store. Returns what is left to do."""
+    from borg.cli.session import cli_session
+
+    try:
+        with cli_session() as session:
+            if session.home.has_store:
+                session.open()
+    except BorgError as error:
+        return [f"Run `borg doctor`, as the store could not be opened: {error}"]
+    return []
 
 
 def _launch_warnings(shared: bool) -> Iterator[str]:

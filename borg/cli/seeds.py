@@ -50,9 +50,8 @@ def add(
     from borg.service.admin import seeds as service
 
     with cli_session() as session:
-        workspace = session.open()
-        pack = service.add_pack(workspace, file)
-        held = review.count(workspace)
+        pack = service.add_pack(session.open(), file)
+        held = review.count(session.open())  # Opening loads the pack, which a hook would not.
     if as_json:
         print_json(asdict(pack))
     else:
@@ -79,6 +78,7 @@ def _switch(name: str, *, enabled: bool, as_json: bool) -> None:
 
     with cli_session() as session:
         pack = service.set_enabled(session.open(), name, enabled)
+        session.open()  # This loads or removes the seeds, which a hook would not.
     if as_json:
         print_json(asdict(pack))
     else:

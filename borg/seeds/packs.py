@@ -1,4 +1,4 @@
-"""Which seed packs exist and are enabled. Every hook lists them, so that must not parse them."""
+"""Which seed packs exist and are enabled. Every command lists them, so that must not parse them."""
 
 import os
 import zlib
@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from borg import __version__
+from borg.text import digest
 
 BUILT_IN = Path(__file__).with_name("packs")
 # A store that holds the built-in packs, ready indexed. service/admin/prebuild.py writes it.
 PREBUILT_STORE = Path(__file__).with_name("prebuilt.db")
+# The setting in which a store lists the packs that it holds.
+LOADED_PACKS_SETTING = "packs"
 
 
 class PackFile(NamedTuple):
@@ -40,13 +43,14 @@ def enabled_packs(home: Path) -> list[PackFile]:
     return [pack for pack in all_packs(home) if not os.path.exists(disabled_marker(home, pack.name))]
 
 
-def user_stamp(home: Path) -> list[object]:
+def user_stamp(home: Path) -> str:
     """Changes when the user adds, edits, disables or enables a pack. Cheap enough to ask before every lookup."""
     try:
         with os.scandir(user_folder(home)) as entries:
-            return [(entry.name, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in entries]
+            states = [f"{entry.name} {entry.stat().st_size} {entry.stat().st_mtime_ns}" for entry in entries]
     except OSError:
-        return []
+        return ""
+    return digest(*sorted(states)) if states else ""
 
 
 def read_pack(path: Path) -> list[dict[str, Any]]:

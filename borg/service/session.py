@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Self
 from borg.capture.opt_out import Reason
 from borg.errors import InvalidInput, StorageError
 from borg.project import project_id_of
-from borg.service.core import lookup as lookups
 from borg.service.core.caller import Caller, EntryPoint
 from borg.service.core.home import BRIEF_LOCK_TIMEOUT, Home
 from borg.service.core.limits import MAX_RESULTS, check_text
-from borg.service.core.lookup import Found
 from borg.service.core.opt_out import opt_out_reason
 from borg.service.core.query import Query, read_query
 from borg.service.core.reach import Reach
@@ -22,6 +20,7 @@ from borg.service.core.workspace import Workspace
 from borg.service.experiment import holdout
 from borg.sharing import has_team
 from borg.store import privacy_marks
+from borg.store.database import Database
 from borg.store.lookups import has_asked, latest_lookup_id
 from borg.text import new_id
 from borg.trace.fields import Document, Origin
@@ -29,6 +28,7 @@ from borg.trace.scrubbed import safe_id
 
 if TYPE_CHECKING:
     from borg.service.briefing.briefing import Briefing
+    from borg.service.core.lookup import Found
 
 Folder = str | os.PathLike[str] | None
 # After an upgrade, the first command spends up to this long on reindexing. A hook spends none.
@@ -69,9 +69,7 @@ class Session:
         home, caller = self.home, self._caller_in(folder)
         home.reload_settings()
         scrubber = home.scrubber  # Before the store is touched, so that a mistake in the settings changes nothing.
-        database = home.connect(caller.lock_timeout)
-        if self._updates_store:
-            home.update(database, seeds=seeds, reindex_seconds=0 if caller.is_watching else _REINDEX_SECONDS)
+        database = self._connect(seeds)
         named_rater = caller.remote_user or (caller.rater and safe_id(caller.rater, scrubber))
         workspace = Workspace(
             home=home.path,
@@ -104,14 +102,16 @@ class Session:
 
     def lookup_query(
         self, query: Query, *, folder: Folder = None, limit: int = MAX_RESULTS, plan: str = ""
-    ) -> tuple[Lookup, Found]:
+    ) -> "tuple[Lookup, Found]":
         """`lookup`, which also returns what the answer was made from."""
+        from borg.service.core import lookup as lookups
+
         if limit < 1:
             raise InvalidInput(f"limit must be from 1 to {MAX_RESULTS}")
         check_text("plan", plan)
         workspace = self.open(folder, text=query.text)
         if workspace.withheld:
-            found, plan = Found(query, [], [], {}), ""
+            found, plan = lookups.Found(query, [], [], {}), ""
         else:
             found = lookups.find(workspace, query, min(limit, MAX_RESULTS))
         return self._deliver(workspace, found, plan), found
@@ -119,7 +119,7 @@ class Session:
     def hint(
         self,
         log: str,
-        choose: Callable[[Workspace, Found], list[Result]],
+        choose: "Callable[[Workspace, Found], list[Result]]",
         *,
         folder: Folder = None,
         error_key: str = "",
@@ -130,6 +130,8 @@ class Session:
         `choose` picks the results that are worth interrupting for. A trace that `was_given` is not delivered or logged
         again. `error_key` names the error in an experiment's rows; the default is its signature's key.
         """
+        from borg.service.core import lookup as lookups
+
         query = self.read_query(log)
         workspace = self.open(folder, text=query.text)
         found = lookups.find(workspace, query)
@@ -262,6 +264,14 @@ class Session:
 
         return export(self.open(seeds=seeds), seeds=seeds)
 
+    def _connect(self, seeds: bool) -> Database:
+        if self.caller.is_watching:
+            return self.home.connect_at_once(self.caller.lock_timeout, seeds=seeds)
+        database = self.home.connect(self.caller.lock_timeout)
+        if self._updates_store:
+            self.home.update(database, seeds=seeds, reindex_seconds=_REINDEX_SECONDS)
+        return database
+
     def _caller_in(self, folder: Folder) -> Caller:
         caller = self.caller
         if caller.remote_user:
@@ -270,7 +280,9 @@ class Session:
             return caller._replace(folder=os.fspath(folder), project_id=project_id_of(folder, self.home.path))
         return caller
 
-    def _deliver(self, workspace: Workspace, found: Found, plan: str = "") -> Lookup:
+    def _deliver(self, workspace: Workspace, found: "Found", plan: str = "") -> Lookup:
+        from borg.service.core import lookup as lookups
+
         lookup = lookups.answer(workspace, found, plan)
         if not workspace.opt_out:
             lookup = lookups.log_delivery(workspace, found.query, lookup)

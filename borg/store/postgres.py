@@ -10,7 +10,7 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 from psycopg.pq import TransactionStatus
 
-from borg.errors import StorageError
+from borg.errors import StorageError, UpgradeNeeded
 from borg.store.database import Database, Index, Row, Tier
 from borg.store.postgres_index import PostgresIndex
 from borg.store.schema import needs_upgrade, upgrade
@@ -34,8 +34,11 @@ class PostgresDatabase(Database):
     dialect = "postgresql"
     shared = True
 
-    def __init__(self, options: Mapping[str, str], lock_timeout: float) -> None:
-        """Connect, creating or upgrading the tables if need be. `lock_timeout` is the seconds to wait for a lock."""
+    def __init__(self, options: Mapping[str, str], lock_timeout: float, *, may_migrate: bool = True) -> None:
+        """Connect, creating or upgrading the tables if need be. `lock_timeout` is the seconds to wait for a lock.
+
+        Without `may_migrate`, tables with an old schema raise UpgradeNeeded.
+        """
         self._conninfo = make_conninfo("", **{**_DEFAULTS, **options, "client_encoding": "utf8"})
         self._password, self._lock_timeout = options.get("password"), lock_timeout
         place = ":".join(options[part] for part in ("host", "port") if part in options)
@@ -45,7 +48,9 @@ class PostgresDatabase(Database):
         try:
             if self.value("SELECT current_setting('server_encoding')") != "UTF8":
                 raise StorageError(f"{self.name} must have the encoding UTF8; create it with `createdb -E UTF8`")
-            if needs_upgrade(self.revision(), self.name):
+            if needs_upgrade(revision := self.revision(), self.name):
+                if revision and not may_migrate:
+                    raise UpgradeNeeded(self.name)
                 with self.engine() as engine, engine.begin() as connection:
                     connection.exec_driver_sql(_LOCK)
                     upgrade(connection)

@@ -4,7 +4,7 @@ from borg.errors import InvalidInput, install_advice
 from borg.store.database import Database
 
 
-def open_postgres(url: str, lock_timeout: float) -> Database:
+def open_postgres(url: str, lock_timeout: float, *, may_migrate: bool = True) -> Database:
     if not url.startswith(("postgresql://", "postgres://")):
         raise InvalidInput("the database must be a URL that starts with postgresql://; leave it out to use SQLite")
     try:
@@ -24,4 +24,4 @@ def open_postgres(url: str, lock_timeout: float) -> Database:
             "the database URL is malformed. Write postgresql://USER:PASSWORD@HOST:PORT/NAME, "
             "with any @ / ? or % in the password percent-encoded"
         )
-    return PostgresDatabase(options, lock_timeout)
+    return PostgresDatabase(options, lock_timeout, may_migrate=may_migrate)

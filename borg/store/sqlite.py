@@ -6,7 +6,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from borg.errors import DamagedStore, StorageError
+from borg.config import DATABASE_FILE
+from borg.errors import DamagedStore, StorageError, UpgradeNeeded
 from borg.store import sqlite_file
 from borg.store.database import Database, Index, Row, Tier
 from borg.store.index import Fts5Index
@@ -15,7 +16,8 @@ from borg.store.schema import needs_upgrade
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
-DATABASE_FILE = "borg.db"
+__all__ = ["DATABASE_FILE", "SqliteDatabase"]
+
 # The default of 2 MB holds too little of the indexes.
 _CACHE_KIB = 24_000
 _MAX_LOG_BYTES = 16_000_000
@@ -24,37 +26,43 @@ _MAX_LOG_BYTES = 16_000_000
 class SqliteDatabase(Database):
     dialect = "sqlite"
 
-    def __init__(self, path: Path, lock_timeout: float, *, template: Path | None = None) -> None:
+    def __init__(
+        self, path: Path, lock_timeout: float, *, template: Path | None = None, may_migrate: bool = True
+    ) -> None:
         """Open the file, creating or migrating it if need be. `lock_timeout` is the seconds to wait for a writer.
 
-        A new file starts as a copy of `template`, if that exists.
+        A new file starts as a copy of `template`, if that exists. Without `may_migrate`, an existing file with an old
+        schema raises UpgradeNeeded.
         A file that cannot be written is opened for reading, and each write then raises the reason.
         """
         self.path, self.name, self._lock_timeout = path, str(path), lock_timeout
-        self._template = template
+        self._template, self._may_migrate = template, may_migrate
         self._connect()
 
     def _connect(self) -> None:
         path, lock_timeout = self.path, self._lock_timeout
         self._why_read_only: StorageError | None = None
         with self._explaining():
-            if not path.exists():
+            if is_new := not path.exists():
                 sqlite_file.create(path, lock_timeout, self._template)
             self._status = path.stat()
             if not self._status.st_size:
                 raise sqlite_file.damaged(path, "the file is empty")
             self._connection = sqlite_file.connect(path, lock_timeout)
         try:
-            self._set_up()
+            self._set_up(may_migrate=self._may_migrate or is_new)
         except BaseException:
             self._connection.close()
             raise
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         try:
-            return self._connection.execute(sql, parameters).fetchall()
+            found = self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise self._explain(error) from None
+        if self.on_read:
+            self.on_read(sql, parameters, found)
+        return found
 
     def stream(self, sql: str, size: int) -> Iterator[list[Row]]:
         """The rows in batches, for more of them than fit in memory."""
@@ -162,7 +170,7 @@ class SqliteDatabase(Database):
             self.checkpoint()
         self._connection.close()
 
-    def _set_up(self) -> None:
+    def _set_up(self, *, may_migrate: bool) -> None:
         try:
             self.rows("SELECT 1 FROM sqlite_master LIMIT 1")
         except DamagedStore:
@@ -173,6 +181,8 @@ class SqliteDatabase(Database):
                 self._connection = sqlite_file.connect_without_writing(self.path)
             self._why_read_only = error
         if needs_upgrade(self.revision(), self.name):
+            if not may_migrate:
+                raise UpgradeNeeded(self.name)
             self._migrate()
         # Deleted text is overwritten at once, not left in free pages.
         self.rows("PRAGMA secure_delete = ON")

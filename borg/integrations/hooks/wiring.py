@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-TIMEOUT_SECONDS = 10  # Gemini CLI takes milliseconds. The first failure on a new install builds the store.
+TIMEOUT_SECONDS = 10  # Gemini CLI takes milliseconds.
 
 
 class Hook(NamedTuple):

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from borg.config import prepare_home
+from borg.config import DATABASE_FILE, prepare_home
 from borg.errors import DamagedStore, InvalidInput, StorageError
 from borg.scrub import Scrubber
 from borg.service.core import rewrite
@@ -19,7 +19,7 @@ from borg.service.core.workspace import Workspace
 from borg.service.session import Session
 from borg.store import mentions, restore, salvage, sqlite_file, tombstones, traces, usage
 from borg.store.database import Tier
-from borg.store.sqlite import DATABASE_FILE, SqliteDatabase
+from borg.store.sqlite import SqliteDatabase
 from borg.store.traces import Entry, Stored
 from borg.text import timestamp
 from borg.trace.fields import content_hash

@@ -5,12 +5,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import cast
 
+from borg.config import DATABASE_FILE
 from borg.errors import NotFound
 from borg.service.core.home import Home
 from borg.service.session import Session
 from borg.store.copy import copy_database
 from borg.store.postgres_url import open_postgres
-from borg.store.sqlite import DATABASE_FILE, SqliteDatabase
+from borg.store.sqlite import SqliteDatabase
 
 
 def move_to_postgres(home: Path, url: str, progress: Callable[[str, int], None] = lambda *_: None) -> dict[str, int]:

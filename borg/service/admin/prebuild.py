@@ -8,10 +8,11 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from borg.config import DATABASE_FILE
 from borg.seeds.packs import PREBUILT_STORE
 from borg.service.core.reindex import reindex
 from borg.service.core.seed_loading import load_packs
-from borg.store.sqlite import DATABASE_FILE, SqliteDatabase
+from borg.store.sqlite import SqliteDatabase
 
 
 def prebuild(target: Path) -> None:

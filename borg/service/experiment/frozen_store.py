@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from borg.config import CONFIG_FILE, prepare_home
+from borg.config import CONFIG_FILE, DATABASE_FILE, prepare_home
 from borg.errors import InvalidInput
 from borg.experiment.plan import Plan
 from borg.seeds import packs
 from borg.service.core.home import Home
 from borg.store import briefings, experiments
 from borg.store.database import Database
-from borg.store.sqlite import DATABASE_FILE, SqliteDatabase
+from borg.store.sqlite import SqliteDatabase
 
 _LOCK_TIMEOUT = 60.0
 

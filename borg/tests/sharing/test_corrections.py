@@ -155,21 +155,21 @@ def test_an_earlier_releases_vote_in_the_repository_counts_by_its_time(on_git, b
     assert [rating["rater"] for rating in ben.get("t-1")["borg"]["ratings"]] == ["dee"]
 
 
-def test_a_hook_starts_one_sync_and_does_not_wait_for_it(session, other_session, repository, monkeypatch):
+def test_a_hook_starts_one_sync_and_does_not_wait_for_it(session, other_session, repository):
     ada = other_session()
     for name, member in (("ada", ada), ("ben", session)):
         set_repository(member.open(), str(repository), name)
     publish(ada, fix=YAML_FIX)
     exchange(ada)
-    started, start = [], background._start
-    monkeypatch.setattr(background, "_start", lambda home: (started.append(home), start(home)))
+    stamp = session.home.path / background.STAMP_FILE
     event = {"session_id": "one", "cwd": PROJECT, "hook_event_name": "SessionStart"}
     hook("claude-code", event)
-    assert not started
+    assert not stamp.exists()
     set_auto_sync(session.open(), True)
-    for _ in range(2):
-        hook("claude-code", event)
-    assert len(started) == 1 and not list(session.export())
+    hook("claude-code", event)
+    started = stamp.stat().st_mtime_ns
+    hook("claude-code", event)
+    assert stamp.stat().st_mtime_ns == started and not list(session.export())
     deadline = time.monotonic() + 120
     while not list(session.export()) and time.monotonic() < deadline:
         time.sleep(0.1)
