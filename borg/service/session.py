@@ -154,27 +154,27 @@ class Session:
     def briefing(self, *, folder: Folder = None, log: bool = True) -> "Briefing":
         """What to tell a conversation before anything has failed. Without `log`, it is not being delivered yet."""
         from borg.service.briefing import briefing as briefings
+        from borg.store import rereading
         from borg.store.briefings import log_delivery
 
-        home, caller = self.home, self._caller_in(folder)
+        home = self.home
         home.reload_settings()
-        if not caller.folder or not briefings.is_enabled(home.config):
+        if self.caller.remote_user or not (folder or self.caller.folder) or not briefings.is_enabled(home.config):
             return briefings.Briefing(is_reusable=True)
-        if home.has_store:
-            workspace = self.open(folder, seeds=False)
-            opt_out, is_experiment = workspace.opt_out, holdout.running_plan(workspace) is not None
+        workspace = self.open(folder, seeds=False)
+        with rereading.recording(workspace.database) as reads:
+            is_experiment = holdout.running_plan(workspace) is not None
             # Prepared in both arms, so that both lose the conversations that a repository's lessons would reach.
             briefing = briefings.prepare(workspace._replace(withheld=False))
-            if briefing.has_repository_lessons and log and not opt_out:
-                holdout.note_source(workspace, "imported")
-            briefing = briefings.Briefing() if workspace.withheld else briefing
-        else:
-            opt_out, is_experiment = opt_out_reason(home.path, caller, ""), False
-            briefing = briefings.from_repository_alone(home.path, home.scrubber, caller, may_cache=not opt_out)
-        if log and briefing.text and not opt_out:
-            log_delivery(home.path, caller.project_id, safe_id(caller.rater, home.scrubber), briefing.lesson_ids)
-        is_reusable = not (opt_out or is_experiment or home.database_url)
-        return briefing._replace(project_id=caller.project_id, is_reusable=is_reusable)
+        is_logged, project_id = log and not workspace.opt_out, workspace.caller.project_id
+        if is_logged and briefing.has_repository_lessons:
+            holdout.note_source(workspace, "imported")
+        if workspace.withheld:
+            return briefings.Briefing(project_id=project_id)
+        if is_logged and briefing.text:
+            log_delivery(home.path, project_id, safe_id(self.caller.rater, home.scrubber), briefing.lesson_ids)
+        is_reusable = not (workspace.opt_out or is_experiment or home.database_url)
+        return briefing._replace(project_id=project_id, is_reusable=is_reusable, reads=reads)
 
     def read_query(self, task: str, context: str = "", environment: Mapping[str, str] | None = None) -> Query:
         self.home.reload_settings()

@@ -1,7 +1,7 @@
 """What the store needs from a database. Its SQL is portable, with `?` for parameters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -37,6 +37,8 @@ class Database(ABC):
     name: str  # Where it is, for messages. Never holds a password.
     dialect: str  # As SQLAlchemy names it.
     shared = False  # Whether other machines use it too.
+    # Told of each query, with its parameters and rows, while `rereading` records them. SQLite only.
+    on_read: Callable[[str, Sequence[object], list[Row]], None] | None = None
 
     @abstractmethod
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]: ...

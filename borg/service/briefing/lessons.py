@@ -9,7 +9,6 @@ from functools import cached_property
 from borg.capture.episode import FAILED, HELPED
 from borg.project import all_ids
 from borg.service.briefing import generalising
-from borg.service.core.caller import EntryPoint
 from borg.service.core.workspace import Workspace
 from borg.store import episodes, traces, votes
 from borg.store import lessons as stored_lessons
@@ -120,9 +119,8 @@ def _learned_here(workspace: Workspace, chosen_ids: list[str]) -> dict[str, Less
     records = episodes.in_project(database, project_id)
     episodes_of = _index(records)
     askers = defaultdict(set)
-    for answer in stored_lessons.answers(database, project_id):
-        if answer.door not in (EntryPoint.HOOK, EntryPoint.RUN):  # Those have episodes, which say more.
-            askers[answer.trace_id].add(answer.rater)
+    for trace_id, rater in stored_lessons.askers(database, project_id):
+        askers[trace_id].add(rater)
     met_ids = [*chosen_ids, *(name for record in records for name in (record.trace_id, record.hint_id)), *askers]
     candidates = _traces_for(database, project_id, met_ids)
     confirmations = votes.confirmations_for(database, [stored.id for stored in candidates])

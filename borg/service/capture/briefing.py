@@ -1,26 +1,45 @@
 """The briefing at a conversation's start.
 
-Preparing one means opening the store, which takes several times as long as the rest of the hook. So it is kept in the
-cache with the state of every file that it came from, the store included, and prepared again as a conversation ends.
+Preparing one takes several times as long as the rest of the hook. So it is prepared as a conversation ends, and kept in
+the cache with all that it came from: the state of each file, and what was read from the store. A start only checks that
+none of that has changed.
 """
 
-import os
+from __future__ import annotations
 
-from borg.config import CONFIG_FILE
+import os
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple
+
+from borg.config import CONFIG_FILE, DATABASE_FILE
+from borg.errors import StorageError
 from borg.store import briefings, cache, passes, privacy_marks
+from borg.store.conversations import LOCK_TIMEOUT
 from borg.text import conversation_rater, digest
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
     from borg.capture.events import Start
+    from borg.store.database import Database
+    from borg.store.rereading import Read
 
-_DATABASE_FILE = "borg.db"  # borg.store.sqlite, which names it, takes too long to import.
-_HOME_FILES = (_DATABASE_FILE, f"{_DATABASE_FILE}-wal", CONFIG_FILE, passes.LATEST, privacy_marks.WITHDRAWALS)
+_STORE_FILES = (DATABASE_FILE, f"{DATABASE_FILE}-wal")
+_OTHER_HOME_FILES = (CONFIG_FILE, passes.LATEST, privacy_marks.WITHDRAWALS)
 
 
-def briefing_for(home: "Path", start: "Start", *, is_private: bool) -> str:
+class _Entry(NamedTuple):
+    text: str
+    project_id: str
+    lesson_ids: list[str]
+    paths: list[str]  # The project's files that it depends on, relative to the conversation's folder.
+    files_state: str  # Of those, and of the home's files other than the store.
+    store_state: str  # While the store's files stay so, `reads` need not be repeated.
+    reads: list[Read]
+
+
+def briefing_for(home: Path, start: Start, *, is_private: bool) -> str:
     if not start.cwd:
         return ""
     if (entry := _cached(home, start)) is None:
@@ -30,39 +49,37 @@ def briefing_for(home: "Path", start: "Start", *, is_private: bool) -> str:
     return entry.text
 
 
-def refresh(home: "Path", start: "Start") -> None:
+def refresh(home: Path, start: Start) -> None:
     """Have the next conversation's briefing ready. This also notes what the newest lessons rest on."""
     if start.cwd and not os.environ.get("BORG_DATABASE") and _cached(home, start) is None:
         _prepare(home, start, is_private=False, deliver=False)
 
 
-class _Entry:
-    def __init__(self, state: str, paths: list[str], text: str, project_id: str, lesson_ids: list[str]) -> None:
-        self.state, self.paths = state, paths  # The paths are relative to the conversation's folder.
-        self.text, self.project_id, self.lesson_ids = text, project_id, lesson_ids
-
-
-def _cached(home: "Path", start: "Start") -> _Entry | None:
+def _cached(home: Path, start: Start) -> _Entry | None:
     try:
         entry = _Entry(**cache.read(home, _name(start)))
     except TypeError:
         return None
-    is_current = entry.state == _home_state(home) + _project_state(start, entry.paths)
-    return entry if is_current and not os.environ.get("BORG_DATABASE") else None
+    files_state = _state(home, _OTHER_HOME_FILES) + _project_state(start, entry.paths)
+    if os.environ.get("BORG_DATABASE") or entry.files_state != files_state:
+        return None
+    if entry.store_state == _state(home, _STORE_FILES):
+        return entry
+    from borg.store.rereading import is_unchanged
+
+    return entry if _store_confirms(home, lambda database: is_unchanged(database, entry.reads)) else None
 
 
-def _prepare(home: "Path", start: "Start", *, is_private: bool, deliver: bool) -> str:
+def _prepare(home: Path, start: Start, *, is_private: bool, deliver: bool) -> str:
     from borg.project import lesson_files, project_root
 
     root = project_root(start.cwd)
-    has_store = os.environ.get("BORG_DATABASE") or os.path.exists(home / _DATABASE_FILE)
-    if not has_store and not lesson_files.file_names(root, home):
+    if not lesson_files.file_names(root, home) and _store_has_nothing(home, start):
         return ""
     from borg.service.core.caller import Caller, EntryPoint
     from borg.service.session import Session
-    from borg.store.conversations import LOCK_TIMEOUT
 
-    before = _home_state(home)
+    store_state, home_state = _state(home, _STORE_FILES), _state(home, _OTHER_HOME_FILES)
     caller = Caller(
         EntryPoint.HOOK,
         conversation_rater(start.conversation),
@@ -73,28 +90,61 @@ def _prepare(home: "Path", start: "Start", *, is_private: bool, deliver: bool) -
     )
     with Session(caller, home) as session:
         briefing = session.briefing(log=deliver)
-    if briefing.is_reusable and before == _home_state(home):
+    # After a `forget` in the meantime, its text must not be written anywhere.
+    if briefing.is_reusable and store_state == _state(home, _STORE_FILES):
         git = ".git" if os.path.isfile(root / ".git") else ".git/config"
         in_root = [".", git, ".borgignore", lesson_files.FOLDER, *briefing.consulted]
         up = os.path.relpath(root, start.cwd)
         paths = [os.path.normpath(os.path.join(up, path)) for path in in_root]
         entry = _Entry(
-            before + _project_state(start, paths), paths, briefing.text, briefing.project_id, briefing.lesson_ids
+            text=briefing.text,
+            project_id=briefing.project_id,
+            lesson_ids=briefing.lesson_ids,
+            paths=paths,
+            files_state=home_state + _project_state(start, paths),
+            store_state=store_state,
+            reads=list(briefing.reads),
         )
-        cache.write(home, _name(start), vars(entry))
+        if home_state == _state(home, _OTHER_HOME_FILES):
+            cache.write(home, _name(start), entry._asdict())
     return briefing.text
 
 
-def _home_state(home: "Path") -> str:
-    return cache.state_of(os.path.join(home, name) for name in _HOME_FILES)
+def _store_has_nothing(home: Path, start: Start) -> bool:
+    """Whether the store holds nothing from which this project could have a lesson."""
+    if os.environ.get("BORG_DATABASE"):
+        return False
+    if not os.path.exists(home / DATABASE_FILE):
+        return True
+    from borg.project import project_id_of
+    from borg.store.lessons import has_no_sources
+
+    return _store_confirms(home, lambda database: has_no_sources(database, project_id_of(start.cwd, home)))
 
 
-def _project_state(start: "Start", paths: list[str]) -> str:
+def _store_confirms(home: Path, claim: Callable[[Database], bool]) -> bool:
+    """Asks the home's own file without a Session, which is slow to import. That is left to deal with any fault."""
+    from borg.store.sqlite import SqliteDatabase
+
+    if not os.path.exists(home / DATABASE_FILE):
+        return False
+    try:
+        with closing(SqliteDatabase(home / DATABASE_FILE, LOCK_TIMEOUT, may_migrate=False)) as database:
+            return claim(database)
+    except StorageError:
+        return False
+
+
+def _state(home: Path, names: tuple[str, ...]) -> str:
+    return cache.state_of(os.path.join(home, name) for name in names)
+
+
+def _project_state(start: Start, paths: list[str]) -> str:
     """The first path is the root. Only the names in it matter: a linter's settings may appear there."""
     root, *others = (os.path.normpath(os.path.join(start.cwd, path)) for path in paths)
     names = sorted(os.listdir(root)) if os.access(root, os.R_OK) else []
     return digest(*names, cache.state_of(others))
 
 
-def _name(start: "Start") -> str:
+def _name(start: Start) -> str:
     return f"briefing for {start.agent} in {start.cwd}"

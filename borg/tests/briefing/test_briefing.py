@@ -14,7 +14,7 @@ from borg.service.admin.prune import unused_traces
 from borg.service.briefing.briefing import Choice, choose
 from borg.store import briefings, usage
 from borg.tests.briefing.projects import CLOSE, GENERATE, LEDGER, NO_PYTEST, SET_UP, Project, lint_failure
-from borg.tests.capture.scripts import INSTALL, MISSING, edit, fails, passes
+from borg.tests.capture.scripts import INSTALL, MISSING, edit, fails, passes, play
 from borg.tests.helpers import bytes_under, new_session, run_borg
 
 WRONG_PATH = [
@@ -255,6 +255,30 @@ def test_the_usual_start_and_prompt_load_neither_the_store_nor_the_scrubber(shop
     assert (GENERATE in done.stdout) == (event == "SessionStart")
     assert not {"sqlite3", "borg.scrub", "borg.signature", "borg.service.session"} & set(done.stderr.split())
     assert ("borg.service.capture.turns" in done.stderr) == (event == "SessionStart")
+
+
+def start_in_a_process(project):
+    """The reply, and whether the briefing had to be prepared."""
+    payload = f'{{"hook_event_name": "SessionStart", "session_id": "new", "cwd": "{project.root}"}}'
+    command = [sys.executable, "-X", "importtime", "-m", "borg", "hook", "claude-code"]
+    done = subprocess.run(command, input=payload, capture_output=True, text=True, check=True)
+    return done.stdout, "borg.scrub" in done.stderr.split()
+
+
+def test_only_a_write_that_bears_on_the_briefing_has_it_prepared_again(shop, owner, standings, tmp_path):
+    shop.converse(SET_UP, times=2)
+    lesson_id = standings()[0].lesson.id
+    Project(tmp_path / "other", "https://git.example.org/team/other").converse(NO_PYTEST)
+    play([fails(CLOSE, LEDGER)], "still open", cwd=shop.root)
+    reply, was_prepared = start_in_a_process(shop)
+    assert GENERATE in reply and not was_prepared
+    owner.rate(False, trace_id=lesson_id)
+    assert start_in_a_process(shop) == ("", True)
+
+
+def test_a_project_without_lessons_needs_no_preparation(shop, tmp_path):
+    shop.converse(SET_UP, times=2)
+    assert start_in_a_process(Project(tmp_path / "other", "https://git.example.org/team/other")) == ("", False)
 
 
 def test_a_client_without_hooks_and_a_framework_can_ask_for_it(shop, borg):
