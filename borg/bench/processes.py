@@ -18,6 +18,7 @@ from borg.bench.provenance import CHECKOUT
 from borg.errors import BorgError
 from borg.text import new_id
 
+BARE_PYTHON = ("-c", "import json, re, sqlite3")  # What a hook's time is compared with.
 _REPLY_SECONDS = 120
 _COMMAND_SECONDS = 3600
 _POLL_SECONDS = 0.05
@@ -51,6 +52,14 @@ def cpu_seconds(pid: int) -> float:
 def _children_cpu_seconds() -> float:
     times = os.times()
     return times.children_user + times.children_system
+
+
+@contextmanager
+def _file_holding(text: str) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        file.write(text.encode())
+        file.seek(0)
+        yield file
 
 
 class McpClient:
@@ -97,15 +106,16 @@ class Install:
 
     def run(self, *arguments: str, stdin: str = "") -> Finished:
         """The interpreter with these arguments, which must succeed."""
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         peak, began, cpu_before = None, time.perf_counter(), _children_cpu_seconds()
-        with self.start(*arguments, **pipes) as process:
+        # Not a pipe: after a timeout, `communicate` would not write the rest of a long input.
+        with _file_holding(stdin) as file, self.start(*arguments, stdin=file, **pipes) as process:
             while True:
                 try:
-                    output, errors = process.communicate(stdin or None, _POLL_SECONDS)
+                    output, errors = process.communicate(timeout=_POLL_SECONDS)
                     break
                 except subprocess.TimeoutExpired:
-                    peak, stdin = peak_memory(process.pid) or peak, ""
+                    peak = peak_memory(process.pid) or peak
                     if time.perf_counter() - began > _COMMAND_SECONDS:
                         process.kill()
         seconds = time.perf_counter() - began

@@ -90,6 +90,12 @@ def _replay(_: Settings, sources: Sources) -> Result:
     return Result(figures=_figures(replay(sources.runs)), notes=[note])
 
 
+def _hook_time(_: Settings, sources: Sources) -> Result:
+    from borg.bench.hook_time import hook_time
+
+    return hook_time(sources.runs)
+
+
 def _capture(*_: object) -> Result:
     from borg.bench.capture import capture
 
@@ -124,6 +130,7 @@ SUITES: dict[str, Suite] = {
     "databases": _databases,
     "capture": _capture,
     "replay": _replay,
+    "hook-time": _hook_time,
     "trust": _trust,
     "semantic": _semantic,
 }

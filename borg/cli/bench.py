@@ -24,7 +24,8 @@ def bench(
     suites: Annotated[
         list[str] | None,
         typer.Argument(
-            help="Default: retrieval, cold-start, privacy, first-hit, scale. Also: replay, trust, databases, semantic."
+            help="Default: retrieval, cold-start, privacy, first-hit, scale. "
+            "Also: capture, replay, hook-time, trust, databases, semantic."
         ),
     ] = None,
     dataset: Annotated[str, typer.Option(help="dev, reports, wild200, or a file of your own.")] = "dev",
