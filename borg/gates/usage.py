@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from borg.bench.results import Figure, Result
+from borg.config import DATABASE_FILE
 from borg.store.organic_use import read_counts
-from borg.store.sqlite import DATABASE_FILE
 
 KINDS = ("organic", "imported", "seed")
 BY_KIND = ("traces", "answered", "helpful", "unhelpful")

@@ -5,8 +5,8 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
+from borg.config import DATABASE_FILE
 from borg.errors import InvalidInput
-from borg.store.sqlite import DATABASE_FILE
 from borg.trace.fields import is_seed
 
 # A forgotten trace's origin is no longer known, so its answers and votes count under no kind.

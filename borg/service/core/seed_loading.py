@@ -7,7 +7,7 @@ from pathlib import Path
 from borg.errors import InvalidInput
 from borg.faults import log_fault
 from borg.scrub import Scrubber
-from borg.seeds.packs import PackFile, enabled_packs, read_pack
+from borg.seeds.packs import LOADED_PACKS_SETTING, PackFile, enabled_packs, read_pack
 from borg.service.core import reindex
 from borg.service.core.prepare import prepare, prepare_all
 from borg.service.core.screening import is_held, screen_and_prepare_all, without_hold
@@ -16,43 +16,32 @@ from borg.store.database import Database, Tier
 from borg.store.traces import Entry, Stored
 from borg.trace.fields import Origin, Status, content_hash, is_seed
 
-_STAMPS_SETTING = "packs"
 
-
-def load_packs(database: Database, home: Path, *, upgrade: bool = True) -> None:
-    """Each pack is replaced in a transaction of its own. Ratings are kept by id, and so outlive a replacement.
-
-    Without `upgrade`, the user's own changes are applied, and a built-in pack that is already loaded stays as it is.
-    """
+def load_packs(database: Database, home: Path) -> None:
+    """Each pack is replaced in a transaction of its own. Ratings are kept by id, and so outlive a replacement."""
     wanted = {pack.name: pack for pack in enabled_packs(home)}
     loaded = _loaded_stamps(database)
     changed = [name for name in loaded if name not in wanted]
     changed += [name for name, pack in wanted.items() if loaded.get(name) != pack.stamp]
     if reindex.is_newer(database):  # Two releases that share a home must not keep replacing each other's packs.
         changed = [name for name in changed if name in wanted and not wanted[name].built_in]
-    if not upgrade:
-        changed = [name for name in changed if not (name in loaded and name in wanted and wanted[name].built_in)]
     if changed:
         scrubber = Scrubber()
         for name in changed:
             pack = wanted.get(name)
             _replace_pack(database, name, pack, _entries(pack, scrubber, home) if pack else [], scrubber)
         database.index(Tier.SYNTHETIC).compact()
-    if not has_loaded(database):
+    if database.setting(LOADED_PACKS_SETTING) is None:
         _save_stamps(database, {})
 
 
-def has_loaded(database: Database) -> bool:
-    return database.setting(_STAMPS_SETTING) is not None
-
-
 def _loaded_stamps(database: Database) -> dict[str, str]:
-    stamps: dict[str, str] = json.loads(database.setting(_STAMPS_SETTING) or "{}")
+    stamps: dict[str, str] = json.loads(database.setting(LOADED_PACKS_SETTING) or "{}")
     return stamps
 
 
 def _save_stamps(database: Database, stamps: dict[str, str]) -> None:
-    database.set_setting(_STAMPS_SETTING, json.dumps(stamps))
+    database.set_setting(LOADED_PACKS_SETTING, json.dumps(stamps))
 
 
 def _entries(pack: PackFile, scrubber: Scrubber, home: Path) -> list[Entry]:
