@@ -25,12 +25,12 @@ def bench(
         list[str] | None,
         typer.Argument(
             help="Default: retrieval, cold-start, privacy, first-hit, scale. "
-            "Also: capture, replay, hook-time, trust, databases, semantic."
+            "Also: growth, capture, replay, hook-time, trust, databases, semantic."
         ),
     ] = None,
     dataset: Annotated[str, typer.Option(help="dev, reports, wild200, or a file of your own.")] = "dev",
     background: Annotated[Path | None, typer.Option(help="Your own passing and own-bug logs.")] = None,
-    traces: Annotated[int, typer.Option(help="The store's size, for scale and databases.")] = 10_000,
+    traces: Annotated[int, typer.Option(help="The store's size, for scale, growth and databases.")] = 10_000,
     runs: Annotated[list[Path] | None, typer.Option(help="Saved runs to replay. Default: your own history.")] = None,
     database: Annotated[
         str | None, typer.Option(help="A PostgreSQL URL for databases. Default: a throwaway one.")

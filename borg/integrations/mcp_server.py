@@ -119,6 +119,7 @@ def main() -> None:
     sys.stdin = io.TextIOWrapper(io.BufferedReader(_WellFormedInput(iter(sys.stdin.detach()))))  # type: ignore[union-attr]
     server = build_server(Tools(shared.lend))
     gc.freeze()  # Or every full collection walks the SDK's models, in the middle of a lookup.
+    gc.set_threshold(50_000)  # A lookup makes many objects and hardly a cycle.
     threading.Thread(target=shared.work_in_background, daemon=True).start()
     try:
         server.run()
