@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from borg.service.admin.importing import ImportReport
     from borg.service.api import Borg, save_trace
     from borg.service.capture.conversation import Conversation
-    from borg.service.core.results import Link, Lookup, PlanCheck, Rated, Result, Saved
+    from borg.service.core.receipts import Rated, Saved
+    from borg.service.core.results import Link, Lookup, PlanCheck, Result
     from borg.trace.model import Trace
 
 __version__ = "0.1.0"
@@ -32,7 +33,7 @@ __all__ = [
     "save_trace",
 ]
 
-_DEFINED_IN = ("errors", "service.core.results", "service.api", "trace.model")
+_DEFINED_IN = ("errors", "service.core.results", "service.core.receipts", "service.api", "trace.model")
 
 
 def __getattr__(name: str) -> object:

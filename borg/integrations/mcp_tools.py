@@ -16,7 +16,8 @@ from borg.errors import BorgError
 from borg.faults import describe, log_fault
 from borg.service.core import search
 from borg.service.core.limits import MAX_RESULTS
-from borg.service.core.results import Lookup, Rated, Saved
+from borg.service.core.receipts import Rated, Saved
+from borg.service.core.results import Lookup
 from borg.service.core.wording import as_text
 from borg.service.session import Session
 

@@ -16,7 +16,8 @@ from borg.service.core import search
 from borg.service.core.caller import EntryPoint
 from borg.service.core.limits import MAX_NOTE_CHARS, MAX_RESULTS
 from borg.service.core.rate import EXPLICIT
-from borg.service.core.results import Lookup, Rated, Saved
+from borg.service.core.receipts import Rated, Saved
+from borg.service.core.results import Lookup
 from borg.service.session import Session
 from borg.trace.fields import MAX_ID_LENGTH
 

@@ -9,7 +9,8 @@ from borg.service.admin.importing import ImportReport, import_files
 from borg.service.capture.conversation import Conversation
 from borg.service.core.caller import Caller, EntryPoint
 from borg.service.core.limits import MAX_RESULTS
-from borg.service.core.results import Lookup, Rated, Saved
+from borg.service.core.receipts import Rated, Saved
+from borg.service.core.results import Lookup
 from borg.service.session import Session
 from borg.text import new_id
 

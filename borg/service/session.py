@@ -1,5 +1,7 @@
 """What every entry point calls. This is the one place that picks the team and applies privacy and the holdout."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,8 +15,7 @@ from borg.service.core.home import BRIEF_LOCK_TIMEOUT, Home
 from borg.service.core.limits import MAX_RESULTS, check_text
 from borg.service.core.opt_out import opt_out_reason
 from borg.service.core.query import Query, read_query
-from borg.service.core.reach import Reach
-from borg.service.core.results import Lookup, Rated, Result, Saved
+from borg.service.core.results import Lookup, Result
 from borg.service.core.team import Team
 from borg.service.core.workspace import Workspace
 from borg.service.experiment import holdout
@@ -29,6 +30,8 @@ from borg.trace.scrubbed import safe_id
 if TYPE_CHECKING:
     from borg.service.briefing.briefing import Briefing
     from borg.service.core.lookup import Found
+    from borg.service.core.reach import Reach
+    from borg.service.core.receipts import Rated, Saved
 
 Folder = str | os.PathLike[str] | None
 # After an upgrade, the first command spends up to this long on reindexing. A hook spends none.
@@ -102,7 +105,7 @@ class Session:
 
     def lookup_query(
         self, query: Query, *, folder: Folder = None, limit: int = MAX_RESULTS, plan: str = ""
-    ) -> "tuple[Lookup, Found]":
+    ) -> tuple[Lookup, Found]:
         """`lookup`, which also returns what the answer was made from."""
         from borg.service.core import lookup as lookups
 
@@ -119,7 +122,7 @@ class Session:
     def hint(
         self,
         log: str,
-        choose: "Callable[[Workspace, Found], list[Result]]",
+        choose: Callable[[Workspace, Found], list[Result]],
         *,
         folder: Folder = None,
         error_key: str = "",
@@ -151,7 +154,7 @@ class Session:
             self._deliver(workspace, found._replace(results=[]))
         return None
 
-    def briefing(self, *, folder: Folder = None, log: bool = True) -> "Briefing":
+    def briefing(self, *, folder: Folder = None, log: bool = True) -> Briefing:
         """What to tell a conversation before anything has failed. Without `log`, it is not being delivered yet."""
         from borg.service.briefing import briefing as briefings
         from borg.store import rereading
@@ -280,7 +283,7 @@ class Session:
             return caller._replace(folder=os.fspath(folder), project_id=project_id_of(folder, self.home.path))
         return caller
 
-    def _deliver(self, workspace: Workspace, found: "Found", plan: str = "") -> Lookup:
+    def _deliver(self, workspace: Workspace, found: Found, plan: str = "") -> Lookup:
         from borg.service.core import lookup as lookups
 
         lookup = lookups.answer(workspace, found, plan)

@@ -10,7 +10,6 @@ from borg.config import DATABASE_FILE
 from borg.errors import DamagedStore, StorageError, UpgradeNeeded
 from borg.store import sqlite_file
 from borg.store.database import Database, Index, Row, Tier
-from borg.store.index import Fts5Index
 from borg.store.schema import needs_upgrade
 
 if TYPE_CHECKING:
@@ -109,6 +108,8 @@ class SqliteDatabase(Database):
             self.rows(f"PRAGMA busy_timeout = {before}")
 
     def index(self, tier: Tier) -> Index:
+        from borg.store.index import Fts5Index  # It loads `signature`, which a start hook has no use for.
+
         return Fts5Index(self, tier)
 
     def purge(self) -> None:

@@ -4,9 +4,11 @@ import json
 import os
 import tempfile
 from collections.abc import Iterator
+from itertools import cycle
 
 from borg import regex_cache
 
+Event = dict[str, object]
 _COMMANDS = ("make", "cd app && python -m pytest -q 2>&1 | tail -20", "npm run lint; npx tsc --noEmit", "go test ./...")
 _SEEDS_PER_PACK = 4
 
@@ -18,8 +20,9 @@ def precompile() -> None:
 
         os.environ.pop("BORG_DATABASE", None)
         os.environ.update(HOME=folder, USERPROFILE=folder, BORG_HOME=os.path.join(folder, ".borg"))
-        for number, error in enumerate(_seed_errors()):
-            for event in _conversation(_COMMANDS[number % len(_COMMANDS)], error):
+        fixes = map(_fixing, cycle(_COMMANDS), _seed_errors())
+        for number, events in enumerate([*fixes, _everyday_work()]):
+            for event in events:
                 handle("claude-code", json.dumps(event | {"session_id": str(number), "cwd": folder}).encode())
 
 
@@ -31,17 +34,31 @@ def _seed_errors() -> Iterator[str]:
             yield seed["errors_encountered"][0]
 
 
-def _conversation(command: str, error: str) -> list[dict[str, object]]:
-    def shell(line: str, event: str, **result: object) -> dict[str, object]:
-        return {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": line}} | result
-
+def _fixing(command: str, error: str) -> list[Event]:
     return [
         {"hook_event_name": "SessionStart", "source": "startup"},
         {"hook_event_name": "UserPromptSubmit", "prompt": "Make the build pass."},
-        shell(command, "PostToolUseFailure", error=f"Exit code 1\n{error}"),
-        shell("sed -i 's/1.0/2.0/' setup.cfg && pip install widget", "PostToolUse", tool_response={"stdout": "Done"}),
-        shell(command, "PostToolUse", tool_response={"stdout": "3 passed"}),
+        _call("Bash", {"command": command}, error=f"Exit code 1\n{error}"),
+        _call("Bash", {"command": "sed -i 's/1.0/2.0/' setup.cfg && pip install widget"}),
+        _call("Bash", {"command": command}, output="3 passed"),
     ]
+
+
+def _everyday_work() -> list[Event]:
+    return [
+        _call("Read", {"file_path": "app.py"}, error="File does not exist."),
+        _call("Read", {"file_path": "src/app.py"}),
+        _call("Edit", {"file_path": "src/app.py", "old_string": "limit = 1", "new_string": "limit = 2"}),
+        _call("Bash", {"command": "git status && git diff && git add -A && git commit -m Fix"}),
+        {"hook_event_name": "SessionEnd"},
+    ]
+
+
+def _call(tool: str, arguments: dict[str, str], *, output: str = "Done", error: str = "") -> Event:
+    call: Event = {"tool_name": tool, "tool_input": arguments}
+    if error:
+        return call | {"hook_event_name": "PostToolUseFailure", "error": error}
+    return call | {"hook_event_name": "PostToolUse", "tool_response": {"stdout": output}}
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from borg.errors import Forbidden, InvalidInput, NotFound
 from borg.service.admin.editing import prepare_correction
 from borg.service.core import dead_ends, forget, rate, rewrite
 from borg.service.core.read import resolve
+from borg.service.core.receipts import Rated, Saved
 from borg.service.core.record import save
-from borg.service.core.results import Rated, Saved
 from borg.service.core.screening import without_hold
 from borg.service.core.workspace import Workspace
 from borg.sharing.outgoing import SHARED_EXTRAS, travelling

@@ -7,7 +7,7 @@ from borg.service.core import repository_lessons
 from borg.service.core.caller import EntryPoint
 from borg.service.core.limits import check_text
 from borg.service.core.read import resolve
-from borg.service.core.results import Rated
+from borg.service.core.receipts import Rated
 from borg.service.core.screening import is_harmless
 from borg.service.core.workspace import Workspace
 from borg.store import earlier_fixes, lookups, votes

@@ -13,7 +13,8 @@ from borg.service.core.prepare import prepare
 from borg.service.core.query import environment_of
 from borg.service.core.reach import Reach, reach_of, with_reach
 from borg.service.core.read import resolve
-from borg.service.core.results import Link, Saved
+from borg.service.core.receipts import Saved
+from borg.service.core.results import Link
 from borg.service.core.screening import is_held, screen_and_prepare, without_hold
 from borg.service.core.workspace import Workspace
 from borg.signature import excerpt, extract

@@ -1,4 +1,4 @@
-"""What the service hands back. These classes are public; their fields are those of the JSON and MCP results."""
+"""What a lookup hands back. These classes are public; their fields are those of the JSON and MCP results."""
 
 import json
 from collections.abc import Callable
@@ -81,22 +81,6 @@ class Lookup:
             "comes_next": [dict(vars(link)) for link in self.comes_next],
             "plan": self.plan and dict(vars(self.plan)),
         }
-
-
-@dataclass(frozen=True)
-class Saved:
-    """`status` is created, merged (a confirmation), unchanged (already here) or forgotten (kept out by a tombstone)."""
-
-    id: str
-    status: str
-    links: list[Link] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Rated:
-    id: str
-    helpfulness: float
-    error: str = ""  # Of the trace that was rated, so that the caller can see that it was the right one.
 
 
 def fit_to_size(lookup: Lookup) -> Lookup:

@@ -1,10 +1,17 @@
 """Where a team plugs into the core operations."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from borg.errors import NotFound
 from borg.service.core.query import Query
-from borg.service.core.results import Rated, Result, Saved
+from borg.service.core.results import Result
 from borg.store.votes import Vote
 from borg.trace.fields import Document
+
+if TYPE_CHECKING:
+    from borg.service.core.receipts import Rated, Saved
 
 
 class Team:

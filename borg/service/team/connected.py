@@ -6,7 +6,8 @@ from contextlib import suppress
 from borg.errors import BorgError, NotFound, StorageError
 from borg.service.core.opt_out import opt_out_reason
 from borg.service.core.query import Query
-from borg.service.core.results import Rated, Result, Saved
+from borg.service.core.receipts import Rated, Saved
+from borg.service.core.results import Result
 from borg.service.core.team import Team
 from borg.service.core.workspace import Workspace
 from borg.service.team import client, lookup, share
