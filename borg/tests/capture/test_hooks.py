@@ -9,7 +9,7 @@ import pytest
 
 from borg.faults import read_faults
 from borg.integrations.hooks import AGENTS, payloads, wiring
-from borg.seeds.packs import all_packs, disabled_marker, read_pack
+from borg.seeds.packs import all_packs, read_pack
 from borg.service.capture import live as following
 from borg.tests.capture import formats
 from borg.tests.capture.scripts import (
@@ -184,7 +184,7 @@ def test_a_fix_that_met_a_locked_store_is_saved_at_the_next_event(monkeypatch):
 
 def test_a_seed_is_hinted_as_a_seed(home):
     pack = all_packs(home)[0]
-    disabled_marker(home, pack.name).unlink()
+    run_borg("seeds", "enable", pack.name)
     seed = read_pack(pack.path)[0]
     (hint,) = play([fails("make", seed["errors_encountered"][0])], "s")
     assert "from a seed" in hint
