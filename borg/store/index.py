@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 
 from borg.signature.words import stem
 from borg.store.database import Database, Tier, placeholders
@@ -14,6 +15,8 @@ _LEAST_USED, _MOST_USED = 5, 14
 _POSTINGS = 1000
 # The limit while fewer than _LEAST_USED terms are chosen: this share of the store, kept within these bounds.
 _SHARE_OF_STORE, _BOUNDS = 0.08, (1500, 8000)
+# A term in more traces than this is slow to rank by, and by itself would only sort them by length.
+_TOO_COMMON = 4000
 
 
 class TermIndex(ABC):
@@ -46,11 +49,14 @@ class TermIndex(ABC):
         postings = 0
         size = self._database.value(f"SELECT max(number) FROM {self._table}") or 0
         most = min(max(_SHARE_OF_STORE * size, _BOUNDS[0]), _BOUNDS[1])
-        for term in sorted(costs, key=costs.__getitem__)[:_MOST_USED]:
+        rarest = sorted(costs, key=costs.__getitem__)[:_MOST_USED]
+        for term in rarest:
             postings += counts[term]
             if postings > (_POSTINGS if len(chosen) >= _LEAST_USED else most) and chosen:
                 break
             chosen.append(term)
+        if len(chosen) == 1 and counts[chosen[0]] > _TOO_COMMON:
+            return self._having_most(rarest[:_LEAST_USED], limit)
         return self._rank(chosen, limit) if chosen else []
 
     def compact(self) -> None:  # noqa: B027
@@ -79,6 +85,10 @@ class TermIndex(ABC):
     def _rank(self, chosen: Sequence[str], limit: int) -> list[int]:
         """The traces with any of the terms, by BM25 and then by number."""
 
+    @abstractmethod
+    def _having_most(self, terms: Sequence[str], limit: int) -> list[int]:
+        """The traces with any of the terms, by how many they have and then by number."""
+
 
 class Fts5Index(TermIndex):
     def compact(self) -> None:
@@ -97,7 +107,23 @@ class Fts5Index(TermIndex):
         return counts
 
     def _rank(self, chosen: Sequence[str], limit: int) -> list[int]:
-        # Each term is quoted, so that FTS5 cannot read it as an operator.
-        query = " OR ".join('"' + term.replace('"', '""') + '"' for term in chosen)
-        sql = f"SELECT rowid FROM {self._index} WHERE {self._index} MATCH ? ORDER BY rank, rowid LIMIT ?"
+        return self._match(" OR ".join(map(_quoted, chosen)), "rank, rowid", limit)
+
+    def _having_most(self, terms: Sequence[str], limit: int) -> list[int]:
+        """Asks for all of the terms, then for all but one, and so on. With no ranking, FTS5 stops at the limit."""
+        found: list[int] = []
+        for count in range(len(terms), 0, -1):
+            query = " OR ".join(" AND ".join(some) for some in combinations(map(_quoted, terms), count))
+            found += [number for number in self._match(query, "rowid", limit) if number not in found]
+            if len(found) >= limit:
+                break
+        return found[:limit]
+
+    def _match(self, query: str, order: str, limit: int) -> list[int]:
+        sql = f"SELECT rowid FROM {self._index} WHERE {self._index} MATCH ? ORDER BY {order} LIMIT ?"
         return [number for (number,) in self._database.rows(sql, (query, limit))]
+
+
+def _quoted(term: str) -> str:
+    """So that FTS5 cannot read the term as an operator."""
+    return '"' + term.replace('"', '""') + '"'

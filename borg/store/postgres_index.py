@@ -49,6 +49,14 @@ class PostgresIndex(TermIndex):
         parameters = [term for _, term in counted], rarities, 1 + _K1 * (1 - _B), _K1 * _B * traces / terms, limit
         return [number for (number,) in self._database.rows(sql, parameters)]
 
+    def _having_most(self, terms: Sequence[str], limit: int) -> list[int]:
+        sql = (
+            "SELECT number FROM unnest(?::text[]) AS asked (term), "
+            f"LATERAL (SELECT number FROM {self._index} WHERE term = asked.term OFFSET 0) AS found "
+            "GROUP BY number ORDER BY count(*) DESC, number LIMIT ?"
+        )
+        return [number for (number,) in self._database.rows(sql, (list(terms), limit))]
+
     def _totals(self) -> tuple[int, int]:
         """How many traces the index has, and how many terms they have together."""
         traces, terms = (self._database.setting(self._index) or "0 0").split()

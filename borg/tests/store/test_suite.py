@@ -19,6 +19,7 @@ from borg.service.admin.health import check_health
 from borg.service.core import search
 from borg.service.reports.stats import stats
 from borg.store import tables
+from borg.store.database import Tier
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, new_session, trace, write_traces
 from borg.tests.postgres import each_database  # noqa: F401
 
@@ -158,6 +159,15 @@ def test_a_new_scrub_pattern_reaches_what_is_stored(borg, session, home):
 def test_a_very_long_word_is_stored_and_found(borg):
     error = "NameError: name 'loader' is not defined in " + "".join(random.Random(0).choices("αβγδεζηθικλμνξ", k=5000))
     assert borg.record(error, "Import it").id == borg.observe(error).results[0].id
+
+
+def test_when_every_term_is_common_the_traces_with_most_of_them_come_first(session):
+    database = session.open().database
+    index, terms = database.index(Tier.REAL), ["connect", "refus", "redis"]
+    with_one_term = [(number, [terms[number % 3]]) for number in range(1, 15_000)]
+    with database.transaction():
+        index.add([*with_one_term, (15_000, terms[1:]), (15_001, [*terms, "in", "a", "longer", "log"])])
+    assert index.search(terms, 4) == [15_001, 15_000, 1, 2]
 
 
 def test_the_migrations_build_the_tables_that_the_models_declare(session):
