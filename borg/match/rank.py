@@ -29,7 +29,7 @@ _NO_FIX = 0.5
 _HALF_LIFE_DAYS = 365
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Judged:
     """A stored trace with the judge's verdict on it, for the one of its errors that came closest."""
 
