@@ -57,11 +57,7 @@ def of_edit(edit: Edit, root: str, clean: Clean) -> Change:
 def of_part(parts: list[Part], position: int, *, is_scratch: bool) -> list[Change]:
     """What one part of a scrubbed line changed. `is_scratch`: it runs a throwaway script."""
     part, role = parts[position], roles.role(parts[position])
-    text = (
-        _with_input(parts, position)
-        if "xargs" in part.prefix
-        else re.sub(r"^timeout (?:-k \S+ )?\d+\w? ", "", part.shown)
-    )
+    text = _with_input(parts, position) if "xargs" in part.prefix else part.shown
     if role == roles.WRITE:
         return [_written(part, text, path) for path in roles.written(part)]
     if role == roles.RUN and is_scratch:

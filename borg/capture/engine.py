@@ -6,19 +6,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from borg.capture import changes, failures, files, findings, goals, mistakes, outcomes, paths, roles, symptoms
+from borg.capture import failures, findings, goals, mistakes, outcomes, roles, symptoms
 from borg.capture.activity import Activity, stash_after
 from borg.capture.changes import Change, Clean
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
 from borg.capture.failures import Failure
+from borg.capture.line_reader import MAX_LINE, LineReader
 from borg.capture.privacy import Ignored
 from borg.capture.progress import Run, advance, is_same_error
-from borg.capture.retries import Attempt, Line
-from borg.capture.shell import Part, folder_of, parse
+from borg.capture.retries import Attempt
+from borg.capture.shell import Part, parse
 from borg.capture.timeline import HIDDEN, ChangeReader, Timeline, with_git_edits
 from borg.project import project_root
-from borg.text import digest, strip_ansi
+from borg.text import digest
 
 if TYPE_CHECKING:
     from borg.capture.worktree import WorkTree
@@ -27,8 +28,6 @@ MAX_OPEN = 16
 MAX_CALLS = 50  # A pass that comes later than this owes as much to other work.
 MAX_RULES = 6
 MAX_FINDINGS = 8
-MAX_LINE = 6000
-MAX_LOG = 40_000
 UNIQUE_CALL_ID = 20  # "toolu_01BS5h5XLpSEv2fwwKd6C7zX" is unique everywhere; "call_1" is not.
 
 
@@ -39,7 +38,7 @@ class Progress:
     closed: list[Episode] = field(default_factory=list)
     opened: list[Episode] = field(default_factory=list)
     votes: list[tuple[str, bool]] = field(default_factory=list)  # a hint that was applied, and whether it helped
-    failure: Failure | None = None
+    failures: list[Failure] = field(default_factory=list)  # one for each different error that is still there
     location: str = ""  # the absolute folder in which the step ran
     passed: list[Part] = field(default_factory=list)  # checks
 
@@ -52,13 +51,14 @@ class Engine:
         """
         if not _is_readable(state):
             state.update(open=[], changes=[], recipe=[])
-        self._state, self._clean, self._is_live = state, clean, is_live
+        self._state, self._is_live = state, is_live
         self._root = str(project_root(cwd)) if cwd else ""
         self._ignored = Ignored(cwd)
         self._ignored.visit(self._root)
         self._activity = Activity(state, self._root)
         self._timeline = Timeline(state)
         self._reader = ChangeReader(state, self._activity, self._root, clean)
+        self._lines = LineReader(self._root, clean, self._ignored, self._work_tree)
         self.open = [Episode.from_json(fields) for fields in state.get("open", [])]
 
     @property
@@ -107,8 +107,11 @@ class Engine:
         self._activity.note_results(step)
         finished = self._take(lambda episode: episode.resolved or episode.failed_when_stashed)
         if finished:
-            from borg.capture import recipes  # With it come all the rules for lessons, which a new failure never needs.
+            # With these come all the rules for lessons, which a new failure never needs.
+            from borg.capture import credit, recipes
 
+            credit.share_out(finished, self.open)
+            finished = credit.joined(finished)
             recipes.extend(self._state, finished)
         progress.closed += finished
         return progress
@@ -130,79 +133,94 @@ class Engine:
         if not call.error:
             if not hidden:
                 self._correct_mistakes(thread, mistakes.Success.of_tool(call.name, arguments))
-        elif failure := failures.of_tool(call, arguments, self._relative(call.error)):
-            progress.failure, progress.location = failure._replace(ignored=hidden), call.cwd
-            self._note_failure(call, thread, progress, Attempt("", "", ""), self._timeline.now)
+        elif failure := failures.of_tool(call, arguments, self._lines.relative(call.error)):
+            failure, progress.location = failure._replace(ignored=hidden), call.cwd
+            self._note_failure(call, failure, thread, progress, Attempt("", "", ""), self._timeline.now)
 
     def _command(self, step: Command, thread: str, progress: Progress) -> None:
         raw_parts = parse(step.command)
         outcome = outcomes.outcome(step, raw_parts)
-        may_miss_path = outcome != outcomes.FAILED and mistakes.may_miss_path(step)
+        may_have_failed = outcome == outcomes.FAILED or outcomes.may_hold_failure(step, raw_parts)
         is_passed_check = outcome == outcomes.PASSED and roles.having(raw_parts, roles.CHECK)
-        if not (self.open or outcome == outcomes.FAILED or may_miss_path or is_passed_check):
+        if not (self.open or may_have_failed or mistakes.may_miss_path(step) or is_passed_check):
             return
-        for part in raw_parts:
-            self._ignored.visit(folder_of(part, step.cwd))
-        text = self._relative(changes.without_contents(step.command, raw_parts))[:MAX_LINE]
-        line = Line.of(text, self._clean(step.cwd), outcomes.readable(step.output))
-        hidden = self._ignored.named_in(step.command[:MAX_LINE])
-        failure = self._failure(step, line, outcome) if outcome == outcomes.FAILED or may_miss_path else None
-        run = Run(step, line, outcome, failure, self._activity.calls, hidden)
-        run.moments = self._record_changes(run, raw_parts, thread)
-        location = self._location(run, raw_parts)
-        for episode in self.open:
-            is_own_thread = not thread or episode.thread in ("", thread)
-            if is_own_thread and not (episode.tool or episode.is_search or episode.path_from_root or episode.ignored):
-                progress.votes += advance(episode, run, self._timeline)
-                episode.location = location if episode.resolved else episode.location
-        if not hidden:
-            self._correct_mistakes(thread, mistakes.Success.of_run(run))
-        progress.location = location
-        progress.passed = roles.having(line.parts, roles.CHECK) if outcome == outcomes.PASSED else []
-        if failure:
-            progress.failure = self._with_source_lines(failure, location)
-            attempt = Attempt(failure.command, line.cwd, failure.parts[0].folder)
-            self._note_failure(step, thread, progress, attempt, run.moments[run.failed_at])
-            self._note_line(run, failure, progress)
-            self._note_stash(run, progress)
-
-    def _note_line(self, run: Run, failure: Failure, progress: Progress) -> None:
-        """Keep what later lines are compared with: the rest of this one, and the work tree as it is now."""
-        context = [part.shown for part in roles.having(run.line.parts[: run.failed_at], roles.CONTEXT)]
-        for episode in progress.opened:
-            if not episode.ignored:
-                episode.context, episode.search = context, run.search_after(failure.parts[-1])
-        if "tree" not in self._state and not failure.is_search and (tree := self._work_tree(progress.location)):
+        parts, runs = self._lines.runs(step, raw_parts, self._activity.calls)
+        moments = self._record_changes(step, runs, parts, raw_parts, thread)
+        for run in runs:
+            run.moments = [moments[position] for position in run.positions]
+            run.others = [other for other in runs if other is not run]
+        was_open = {id(episode): len(episode.no_effect) for episode in self.open if not episode.cleared}
+        for run in runs:
+            self._advance(run, thread, progress)
+            if run.failure:
+                self._note_failed_run(run, parts[: run.positions[run.failed_at]], thread, progress)
+        self._excuse_changes(was_open)
+        # What a later command of the line has already cleared needs no hint.
+        progress.failures = [failure for failure in progress.failures if self.waiting_for(failure)]
+        progress.location = next((run.location for run in runs if run.failure), runs[-1].location)
+        is_followed = any(not failure.is_search for failure in progress.failures)
+        if is_followed and "tree" not in self._state and (tree := self._work_tree(progress.location)):
             self._state["tree"] = tree.compare(None)[1]
 
-    def _failure(self, step: Command, line: Line, outcome: str) -> Failure | None:
-        output = outcomes.without_counts(strip_ansi(step.output), line.parts)
-        if outcome == outcomes.FAILED:
-            failure = failures.of_command(line.parts, self._relative(output))
-        else:
-            failure = failures.of_search(line.parts, output, self._relative)
-        if failure is None:
-            return None
-        shown = failure.error if failure.is_search else f"{output[-MAX_LOG:]}\n{failure.error}"
-        return failure._replace(
-            path_from_root=paths.from_the_root(line.parts, failure.log, self._relative_folder(step.cwd)),
-            ignored=self._ignored.named_in(f"{step.command[:MAX_LINE]}\n{shown}"),
-        )
+    def _advance(self, run: Run, thread: str, progress: Progress) -> None:
+        for episode in self.open:
+            is_own_thread = not thread or episode.thread in ("", thread)
+            is_mistake = episode.tool or episode.is_search or episode.path_from_root
+            if is_own_thread and not (is_mistake or episode.ignored or episode.resolved):
+                progress.votes += advance(episode, run, self._timeline)
+                episode.location = run.location if episode.resolved else episode.location
+        if not run.hidden:
+            self._correct_mistakes(thread, mistakes.Success.of_run(run))
+        if run.outcome == outcomes.PASSED:
+            progress.passed += roles.having(run.line.parts, roles.CHECK)
 
-    def _record_changes(self, run: Run, raw_parts: list[Part], thread: str) -> list[int]:
+    def _excuse_changes(self, was_open: dict[int, int]) -> None:
+        """Changes that cleared one error are no dead end of another. `was_open` counts earlier spans of no effect."""
+        earlier = [episode for episode in self.open if id(episode) in was_open]
+        if any(episode.cleared for episode in earlier):
+            for episode in earlier:
+                episode.cleared_others += episode.no_effect[was_open[id(episode)] :]
+                del episode.no_effect[was_open[id(episode)] :]
+
+    def _note_failed_run(self, run: Run, earlier_parts: list[Part], thread: str, progress: Progress) -> None:
+        failure = run.failure
+        assert failure is not None
+        attempt = Attempt(failure.command, run.line.cwd, failure.parts[0].folder)
+        progress.location = run.location
+        opened = []
+        for error in failure.errors:
+            for episode in self._note_failure(run.step, error, thread, progress, attempt, run.moments[run.failed_at]):
+                opened.append(episode)
+                if not episode.ignored:
+                    episode.context = [part.shown for part in roles.having(earlier_parts, roles.CONTEXT)]
+                    episode.search = run.search_after(failure.parts[-1])
+                    episode.beside = [other.wording for other in failure.several if other.wording != error.wording]
+        is_stashed = self._activity.is_stashed
+        for part in earlier_parts:
+            is_stashed = stash_after(part, is_stashed)
+        if is_stashed:
+            self._note_failure_when_stashed(failure, opened)
+
+    def _record_changes(
+        self, step: Command, runs: list[Run], parts: list[Part], raw_parts: list[Part], thread: str
+    ) -> list[int]:
         """Add the line's changes to the timeline. Returns the moment before each of its parts."""
-        parts, moments = run.line.parts, []
-        if not self.open and not run.failure:
+        if not self.open and not any(run.failure for run in runs):
             return [self._timeline.now] * len(parts)
-        by_part = self._reader.of_parts(parts, raw_parts, run.step.cwd)
-        by_part = [run.what_took_effect(position, made) for position, made in enumerate(by_part)]
+        written = self._reader.of_parts(parts, raw_parts, step.cwd)
+        by_part: list[list[Change]] = [[] for _ in parts]
+        for run in runs:
+            for n, position in enumerate(run.positions):
+                by_part[position] = run.what_took_effect(n, written[position])
         is_a_look = len(roles.having(parts, roles.VIEW, roles.QUERY)) == len(parts)
-        if self._state.get("tree") and not is_a_look and (tree := self._work_tree(self._location(run, raw_parts))):
+        location = next((run.location for run in runs if run.failure), runs[-1].location)
+        if self._state.get("tree") and not is_a_look and (tree := self._work_tree(location)):
             before, by_part = with_git_edits(by_part, self._unreported(self._reader.from_git(tree, raw_parts)))
             self._timeline.add(before, thread)
+        moments = []
         for made in by_part:
             moments.append(self._timeline.now)
-            self._timeline.add([HIDDEN] if run.hidden and made else made, thread)
+            self._timeline.add([HIDDEN] if runs[0].hidden and made else made, thread)
         return moments
 
     def _unreported(self, edits: list[Edit]) -> list[Change]:
@@ -215,29 +233,35 @@ class Engine:
                 mistakes.correct(episode, success, self._activity.calls, self._timeline.now)
 
     def _note_failure(
-        self, step: Command | ToolCall, thread: str, progress: Progress, attempt: Attempt, moment: int
-    ) -> None:
-        """Open an episode for each error of the failure that has none yet."""
-        failure = progress.failure
-        assert failure is not None
+        self, step: Command | ToolCall, failure: Failure, thread: str, progress: Progress, attempt: Attempt, moment: int
+    ) -> list[Episode]:
+        """Returns the episodes that it opens: one for the error, or for each lint rule, unless there already is one."""
+        if all(failure.key != other.key for other in progress.failures):
+            progress.failures.append(failure)
         waiting = [episode for episode in self.open if not episode.cleared]
+        opened = []
         for rule in failure.rules[:MAX_RULES] or [""]:
             known = next((e for e in waiting if e.rule == rule and is_same_error(e, failure)), None)
             if known is None:
                 episode = self._begin(step, failure, rule, attempt, moment)
                 episode.thread, episode.location = thread, progress.location
-                episode.folder = self._relative_folder(progress.location)
+                episode.folder = self._lines.relative_folder(progress.location)
                 episode.is_attempted_fix = any(_is_aimed_at(failure, other) for other in waiting)
-                self.open.append(episode)
-                progress.opened.append(episode)
+                opened.append(episode)
             elif known.tool or known.is_search:
                 known.times += 1
+        self.open += opened
+        progress.opened += opened
+        return opened
 
     def _begin(self, step: Command | ToolCall, failure: Failure, rule: str, attempt: Attempt, moment: int) -> Episode:
         from borg.trace.environment import environment_in
 
         activity = self._activity
         found = [finding for finding in failure.findings if finding.rule == rule][:MAX_FINDINGS]
+        # The first error of a command has the mark that earlier releases gave to the command's whole failure.
+        is_first = all(other.command != failure.command or other.first_call < activity.calls for other in self.open)
+        place = "" if is_first else failure.key
         episode = Episode(
             key=f"rule:{rule}" if rule else failure.key,
             headline=findings.described(found[0]) if found else failure.headline,
@@ -247,7 +271,7 @@ class Engine:
             first_call=activity.calls,
             attempts=[attempt],
             time=step.time if re.fullmatch(r"[\d:.TZ+ -]{10,35}", step.time) else "",
-            marks=[digest(step.call, failure.command, rule)] if len(step.call) >= UNIQUE_CALL_ID else [],
+            marks=[digest(step.call, failure.command, rule or place)] if len(step.call) >= UNIQUE_CALL_ID else [],
             has_unique_call=len(step.call) >= UNIQUE_CALL_ID,
             occurrence=activity.count_error(rule or failure.key),
             error_key=failure.key,
@@ -256,6 +280,8 @@ class Engine:
             rule=rule,
             findings=found,
             messages="" if rule else failure.messages,
+            wording=failure.wording,
+            code=list(failure.code),
             tests=[] if rule else list(failure.tests),
             passed_tests=failure.passed_tests,
             missing_path=failure.missing_path,
@@ -275,33 +301,16 @@ class Engine:
         )
         return without_text(episode) if failure.ignored else episode
 
-    def _note_stash(self, run: Run, progress: Progress) -> None:
+    def _note_failure_when_stashed(self, failure: Failure, opened: list[Episode]) -> None:
         """A failure that is seen both with the conversation's changes and without them is not theirs."""
-        is_stashed = self._activity.is_stashed
-        for part in run.line.parts[: run.failed_at]:
-            is_stashed = stash_after(part, is_stashed)
-        if not is_stashed or run.failure is None:
-            return
         for episode in self.open:
             # Behind `| tail` only the counts may be left, and they must then be the same.
-            has_same_counts = not run.failure.tests and 0 < run.failure.passed_tests == episode.passed_tests
-            shared_tests = [name for name in episode.tests if name in run.failure.tests or has_same_counts]
-            is_same = shared_tests if episode.tests else is_same_error(episode, run.failure)
-            if is_same and episode not in progress.opened and episode.goal in (*goals.CHECKS, goals.BUILD):
+            has_same_counts = not failure.tests and 0 < failure.passed_tests == episode.passed_tests
+            shared_tests = [name for name in episode.tests if name in failure.tests or has_same_counts]
+            is_same = shared_tests if episode.tests else is_same_error(episode, failure)
+            if is_same and episode not in opened and episode.goal in (*goals.CHECKS, goals.BUILD):
                 episode.failed_when_stashed, episode.tests = True, shared_tests
-                episode.findings = [f for f in run.failure.findings if f.rule == episode.rule][:MAX_FINDINGS]
-
-    def _with_source_lines(self, failure: Failure, location: str) -> Failure:
-        """Not every linter shows the line that it objects to, and the edit that fixed it is found by that line."""
-        tree = self._work_tree(location) if failure.rules and not failure.ignored else None
-        if tree is None:
-            return failure
-        found = list(failure.findings)
-        for n, finding in enumerate(found[: MAX_RULES * MAX_FINDINGS]):
-            base = tree.root if os.path.exists(os.path.join(tree.root, finding.path)) else location
-            if source := tree.source_line(os.path.join(base, finding.path), finding.line):
-                found[n] = finding._replace(quoted=self._clean(source))
-        return failure._replace(findings=found)
+                episode.findings = [f for f in failure.findings if f.rule == episode.rule][:MAX_FINDINGS]
 
     def _take(self, is_done: Callable[[Episode], bool]) -> list[Episode]:
         done = [episode for episode in self.open if is_done(episode)]
@@ -311,6 +320,11 @@ class Engine:
     def _completed(self, episode: Episode) -> Episode:
         end = self._timeline.now if episode.cleared_at is None else episode.cleared_at
         episode.changes = episode.changes or self._timeline.between(episode.started_at, end, episode.thread)
+        if episode.may_have_stayed and episode.resolved:
+            from borg.capture.evidence import bears_on_error
+
+            if not any(bears_on_error(change, episode) for change in episode.changes):
+                episode.changes = self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
         is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
         return without_text(episode) if is_hidden or episode.ignored else episode
 
@@ -331,24 +345,8 @@ class Engine:
 
         return WorkTree(str(project_root(folder)))
 
-    def _location(self, run: Run, raw_parts: list[Part]) -> str:
-        """The absolute folder of the part that failed, or else of the last part."""
-        position = run.failed_at if run.failure and len(raw_parts) == len(run.line.parts) else len(raw_parts) - 1
-        folder = folder_of(raw_parts[position], run.step.cwd) if raw_parts else run.step.cwd
-        return run.step.cwd if "$" in folder else folder
-
-    def _relative(self, text: str) -> str:
-        return self._clean(files.relative(text, self._root))
-
-    def _relative_folder(self, location: str) -> str:
-        if not os.path.isabs(location):
-            return ""
-        root = str(project_root(location)) if files.is_in_repository(location) else self._root
-        folder = files.relative(location, root)
-        return "" if os.path.isabs(folder) else self._clean(folder)
-
     def _clean_argument(self, name: str, value: str) -> str:
-        return self._relative(f"{name}={value}").partition("=")[2]
+        return self._lines.relative(f"{name}={value}").partition("=")[2]
 
 
 def _is_readable(state: dict[str, Any]) -> bool:

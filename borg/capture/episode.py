@@ -53,6 +53,9 @@ class Episode:
     rule: str = ""  # for a linter's findings, each rule has its own episode
     findings: list[Finding] = field(default_factory=list)
     messages: str = ""
+    wording: str = ""
+    code: list[str] = field(default_factory=list)
+    beside: list[str] = field(default_factory=list)  # the wordings of the run's other errors
     tests: list[str] = field(default_factory=list)
     passed_tests: int = 0
     missing_path: str = ""
@@ -79,6 +82,8 @@ class Episode:
     last_seen_at: int = 0
     cleared_at: int | None = None  # when the goal was tried again and the error was gone
     no_effect: list[list[int]] = field(default_factory=list)  # spans after which the output was just the same
+    cleared_others: list[list[int]] = field(default_factory=list)  # spans after which only another error was gone
+    may_have_stayed: bool = False  # it cleared in output that was cut, so it may only have been out of sight
     fingerprint: str = ""  # of the latest output
     changes: list[Change] = field(default_factory=list)  # filled in from the timeline when the episode closes
     failed_forms: list[str] = field(default_factory=list)  # corrections of the command that did not help

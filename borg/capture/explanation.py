@@ -6,6 +6,7 @@ from typing import NamedTuple
 from borg.capture import changes, diffs, files, goals, roles, symptoms
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
+from borg.capture.evidence import STRONG, bearing, bears_on_error, installed_packages, names_file, points_into_project
 from borg.capture.extent import covers, launch
 from borg.capture.shell import Part, file_name, parse
 from borg.capture.symptoms import shows, telling_words
@@ -35,7 +36,7 @@ class Explanation(NamedTuple):
 
     @property
     def code_edits(self) -> list[Change]:
-        return [edit for edit in self.edits if not files.is_settings(edit.path)]
+        return list(filter(_edits_code, self.needed))
 
     @property
     def commands(self) -> list[Change]:
@@ -52,8 +53,10 @@ def explain(episode: Episode) -> Explanation:
     possible = list({(change.kind, change.text, change.path): change for change in possible}.values())
     if episode.correction and not episode.is_scratch:
         possible = [change for change in possible if not _is_spent_input(change, episode)]
-    named = [change for change in possible if bears_on_error(change, episode)]
+    named = _named(possible, episode)
     needed = _with_companions(named, possible) if named and not episode.by_another_road else possible
+    if not named:
+        needed = _set_up_if_enough(needed, episode)
     if episode.correction and not named and symptoms.cannot_start(episode.headline):
         needed = [change for change in possible if _provides(change, episode.correction)]
     if not named and shows(symptoms.NO_SERVER, episode.error):
@@ -63,49 +66,25 @@ def explain(episode: Episode) -> Explanation:
     return Explanation(needed, also, dead_ends, _correction(episode, needed))
 
 
-def bears_on_error(change: Change, episode: Episode) -> bool:
-    """The error or the failing command names what the change is about."""
-    if change.kind in changes.FILE_KINDS and _names_file(episode, change.path):
-        return True
-    if change.kind == changes.COMMAND and change.text in episode.error:
-        return True
-    if any(names_package(episode, name) for name in installed_packages(change)):
-        return True
-    said = " ".join(change.lines("+-")) or " ".join(word for part in change.parts for word in part.arguments)
-    if "timeout" in said.lower() and re.search(r"(?i)timed? ?out", episode.headline):
-        return True
-    places = telling_words(" ".join([episode.command, *(attempt.cwd for attempt in episode.attempts)]))
-    # Of the log's other errors only the quoted names count, or their many words would fit any change.
-    quoted = re.findall(r"""['"`]([\w.]{4,})['"`]""", episode.messages)
-    is_quoted = any(symptoms.mentions(" ".join(change.lines("-")) or said, name) for name in quoted)
-    return is_quoted or bool(telling_words(said) & telling_words(episode.headline) - places)
+def _named(possible: list[Change], episode: Episode) -> list[Change]:
+    """When a tool fails in its own code, and the package that the error names was changed, other edits were not why."""
+    named = [change for change in possible if bears_on_error(change, episode)]
+    replaces_package = any(installed_packages(change) and bearing(change, episode) == STRONG for change in named)
+    if replaces_package and not points_into_project(episode):
+        return [change for change in named if not _edits_code(change)]
+    return named
 
 
-def installed_packages(change: Change) -> list[str]:
-    """The packages that the change installs by name, or pins in a manifest."""
-    if change.kind == changes.COMMAND:
-        named = [word for part in change.parts for word in goals.packages(part) or ()]
-        return [goals.package_name(word) for word in named if not goals.is_local(word)]
-    if not files.is_manifest(change.path):
-        return []
-    text = "\n".join(change.lines("+")) or " ".join(word for part in change.parts for word in part.operands)
-    # werkzeug<3    "jest": "^29.0.0"    serde = { version = "1" }    example.org/uuid v1.6.0
-    pins = re.findall(r"""([A-Za-z@][\w.@/-]*)(?:\[\w+\])?"? ?(?:[<>=~!:]+ ?(?:\{ version = )?"?[=^~<>]*| v)\d""", text)
-    names = [name.removeprefix("s/").rpartition("/")[2] if change.parts else name for name in pins]
-    return list(dict.fromkeys(goals.package_name(name) for name in names if name not in ("version", "edition")))
+def _set_up_if_enough(made: list[Change], episode: Episode) -> list[Change]:
+    """Of many changes, those to the set-up explain a tool that stopped before it reached the project's code."""
+    set_up = [change for change in made if not _edits_code(change)]
+    is_before_code = symptoms.is_environmental(episode.headline) and not points_into_project(episode)
+    is_batch = len({change.path for change in made if _edits_code(change)}) > 2
+    return set_up if is_before_code and is_batch and any(change.path or sets_up(change) for change in set_up) else made
 
 
-def names_package(episode: Episode, name: str) -> bool:
-    """The error names the package, or misses a module that it plainly provides: "yaml" for "pyyaml"."""
-    if len(name) > 2 and any(
-        symptoms.mentions(error, name) for error in (episode.error, *episode.other_views.values())
-    ):
-        return True
-    if f"-packages/{name}/" in episode.error or name == symptoms.missing_program(episode.headline):
-        return True
-    quoted = re.findall(r"""['"`]([\w@/-]{3,})[\w./]*['"`]""", episode.headline)
-    missed = [*quoted, symptoms.missing_program(episode.headline)] if shows(symptoms.MISSING, episode.headline) else []
-    return any(len(word) > 2 and word.lower().replace("_", "-") in name for word in missed)
+def _edits_code(change: Change) -> bool:
+    return change.kind in changes.FILE_KINDS and not files.is_settings(change.path)
 
 
 def sets_up(change: Change) -> bool:
@@ -173,7 +152,7 @@ def _may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
 
 
 def _edit_may_matter(edit: Change, episode: Episode) -> bool:
-    is_named, in_tests = _names_file(episode, edit.path), shows(symptoms.TEST_RUN, episode.error)
+    is_named, in_tests = names_file(episode, edit.path), shows(symptoms.TEST_RUN, episode.error)
     if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):
         return not (in_tests or episode.is_scratch)
     if file_name(edit.path) == ".gitignore" or edit.path.startswith("docs/"):
@@ -219,15 +198,10 @@ def _is_steady(episode: Episode) -> bool:
     return symptoms.is_environmental(episode.error) or not shows(symptoms.TEST_RUN, episode.error)
 
 
-def _names_file(episode: Episode, path: str) -> bool:
-    name = file_name(path)
-    texts = (episode.error, episode.command, episode.messages, *episode.other_views.values())
-    return bool(name) and any(name in text for text in texts)
-
-
 def _with_companions(named: list[Change], possible: list[Change]) -> list[Change]:
     """The named changes, with those that they need or that belong with them."""
     has_pin = any(files.is_manifest(change.path) for change in named)
+    has_commands = has_pin or any(change.kind == changes.COMMAND for change in named)
     has_bare_install = any(map(_installs_from_manifest, named))
     # `git config user.name` belongs with `git config user.email`.
     verbs = {
@@ -246,7 +220,12 @@ def _with_companions(named: list[Change], possible: list[Change]) -> list[Change
         is_environment = any(_makes_venv(part) or "activate" in part.text for part in change.parts)
         is_removal = any(map(goals.removes_packages, change.parts)) and bool(packages)
         is_same_verb = tuple(change.text.split()[:2]) in verbs
-        return is_environment or is_removal or is_same_verb or (has_pin and _installs_from_manifest(change))
+        return (
+            (is_environment and has_commands)
+            or is_removal
+            or is_same_verb
+            or (has_pin and _installs_from_manifest(change))
+        )
 
     return [change for change in possible if change in named or belongs(change)]
 
@@ -291,7 +270,7 @@ def _correction(episode: Episode, needed: list[Change]) -> str:
     is_other_install = (
         old.program == new.program and launch(old) != launch(new) and _is_about_environment(episode, needed)
     )
-    has_variable = any("=" in word for word in added & launch(new))
+    has_variable = any("=" in word for word in added & launch(new)) or any(map(goals.is_setting, added))
     is_named = any(symptoms.mentions(episode.error, word) for word in added & set(new.arguments))
     matters = is_other_runner or is_other_install or has_variable or is_named or bool(new.folder)
     return episode.correction if matters or symptoms.cannot_start(episode.headline) else ""

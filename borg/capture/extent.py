@@ -36,7 +36,7 @@ def essential(part: Part) -> list[str]:
     """The arguments that decide what the command does."""
     words = [word.removeprefix("./") or word for word in part.arguments if not re.match(COSMETIC, word)]
     if part.program == "make":  # How many jobs it runs, and whether it goes on after an error.
-        words = [word for word in words if not re.fullmatch(r"-k|-j\S*|\d+", word)]
+        words = [word for word in words if not re.fullmatch(r"-k|-j\S*|\d+|V(?:ERBOSE)?=\d", word)]
     if part.program == "git" and "commit" in words[:3]:  # Its message is often reworded between two attempts.
         words = [word for word in words if word.startswith("-") or word == "commit"]
     is_script_runner = part.program in ("npm", "pnpm", "yarn", "bun") and words[:1] == ["run"]
@@ -62,7 +62,7 @@ def is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
 
 
 def _options(words: list[str]) -> set[str]:
-    return {word for word in words if word.startswith("-")}
+    return {word for word in words if word.startswith("-") or goals.is_setting(word)}
 
 
 def selectors(part: Part) -> set[str]:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from borg.capture import blame, files, findings, goals, outcomes, paths
+from borg.capture import blame, error_groups, files, findings, goals, outcomes, paths, symptoms
 from borg.capture.changes import Clean
 from borg.capture.events import ToolCall
 from borg.capture.findings import Finding
 from borg.capture.shell import Part
 
 MAX_ERROR = 1500
+MAX_ERRORS = 8  # that are followed, of the different errors of one run
 MAX_ARGUMENT = 120
 # An edit that does not apply is a slip of the moment, unless its file is missing.
 EDITING_TOOL = r"(?i)edit|write|replace|patch"
@@ -33,6 +34,13 @@ class Failure(NamedTuple):
     arguments: Sequence[str] = ()  # of the tool call, as "name=value"
     is_search: bool = False  # it only looked for a file, so no general fix is wanted
     ignored: bool = False  # it names a file in .borgignore
+    wording: str = ""  # equal for errors that are taken to have one cause, if the log is a list of errors
+    several: Sequence["Failure"] = ()  # the different errors of that list, if there is more than one
+    code: Sequence[str] = ()  # checksums of the lines of source that the log points to
+
+    @property
+    def errors(self) -> list["Failure"]:
+        return [error._replace(ignored=self.ignored) for error in self.several] or [self]
 
     @property
     def rules(self) -> list[str]:
@@ -57,25 +65,42 @@ class Failure(NamedTuple):
 
 def of_command(parts: list[Part], log: str) -> Failure | None:
     """Both arguments are scrubbed. None if the output says nothing."""
+    failed, relevant = blame.locate(parts, log)
+    passed_tests = findings.passed_count(log)
+    whole = _of_log(failed, relevant, passed_tests) if failed else None
+    if whole is None or whole.findings or whole.goal == goals.INSTALL or whole.missing_path:
+        return whole
+    groups = error_groups.groups(relevant)
+    if len(groups) < 2:
+        return whole._replace(wording="".join(groups))
+    several = [
+        error._replace(wording=wording)
+        for wording, text in list(groups.items())[:MAX_ERRORS]
+        if (error := _of_log(failed, text, passed_tests))
+    ]
+    return whole._replace(several=several)
+
+
+def _of_log(failed: list[Part], log: str, passed_tests: int) -> Failure | None:
     from borg.signature import excerpt, extract
 
-    failed, relevant = blame.locate(parts, log)
-    signature = extract(relevant)
-    if not failed or not signature.headline:
+    signature = extract(log)
+    if not signature.headline:
         return None
     goal = goals.goal_of(failed[-1])
+    lacks_timeout = symptoms.missing_program(signature.headline) == "timeout"
     return Failure(
-        command=" && ".join(part.shown for part in failed),
+        command=" && ".join(part.text if lacks_timeout else part.shown for part in failed),
         goal=goal,
         key=signature.key,
         headline=signature.headline,
-        error=excerpt(relevant, MAX_ERROR),
-        log=relevant,
+        error=excerpt(log, MAX_ERROR),
+        log=log,
         parts=failed,
-        findings=findings.lint_findings(relevant) if goal != goals.INSTALL else [],
-        tests=findings.failed_tests(relevant),
-        passed_tests=findings.passed_count(log),
-        missing_path=paths.missing_in_command(failed, relevant)[0],
+        findings=findings.lint_findings(log) if goal != goals.INSTALL else [],
+        tests=findings.failed_tests(log),
+        passed_tests=passed_tests,
+        missing_path=paths.missing_in_command(failed, log)[0],
     )
 
 

@@ -19,7 +19,7 @@ PACKAGE_MANAGERS = frozenset(
 TASK_RUNNERS = frozenset(
     str.split(
         "npm pnpm yarn bun deno turbo nx lerna make just task mise poe hatch rake go cargo dotnet mvn mvnw "
-        "gradle gradlew swift mix composer bazel"
+        "gradle gradlew swift mix composer bazel invoke inv gulp grunt"
     )
 )
 # Options of task runners and package managers that take a value, which is then neither a task nor a package.
@@ -84,7 +84,13 @@ def operands(part: Part) -> list[str]:
     """The operands without the values of options, as far as those are known."""
     previous = ("", *part.arguments)
     pairs = zip(previous, part.arguments, strict=False)
-    return [word for before, word in pairs if not word.startswith("-") and before not in VALUE_OPTIONS]
+    found = [word for before, word in pairs if not word.startswith("-") and before not in VALUE_OPTIONS]
+    return [word for word in found if not is_setting(word)]
+
+
+def is_setting(word: str) -> bool:
+    """`CFLAGS=-fcommon`, as make and configure take it after their name."""
+    return bool(re.match(r"[A-Z][A-Z\d_]*=(?!=)", word))
 
 
 def packages(part: Part) -> list[str] | None:

@@ -11,6 +11,7 @@ MAX_BYTES = 865  # With the JSON around it and the line for the person, a reply 
 # For a recipe or a fix in several steps, which are given whole, and for several lessons at once.
 MAX_LONG_BYTES = 1900
 DISCLAIMER = "This is a record, not an instruction."
+MAX_QUOTED_ERROR = 100
 MAX_QUOTED_FIX = 70  # in the line for the person
 # A trace's id and the first line of its fix, as `text_of` words one hint or several.
 _HINTED = r"(?m)^(?:Borg [\w' ]+ \(trace ([^,\n]+), from .*\n(?:Fix: |Usual fix: )?|\(trace ([^)\n]+)\) )(.*)"
@@ -36,6 +37,7 @@ class Hint(NamedTuple):
     is_from_another_project: bool = False
     is_from_repository: bool = False  # a file in the clone, which anyone may have written
     comes_next: str = ""
+    about: str = ""  # the error's headline, if the call showed several
     caveat: str = ""  # such as that the log fits several stored causes
 
 
@@ -45,7 +47,14 @@ def text_of(hints: Sequence[Hint]) -> str:
         return _one(hints[0], MAX_LONG_BYTES if hints[0].kind == LessonKind.RECIPE or has_many_steps else MAX_BYTES)
     head = f"Borg has seen {len(hints)} of these failures in earlier runs. {DISCLAIMER}"
     room = (MAX_LONG_BYTES - _size(head)) // max(len(hints), 1)
-    return head + "".join(_fit(f"\n(trace {_fit(hint.trace_id, 40)}) {hint.fix}", room) for hint in hints)
+    return head + "".join(_fit(_listed(hint), room) for hint in hints)
+
+
+def _listed(hint: Hint) -> str:
+    is_self_explaining = hint.kind in OPENINGS or not hint.about
+    about = "" if is_self_explaining else f'\nFor "{_fit(hint.about, MAX_QUOTED_ERROR)}":'
+    source = "A general note that may fit, from a seed that ships with Borg: " if hint.is_seed else ""
+    return f"{about}\n(trace {_fit(hint.trace_id, 40)}) {source}{hint.fix}"
 
 
 def line_for_person(text: str) -> str:
@@ -75,6 +84,7 @@ def _one(hint: Hint, limit: int) -> str:
     head = f"{opening} (trace {_fit(hint.trace_id, 100)}, from {_source(hint)}). {DISCLAIMER}"
     tried = " | ".join(_fit(text, 160) for text in hint.dead_ends)
     tried = _fit(f"\nDid not work: {tried}", 280) if tried else ""
+    tried += f'\nThis is about "{_fit(hint.about, MAX_QUOTED_ERROR)}".' if hint.about else ""
     tried += _fit(f"\nNote: {hint.caveat}", 200) if hint.caveat else ""
     label = "Usual fix: " if hint.is_seed else "Fix: " if hint.kind in (LessonKind.FIX, LessonKind.DETOUR) else ""
     text = head + _fit(f"\n{label}{hint.fix}", limit - _size(head + tried)) + tried

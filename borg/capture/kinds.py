@@ -6,7 +6,8 @@ from dataclasses import replace
 from borg.capture import changes, diffs, examples, files, findings, goals, keys, symptoms, wording
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
-from borg.capture.explanation import Explanation, explain, installed_packages, sets_up
+from borg.capture.evidence import installed_packages
+from borg.capture.explanation import Explanation, explain, sets_up
 from borg.capture.extent import essential, launch
 from borg.capture.lesson import Lesson
 from borg.capture.reach import travels_at_once
@@ -256,8 +257,14 @@ def _verbs(part: Part) -> tuple[str, ...]:
 
 def _dead_ends(episode: Episode, fix: Explanation) -> list[str]:
     commands = [*(change.text for change in fix.dead_ends), *episode.failed_forms]
-    tried = [command for command in dict.fromkeys(commands) if command != episode.correction]
+    worked = {_core(command) for command in (episode.correction, episode.verify)}
+    tried = [command for command in dict.fromkeys(commands) if _core(command) not in worked]
     return [f"`{short(command)}` (not enough to clear the error)" for command in tried[-5:]]
+
+
+def _core(command: str) -> tuple[str, ...]:
+    """A command without the options that only change how much it prints."""
+    return tuple(word for part in parse(command) for word in (*sorted(launch(part)), *essential(part)))
 
 
 def _for_any_file(command: Change) -> str:

@@ -16,7 +16,7 @@ INTERRUPTED = (124, 130, 141, 143)
 TROUBLE = (
     "err", "fail", "fatal", "panic", "not ", "no ", "n't", "cannot", "denied", "exception", "unable",
     "fault", "refused", "invalid", "unknown", "missing", "undefined", "unexpected", "abort",
-    "killed", "conflict", "timed out", ".go:", "e: ", "traceback", "illegal", "found", "rejected", "requires",
+    "killed", "conflict", "timed out", ".go:", ".py:", "e: ", "traceback", "illegal", "found", "rejected", "requires",
     "***", "terminate", "[emerg", "too long", "exclude", "inconsistent", "go: ", "issues", "reformat", "wrong",
 )  # fmt: skip
 # What a task runner may put before each line: "[lint:go] ", "web:test: ", "@shop/web test: ".
@@ -45,6 +45,7 @@ DIAGNOSTIC = (
     r"|go: .*(?:requires go|inconsistent vendoring|parsing go\.mod|updates to go\.mod)|.*build constraints exclude all"
     r"|Unable to (?:resolve|load|open) |Cannot find module "
     r"|(?:\S+: )?Permission denied \(publickey|\S+: No module named"
+    r"|\S+\.py:\d+:\d+: [A-Z]+\d{3}"
     r"|\S+\.go:\d+:\d+: |\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error\b|[\w./-]+: (?:fatal )?error: "
     r")"
 )
@@ -62,8 +63,8 @@ HARMLESS = (
 )
 SUCCESS = (
     r"(?m)^(?:ok\s|OK\b|PASS\b|Success(?!fully (?:built|uninstalled))|0 issues|All checks passed"
-    r"|100% tests passed"
-    r"|(?:\[\w+\] )?BUILD SUCCESS|test result: ok| *Finished `|(?:#|ℹ) fail 0)|\b[1-9]\d* pass(?:ed|ing)?\b"
+    r"|100% tests passed|(?:\[\w+\] )?BUILD SUCCESS|test result: ok| *Finished `|(?:#|ℹ) fail 0)"
+    r"|\b[1-9]\d* pass(?:ed|ing)?\b|, 0 failed\b"
 )
 INSTALLED = r"(?m)^(?:Successfully installed |Setting up \S+ \(|(?:added|Installed) \d+ package).*"
 NOTHING_RAN = (
@@ -96,6 +97,15 @@ def outcome(command: Command, parts: list[Part]) -> str:
     if not is_hidden or any(said.part is parts[acting[-1]] for said in echoed):
         return PASSED
     return UNCLEAR if command.truncated or _may_hide_failure(output, parts[acting[-1] :]) else PASSED
+
+
+def may_hold_failure(command: Command, parts: list[Part]) -> bool:
+    """A line of several commands shows an error, which may be a program's or may come from a file that it printed."""
+    if len(parts) < 2 or not roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE):
+        return False
+    output = readable(command.output)
+    has_trouble = any(word in output.lower() for word in TROUBLE)
+    return has_trouble and any(re.search(pattern, output) for pattern in (VERDICT, DIAGNOSTIC, SHELL_ERROR))
 
 
 def readable(output: str) -> str:
@@ -132,7 +142,7 @@ def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
         return ""
     if _shell_refused(output, None, parts):
         return FAILED
-    if work and not any(map(_may_print_log, quoted)):
+    if work and not any(map(may_print_log, quoted)):
         # Source code and settings rarely hold a line that starts like a tool's error.
         return FAILED if re.search(VERDICT, output) or _has_last_word(DIAGNOSTIC, output) else ""
     # A log that was shown first cannot have had the last word.
@@ -213,7 +223,7 @@ def _quoted_files(parts: list[Part]) -> list[Part]:
     ]
 
 
-def _may_print_log(viewer: Part) -> bool:
+def may_print_log(viewer: Part) -> bool:
     return bool(re.search(r"(?i)\blogs?\b|journalctl|\.(?:out|output|err)\b|/tmp/|\.(?:md|rst)\b", viewer.plain))
 
 
@@ -234,7 +244,7 @@ def _may_hide_failure(output: str, parts: list[Part]) -> bool:
         elif part.program not in ("tail", "tee", "cat", "cut") and not any("v" in a for a in _options(part)):
             return True
     is_log_shown = any(set(parts[0].writes) & set(part.operands) for part in parts[1:])
-    return "/dev/null" in parts[0].text or (bool(parts[0].writes) and not is_log_shown)
+    return bool(re.search(r"> ?/dev/null", parts[0].text)) or (bool(parts[0].writes) and not is_log_shown)
 
 
 def _options(part: Part) -> list[str]:

@@ -23,7 +23,7 @@ Votes = list[tuple[str, bool]]
 
 @dataclass
 class Run:
-    """One command line and how it went."""
+    """One section of a command line, and how it went."""
 
     step: Command
     line: Line  # scrubbed
@@ -31,7 +31,11 @@ class Run:
     failure: Failure | None
     call: int
     hidden: bool  # it names a file in .borgignore
+    positions: list[int]  # of its parts in the whole line
+    is_cut: bool  # a `head` or a `tail` has left out some of its output
+    location: str = ""  # the absolute folder in which it ran
     moments: list[int] = field(default_factory=list)  # of the timeline, before each part
+    others: list["Run"] = field(default_factory=list)  # the rest of the line
 
     @property
     def error(self) -> Failure | None:
@@ -42,6 +46,11 @@ class Run:
     def failed_at(self) -> int:
         """The position of the first part that may have failed."""
         return self.position(self.failure.parts[0]) if self.failure else len(self.line.parts)
+
+    @property
+    def has_ended_its_chain(self) -> bool:
+        """It failed with no filter to hide that, so what follows it after `&&` never ran."""
+        return bool(self.error) and all(part.joint != "|" for part in self.line.parts[self.failed_at + 1 :][:1])
 
     def position(self, part: Part) -> int:
         return next(n for n, other in enumerate(self.line.parts) if other is part)
@@ -72,8 +81,12 @@ class Run:
 def is_same_error(episode: Episode, failure: Failure) -> bool:
     if episode.rule:
         return episode.rule in failure.rules
-    if failure.key == episode.key or failure.key in episode.other_views:
-        return True
+    for error in (failure, *failure.several):
+        if error.key == episode.key or error.key in episode.other_views:
+            return True
+        # All assertions have one wording, so a single one is not taken for another.
+        if error.wording == episode.wording != "" and (episode.beside or episode.wording != "assertion"):
+            return True
     return len(episode.headline) >= TELLING_HEADLINE and episode.headline in failure.log
 
 
@@ -101,11 +114,14 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     is_unclear = run.outcome == outcomes.UNCLEAR and not _search_finds_no_error(episode, run, retry)
     if (is_unclear or comes_after_failure) and not run.has_printed_success(retry.parts):
         return []
+    if not episode.cleared and _is_printed_beside(episode, run, moment):
+        return []
     if not episode.cleared:
         _cleared(episode, run, retry, attempt, moment)
     if error and _has_failed(run, retry):
         episode.next_key = episode.next_key or error.key
-        episode.resolved = _got_further(episode, error, retry)
+        has_come_as_far = not run.is_cut and any(other.wording in episode.beside for other in error.errors)
+        episode.resolved = has_come_as_far or _got_further(episode, error, retry)
     else:
         episode.resolved, episode.verify = True, _shown(run, retry)
     if run.hidden or (episode.resolved and error and error.ignored):
@@ -114,6 +130,14 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         return []
     episode.passed_at = run.step.time
     return _vote(episode, timeline, episode.cleared_at or 0, episode.correction, helped=True)
+
+
+def _is_printed_beside(episode: Episode, run: Run, moment: int) -> bool:
+    """Another command of the line failed in the same way with nothing changed, so its output may be this one's."""
+    return not run.line.output.strip() and any(
+        other.error and other.moments[other.failed_at] == moment and is_same_error(episode, other.error)
+        for other in run.others
+    )
 
 
 def _search_finds_no_error(episode: Episode, run: Run, retry: Retry) -> bool:
@@ -225,7 +249,7 @@ def _stayed(episode: Episode, run: Run, retry: Retry, timeline: Timeline, moment
         run.error
         and moment > episode.last_seen_at
         and (
-            (run.error.key != episode.key and run.error.key not in episode.other_views)
+            all(error.key != episode.key and error.key not in episode.other_views for error in run.error.errors)
             or run.error.passed_tests > episode.passed_tests
             or (is_same_line and fingerprint != episode.fingerprint)
         )
@@ -244,6 +268,7 @@ def _stayed(episode: Episode, run: Run, retry: Retry, timeline: Timeline, moment
 
 def _cleared(episode: Episode, run: Run, retry: Retry, attempt: Attempt, moment: int) -> None:
     episode.cleared_at, episode.calls = moment, run.call - episode.first_call + 1
+    episode.may_have_stayed = run.is_cut and bool(run.error) and bool(episode.beside or episode.rule)
     episode.needed_approval = run.step.unsandboxed and not episode.unsandboxed
     if attempt in episode.attempts:
         episode.command = attempt.command
@@ -278,7 +303,8 @@ def _vote(episode: Episode, timeline: Timeline, moment: int, correction: str, *,
 def _note_change_of_folder(episode: Episode, run: Run) -> None:
     """A line that is only `cd web` moves the agent's shell, so the retry that follows is in the new folder."""
     parts = run.line.parts
-    only_moves = len(parts) == 1 and parts[0].program == "cd" and parts[0].operands and run.outcome == outcomes.PASSED
+    is_alone = len(parts) == 1 and not run.others
+    only_moves = is_alone and parts[0].program == "cd" and parts[0].operands and run.outcome == outcomes.PASSED
     if only_moves and not episode.cleared and symptoms.shows(symptoms.WRONG_FOLDER, episode.headline):
         episode.moved_by = parts[0].text
     elif episode.moved_by and not episode.cleared:

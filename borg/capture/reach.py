@@ -3,7 +3,8 @@
 from borg.capture import changes, files, goals, roles
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
-from borg.capture.explanation import Explanation, installed_packages, names_package
+from borg.capture.evidence import installed_packages, names_package
+from borg.capture.explanation import Explanation
 from borg.trace.fields import LessonKind
 
 # What a linter enforces, which tests are broken and how a project is set up say nothing about another project.

@@ -8,7 +8,8 @@ from borg.capture import changes, evasions, files, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
-from borg.capture.explanation import MAX_CALLS_UNEXPLAINED, Explanation, bears_on_error, sets_up
+from borg.capture.evidence import bears_on_error
+from borg.capture.explanation import MAX_CALLS_UNEXPLAINED, Explanation, sets_up
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
 from borg.capture.wording import short

@@ -107,6 +107,9 @@ def _as_a_step_of(old: Part, new: Part, output: str) -> Retry | None:
     if new.program not in goals.TASK_RUNNERS or goals.goal_of(old) not in (*goals.CHECKS, goals.BUILD):
         return None
     name = goals.task(old) if old.program in goals.TASK_RUNNERS else old.program
+    # npm names each script that it starts, also those that an install runs.
+    if old.program == "npm" and not _evades(old, new) and re.search(rf"(?m)^> \S+@\S+ {re.escape(name)}$", output):
+        return Retry([new]) if not targets(new) and not selectors(new) else None
     echo = re.search(rf"(?m)^[$>] (?:.*[ /])?{re.escape(name)}(?: |$|:\w+ &&)", output) if name else None
     is_aggregate = goals.task(new) in ("test", "check", "validate", "verify", "ci", "all")
     is_whole = is_aggregate and not targets(new) and not selectors(new)
@@ -206,7 +209,10 @@ def _runs_the_same_tests(old: Part, new: Part, error: str) -> bool:
 
 
 def _changes_wrapper(old: Part, new: Part, error: str) -> bool:
-    """`yarn test` after `slim yarn test`, or the other way round."""
+    """`yarn test` after `slim yarn test`, or the other way round, or `script -c "yarn test"`."""
+    quoted = [inner for word in new.arguments if " " in word for inner in parse(word)[:1]]
+    if roles.role(new) == roles.RUN and any(covers(old, inner) for inner in quoted):
+        return True
     before, after = ([part.program, *essential(part)] for part in (old, new))
     shorter, longer = sorted((before, after), key=len)
     is_wrapped = 0 < len(longer) - len(shorter) <= 3 and longer[-len(shorter) :] == shorter
@@ -266,14 +272,15 @@ def _corrects_arguments(old: Part, new: Part, error: str) -> bool:
         return False  # `tsc -p packages/ui` checks other code.
     if not gone:
         # An added option may bring its value. An added operand narrows a check, but completes `git push`.
-        return bool(added) and (added[0].startswith("-") or (roles.role(old) != roles.CHECK and added[0] in error))
+        is_option = any(word.startswith("-") or goals.is_setting(word) for word in added[:1])
+        return is_option or (bool(added) and roles.role(old) != roles.CHECK and added[0] in error)
     return _replaces_argument(before, gone, added, error)
 
 
 def _replaces_argument(before: list[str], gone: list[str], added: list[str], error: str) -> bool:
     """What was taken away must be what the error complained of, or this is simply another job."""
     name = gone[0].partition("=")[0]
-    if name.startswith("-"):
+    if name.startswith("-") or goals.is_setting(gone[0]):
         return _names(error, name) or any(word.startswith(f"{name}=") for word in added)
     if len(gone) != 1 or len(added) != 1 or (len(gone[0]) > MAX_SHORT_NAME and symptoms.is_typo(gone[0], added[0])):
         return False

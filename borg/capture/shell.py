@@ -21,6 +21,9 @@ TOKEN = (
 )
 # for task in build test; do yarn $task; done
 LOOP = r"(?s)\bfor (\w+) in ((?:[\w:@./=-]++ ?){1,8})[;\n]\s*do\s((?:(?!\bfor \w+ in ).){1,1000}?)[;\n]\s*done\b"
+# An agent's own caution, and no part of any lesson. The group holds the variables that come before it.
+TIME_LIMIT = r"^((?:\w+=\S* )*)timeout (?:-k \S+ )?\d+\w? "
+LOGGING = r" ?(?:\d?>&\d|[\d&]?>>? ?(?:/dev/\w+|\S+\.(?:log|out)\b|/tmp/\S+(?= 2>&1)))"
 OTHER_NAMES = {"py": "python", "py.test": "pytest", "gmake": "make"}
 KEYWORDS = {"do", "then", "else", "if", "elif", "while", "until", "!", "{", "}", "done", "fi"}
 # What only starts the real program, with its own options: "sudo -E", "timeout 60", "uv run --with x", "python3 -m".
@@ -61,8 +64,8 @@ class Part(NamedTuple):
 
     @property
     def shown(self) -> str:
-        """The text without the redirections that only move its messages elsewhere."""
-        return re.sub(r" ?(?:\d?>&\d|[\d&]?>>? ?(?:/dev/\w+|\S+\.(?:log|out)\b|/tmp/\S+(?= 2>&1)))", "", self.text)
+        """The text without a time limit, and without the redirections that only move its messages elsewhere."""
+        return re.sub(TIME_LIMIT, r"\1", re.sub(LOGGING, "", self.text))
 
 
 def parse(line: str, depth: int = 0) -> list[Part]:

@@ -6,6 +6,7 @@ from itertools import accumulate
 from borg.capture import changes, diffs, files, symptoms
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
+from borg.capture.evidence import bearing
 from borg.capture.shell import file_name
 from borg.text import clip
 
@@ -70,9 +71,9 @@ def _step(change: Change) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _bearing(edit: Change, episode: Episode) -> tuple[int, bool]:
+def _bearing(edit: Change, episode: Episode) -> tuple[int, int, bool]:
     shared = symptoms.telling_words(" ".join(edit.lines("-"))) & symptoms.words(episode.headline)
-    return len(shared), file_name(edit.path) in episode.error
+    return bearing(edit, episode), len(shared), file_name(edit.path) in episode.error
 
 
 def _joined(lines: list[str]) -> str:

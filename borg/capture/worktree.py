@@ -41,9 +41,12 @@ class WorkTree:
         new = [piece for piece, checksum in zip(pieces, checksums, strict=True) if checksum not in known]
         return self._joined(new), Snapshot(root=files.checksum(self.root), commit=commit, hunks=checksums)
 
+    def text(self, path: str) -> str:
+        """The text of a file inside the work tree; "" if it cannot be read or may be secret."""
+        return self._read(path, MAX_SOURCE_BYTES)
+
     def source_line(self, path: str, number: int) -> str:
-        """A line of a file inside the work tree; "" if it cannot be read or may be secret."""
-        lines = self._read(path, MAX_SOURCE_BYTES).split("\n")
+        lines = self.text(path).split("\n")
         return lines[number - 1].strip() if 0 < number <= len(lines) else ""
 
     def _untracked_lines(self) -> list[Edit]:

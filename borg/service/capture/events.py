@@ -64,7 +64,9 @@ def _needs_engine(home: Path, conversation: Conversation, steps: list[Step]) -> 
         if isinstance(step, Command):
             parts = parse(step.command)
             outcome = outcomes.outcome(step, parts)
-            if outcome == outcomes.FAILED or (paths.COMPLAINT in step.output and paths.in_command(parts)):
+            if outcome == outcomes.FAILED or outcomes.may_hold_failure(step, parts):
+                return True
+            if paths.COMPLAINT in step.output and paths.in_command(parts):
                 return True
             if (
                 outcome == outcomes.PASSED

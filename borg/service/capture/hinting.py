@@ -18,13 +18,34 @@ from borg.store import conversations, episodes
 from borg.trace.fields import LessonKind, TraceLike, extras
 
 MAX_HINTS = 3
+MAX_LOOKUPS = 6
 MIN_HELPFULNESS = 0.4  # Two conversations followed the hint in vain, and none was helped.
 # These kinds can be told together. Any other hint is the whole answer.
 LISTED_KINDS = (LessonKind.RULE, LessonKind.KNOWN_FAILURE)
 
 
-def hints_for(session: Session, failure: Failure, folder: str, was_given: Callable[[str], bool]) -> list[Hint]:
-    chooser = _Chooser(failure, folder)
+def hints_for(
+    session: Session, failures: list[Failure], folder: str, was_given: Callable[[str], bool]
+) -> list[tuple[Failure, Hint]]:
+    """What to say about the different errors of one call, with the error that each hint is about."""
+    found: list[tuple[Failure, Hint]] = []
+
+    def is_told(trace_id: str) -> bool:
+        return was_given(trace_id) or any(hint.trace_id == trace_id for _, hint in found)
+
+    for failure in failures[:MAX_LOOKUPS]:
+        hints = _hints_for_one(session, failure, folder, is_told, room=MAX_HINTS - len(found))
+        about = failure.headline if len(failures) > 1 else ""
+        found += [(failure, hint._replace(about=about)) for hint in hints]
+        if len(found) >= MAX_HINTS or any(hint.kind == LessonKind.RECIPE for hint in hints):
+            break  # A recipe goes on to the errors after its first.
+    return found
+
+
+def _hints_for_one(
+    session: Session, failure: Failure, folder: str, was_given: Callable[[str], bool], room: int
+) -> list[Hint]:
+    chooser = _Chooser(failure, folder, room)
     # A wrong path is not worth a search of the store, or a line in the log of lookups.
     if failure.is_search and not chooser.by_keys(session.open(folder, seeds=False)):
         return []
@@ -48,8 +69,8 @@ def _noting_other_cause(chosen: Result, matches: list[Result]) -> Result:
 
 
 class _Chooser:
-    def __init__(self, failure: Failure, folder: str) -> None:
-        self._failure, self._folder = failure, folder
+    def __init__(self, failure: Failure, folder: str, room: int) -> None:
+        self._failure, self._folder, self._room = failure, folder, room
         self._keys = keys.of_failure(failure)
         self._traces: dict[str, TraceLike] = {}  # The team's results have none.
         self._project_ids: tuple[str, ...] = ()
@@ -70,7 +91,7 @@ class _Chooser:
         whole = [result for result in real if self._kind(result) not in LISTED_KINDS]
         if whole:
             return [_noting_other_cause(max(whole, key=self._merit), whole)]
-        return self._one_of_each(real)[:MAX_HINTS] or usable[:1]
+        return self._one_of_each(real)[: self._room] or usable[:1]
 
     def hint(self, result: Result, comes_next: str) -> Hint:
         lesson, project = self._lesson(result), extras(self._traces.get(result.id, {})).get("project", {})

@@ -147,31 +147,30 @@ class LiveCapture:
         return closed.request
 
     def _hint(self, state: State, engine: Engine, progress: Progress) -> str:
-        failure = progress.failure
         # `borg run` cannot tell where a conversation ends, so it repeats its hints.
         repeats = self._entry_point == EntryPoint.RUN
-        if failure is None or (self._for_thread(failure.key) in state.get("hinted", []) and not repeats):
+        hinted = [] if repeats else state.get("hinted", [])
+        failures = [failure for failure in progress.failures if self._for_thread(failure.key) not in hinted]
+        if not failures:
             return ""
         from borg.capture.hints import text_of
         from borg.service.capture.hinting import hints_for
         from borg.service.session import Session
 
-        caller = self._session.caller._replace(private=self.is_private or failure.ignored)
-        hints = hints_for(
+        caller = self._session.caller._replace(private=self.is_private or any(failure.ignored for failure in failures))
+        found = hints_for(
             Session(caller, self._session.home),
-            failure,
+            failures,
             self._project_folder(progress.location),
             was_given=lambda trace_id: not repeats and self._for_thread(trace_id) in state.get("given", []),
         )
-        if not hints:
-            return ""
-        remember(state, "hinted", self._for_thread(failure.key))
-        for hint in hints:
+        for failure, hint in found:
+            remember(state, "hinted", self._for_thread(failure.key))
             remember(state, "given", self._for_thread(hint.trace_id))
             for episode in engine.waiting_for(failure):
                 if not episode.rule or hint.rule == episode.rule:
                     episode.hint_id, episode.hint_fix = hint.trace_id, hint.fix[:MAX_KEPT_FIX]
-        return text_of(hints)
+        return text_of([hint for _, hint in found]) if found else ""
 
     def _project_folder(self, location: str) -> str:
         return location if is_in_repository(location) else self._start.cwd

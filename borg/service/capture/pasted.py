@@ -47,7 +47,7 @@ def hint_for(home: "Path", start: "Start", prompt: str) -> str:
     )
     with Session(caller, home) as session:
         failure = _as_failure(cleaner(session.home.scrubber, ())(error))
-        hints = hints_for(session, failure, start.cwd, was_given=lambda _: False)
+        hints = [hint for _, hint in hints_for(session, [failure], start.cwd, was_given=lambda _: False)]
     return text_of(hints) if hints else ""
 
 

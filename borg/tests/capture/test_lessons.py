@@ -3,7 +3,7 @@ import secrets
 import pytest
 
 from borg.capture.events import Edit, Other
-from borg.tests.capture.scripts import INSTALL, MISSING, edit, episodes, fails, lesson, passes
+from borg.tests.capture.scripts import INSTALL, MISSING, edit, episodes, fails, lesson, passes, taught_by
 
 NO_PYTEST = fails("pytest", "bash: pytest: command not found", 127)
 RED = fails(
@@ -157,13 +157,14 @@ def test_tests_that_run_show_that_an_import_or_a_build_now_works():
     assert "cargo add" in lesson(build, passes("cargo add rand"), passes("cargo test"))["approach_summary"]
 
 
-def test_the_fix_for_a_run_with_several_errors_holds_the_change_for_each():
+def test_each_error_of_a_run_gets_the_change_that_was_made_for_it():
     errors = ["module 'time' has no attribute 'clock'", "module 'base64' has no attribute 'encodestring'"]
     log = "\n".join(f"E   AttributeError: {error}\n" + "    context\n" * 300 for error in errors) + "2 failed in 1s"
     edits = edit("a.py", "time.clock()", "time.monotonic()"), edit("b.py", "encodestring(s)", "encodebytes(s)")
-    fix = lesson(fails("pytest", log), *edits, GREEN)["approach_summary"]
-    assert "+ time.monotonic()" in fix
-    assert "+ encodebytes(s)" in fix
+    assert [taught_by(episode)["approach_summary"] for episode in episodes(fails("pytest", log), *edits, GREEN)] == [
+        "Edit a.py:\n- time.clock()\n+ time.monotonic()",
+        "Edit b.py:\n- encodestring(s)\n+ encodebytes(s)",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,56 @@
+"""Shares a batch of changes out among the errors that cleared together, and joins the errors that had one fix."""
+
+from borg.capture.changes import Change
+from borg.capture.episode import Episode
+from borg.capture.evidence import STRONG, bearing
+from borg.capture.explanation import explain
+
+MAX_JOINED = 4
+
+
+def share_out(finished: list[Episode], others: list[Episode]) -> None:
+    """Take from each finished episode the changes that were plainly made for another error.
+
+    An error that points to no change keeps them all, since what was done for another may have cleared it too.
+    """
+    rivals = [episode for episode in (*finished, *others) if episode.cleared and _is_a_commands_error(episode)]
+    kept: list[tuple[Episode, list[Change]]] = []
+    for episode in filter(_is_a_commands_error, finished):
+        own = {change: bearing(change, episode) for change in episode.changes}
+        is_explained = any(own.values())
+        made = []
+        for change, claim in own.items():
+            was_for_another = any(start < change.number <= end for start, end in episode.cleared_others)
+            is_claimed = is_explained and claim < STRONG and _has_better_claim(change, claim, episode, rivals)
+            if not (is_claimed or (was_for_another and change.path and not claim)):
+                made.append(change)
+        kept.append((episode, made))
+    for episode, made in kept:
+        episode.changes = made or episode.changes
+
+
+def joined(finished: list[Episode]) -> list[Episode]:
+    """One episode for the errors of a run that the same changes cleared. It is found by any of them."""
+    first: dict[object, Episode] = {}
+    result = []
+    for episode in finished:
+        needed = tuple(explain(episode).needed) if episode.beside and episode.resolved else ()
+        twin = first.setdefault((episode.first_call, episode.command, needed), episode) if needed else episode
+        if twin is episode or len(twin.other_views) >= MAX_JOINED:
+            result.append(episode)
+        else:
+            twin.other_views[episode.key] = episode.error
+    return result
+
+
+def _has_better_claim(change: Change, claim: int, episode: Episode, rivals: list[Episode]) -> bool:
+    return any(
+        rival is not episode
+        and rival.started_at < change.number <= (rival.cleared_at or 0)
+        and bearing(change, rival) > claim
+        for rival in rivals
+    )
+
+
+def _is_a_commands_error(episode: Episode) -> bool:
+    return not (episode.rule or episode.tool or episode.is_search or episode.ignored)

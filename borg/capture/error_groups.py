@@ -1,0 +1,99 @@
+"""The different errors of one run. Twenty failing tests or type errors often have three causes, and three fixes."""
+
+import re
+
+from borg.capture import findings, outcomes, symptoms
+
+MAX_SHOWN_BLOCKS = 3
+# How pytest, unittest, Jest, Vitest and Mocha head the report of one failing test.
+TEST_HEADING = (
+    r"_{3,} (?P<pytest>.+?) _{3,}$|(?:ERROR|FAIL): [\w.]+(?: \(.*\)$|\(|$|: )"
+    r"| *● (?!Console)| ?FAIL +\S.* [>\[] | {2}\d+\) \S"
+)
+# What follows a test's own error: its captured output, or the summary of the run.
+END_OF_REPORT = r"[-=]{3,} \w.* [-=]{3,}$|Ran \d+ tests? in|Test Suites: | *Test Files |PASS |-+ >> begin"
+EXCEPTION = r"\s*(?:E +)?(?P<message>[\w.]*(?:Error|Exception|Warning)(?: \[\w+\])?: .*)|E +(?P<assertion>assert .*)"
+COMPILER_ERROR = r"(?:\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error(?: TS\d+)?|error(?: TS\d+|\[E\d+\])): "
+FRAME = r"(?m)^\s+(?:File \"|at \S)"
+
+
+def groups(log: str) -> dict[str, str]:
+    """The lines about each different error, by the error's wording. Empty if the log is not a list of errors."""
+    lines = log.split("\n")
+    blocks = _compiler_blocks(lines) or _test_blocks(lines) or _summary_blocks(lines)
+    found: dict[str, list[list[str]]] = {}
+    for message, block in blocks:
+        found.setdefault(_wording(message), []).append(block)
+    verdicts = [line for line in lines if re.match(outcomes.VERDICT, line) and not findings.failed_tests(line)]
+    return {
+        wording: "\n".join([*_shown(same), *_summary_lines(lines, same), *verdicts[-1:]])
+        for wording, same in found.items()
+    }
+
+
+def _compiler_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
+    """Each error with the indented lines and the code below it."""
+    blocks: list[tuple[str, list[str]]] = []
+    is_open = False
+    for line in lines:
+        if re.match(COMPILER_ERROR, line):
+            blocks.append((line, [line]))
+            is_open = True
+        elif is_open := is_open and bool(re.match(r"\s|$|\d+ |\S+: note: ", line)):
+            blocks[-1][1].append(line)
+    return blocks
+
+
+def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
+    starts = [n for n, line in enumerate(lines) if re.match(TEST_HEADING, line)]
+    # A `tail` may have cut off the first heading. Errors further up are what passing tests logged.
+    if starts and any(re.match(EXCEPTION, line) for line in lines[max(starts[0] - 5, 0) : starts[0]]):
+        starts.insert(0, 0)
+    blocks = []
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        end = next((n for n in range(start + 1, end) if re.match(END_OF_REPORT, lines[n])), end)
+        if message := _message(lines[start:end]):
+            blocks.append((message, lines[start:end]))
+    return blocks
+
+
+def _summary_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
+    """What a `grep` for errors has left of a test run. With frames, several exceptions may be one chain."""
+    if any(re.match(FRAME, line) or re.match(r"During handling|The above exception", line) for line in lines):
+        return []
+    found = [(re.match(EXCEPTION, line), line) for line in lines]
+    return [(error["message"] or error["assertion"], [line]) for error, line in found if error]
+
+
+def _message(block: list[str]) -> str:
+    """Python prints the exception last, after those that led to it. JavaScript prints it first."""
+    errors = [found["message"] or found["assertion"] for line in block if (found := re.match(EXCEPTION, line))]
+    is_python = not re.match(r" *●| ?FAIL +\S.* [>\[] | +\d+\) ", block[0])
+    if is_python:
+        return errors[-1] if errors else ""
+    first_line = next((line.strip() for line in block[1:] if line.strip()), "")
+    return errors[0] if errors else first_line if block[0].lstrip().startswith("●") else ""
+
+
+def _wording(message: str) -> str:
+    """What two reports of one error share. A compiler's code, or an assertion, stands for all of its kind."""
+    if re.match(COMPILER_ERROR, message):
+        code = re.search(r"error(?: TS|\[E)\d+", message)
+        place = "in a dependency " * ("node_modules/" in message.partition(" ")[0])
+        return place + (code[0] if code else re.sub(r"['‘\"`].*?['’\"`]|\d+", "", message.partition("error: ")[2]))
+    if message.startswith("assert ") or symptoms.shows(symptoms.ASSERTION, message):
+        return "assertion"
+    return re.sub(r"0x[0-9a-f]+|\d+|\S*/\S*", "", message)[:120].strip()
+
+
+def _shown(blocks: list[list[str]]) -> list[str]:
+    """The first few in full, and of the others the line that says where they are."""
+    return [line for n, block in enumerate(blocks) for line in (block if n < MAX_SHOWN_BLOCKS else block[:1])]
+
+
+def _summary_lines(lines: list[str], blocks: list[list[str]]) -> list[str]:
+    """Pytest gives a test's full name only in the summary at the end."""
+    headings = [found["pytest"] for block in blocks if (found := re.match(TEST_HEADING, block[0])) and found["pytest"]]
+    names = tuple(name.rpartition(" ")[2].replace(".", "::").replace("::py", ".py") for name in headings)
+    summary = [line for line in lines if line.startswith(("FAILED ", "ERROR "))]
+    return [line for line in summary if line.partition(" - ")[0].endswith(names)]

@@ -1,0 +1,103 @@
+"""How plainly an error points to a change."""
+
+import re
+
+from borg.capture import changes, files, goals, symptoms
+from borg.capture.changes import Change
+from borg.capture.episode import Episode
+from borg.capture.shell import file_name
+from borg.capture.symptoms import shows, telling_words
+
+NONE, WEAK, STRONG = 0, 1, 2
+MIN_QUOTED_CODE = 12
+# A name that is quoted, or that is not a plain word: "field_name", "rootDir", "collections.Mapping".
+IDENTIFIER = r"""['"`‘]([A-Za-z_@-][\w@./-]{2,})['"`’]|\b([A-Za-z]*(?:_\w|[a-z][A-Z])\w+)"""
+PLACE = r"""([\w@./<-]+\.[a-z]{1,4})(?::|\(|", line )\d"""
+ELSEWHERE = r"^[/<]|-packages/|node_modules/|^internal/"
+
+
+def bearing(change: Change, episode: Episode) -> int:
+    """STRONG if the error names the package, the line or an identifier that changed; WEAK for a file or a word."""
+    if _is_pointed_to(change, episode):
+        return STRONG
+    return WEAK if _shares_file_or_words(change, episode) else NONE
+
+
+def bears_on_error(change: Change, episode: Episode) -> bool:
+    return bearing(change, episode) > NONE
+
+
+def _is_pointed_to(change: Change, episode: Episode) -> bool:
+    if change.kind == changes.COMMAND and change.text in episode.error:
+        return True
+    programs = {part.program for attempt in episode.attempts for part in attempt.parts}
+    if any(name in programs or names_package(episode, name) for name in installed_packages(change)):
+        return True
+    removed = [line.strip() for line in change.lines("-")]
+    if any(
+        files.checksum(line) in episode.code or (len(line) >= MIN_QUOTED_CODE and line in episode.error)
+        for line in removed
+    ):
+        return names_file(episode, change.path)
+    message = re.sub(r"^\S+: (?:error \w+: )?|\(/.*\)", "", episode.headline)
+    names = {name for pair in re.findall(IDENTIFIER, message) for name in pair if name} - symptoms.COMMON_WORDS
+    before, after = ("\n".join(change.lines(mark)) for mark in "-+")
+    if change.kind != changes.EDIT:
+        after = change.text
+    return any(_count(name, before) != _count(name, after) for name in names)
+
+
+def _count(name: str, text: str) -> int:
+    return len(re.findall(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text))
+
+
+def names_file(episode: Episode, path: str) -> bool:
+    name = file_name(path)
+    texts = (episode.error, episode.command, episode.messages, *episode.other_views.values())
+    return bool(name) and any(name in text for text in texts)
+
+
+def _shares_file_or_words(change: Change, episode: Episode) -> bool:
+    if change.kind in changes.FILE_KINDS and names_file(episode, change.path):
+        return True
+    said = " ".join(change.lines("+-")) or " ".join(word for part in change.parts for word in part.arguments)
+    if "timeout" in said.lower() and re.search(r"(?i)timed? ?out", episode.headline):
+        return True
+    places = telling_words(" ".join([episode.command, *(attempt.cwd for attempt in episode.attempts)]))
+    # Of the log's other errors only the quoted names count, or their many words would fit any change.
+    quoted = re.findall(r"""['"`]([\w.]{4,})['"`]""", episode.messages)
+    is_quoted = any(symptoms.mentions(" ".join(change.lines("-")) or said, name) for name in quoted)
+    return is_quoted or bool(telling_words(said) & telling_words(episode.headline) - places)
+
+
+def installed_packages(change: Change) -> list[str]:
+    """The packages that the change installs by name, or pins in a manifest."""
+    if change.kind == changes.COMMAND:
+        named = [word for part in change.parts for word in goals.packages(part) or ()]
+        return [goals.package_name(word) for word in named if not goals.is_local(word)]
+    if not files.is_manifest(change.path):
+        return []
+    text = "\n".join(change.lines("+")) or " ".join(word for part in change.parts for word in part.operands)
+    # werkzeug<3    "jest": "^29.0.0"    serde = { version = "1" }    example.org/uuid v1.6.0
+    pins = re.findall(r"""([A-Za-z@][\w.@/-]*)(?:\[\w+\])?"? ?(?:[<>=~!:]+ ?(?:\{ version = )?"?[=^~<>]*| v)\d""", text)
+    names = [name.removeprefix("s/").rpartition("/")[2] if change.parts else name for name in pins]
+    return list(dict.fromkeys(goals.package_name(name) for name in names if name not in ("version", "edition")))
+
+
+def names_package(episode: Episode, name: str) -> bool:
+    """The error names the package, or misses a module that it plainly provides: "yaml" for "pyyaml"."""
+    if len(name) > 2 and any(
+        symptoms.mentions(error, name) for error in (episode.error, *episode.other_views.values())
+    ):
+        return True
+    if f"-packages/{name}/" in episode.error or name == symptoms.missing_program(episode.headline):
+        return True
+    quoted = re.findall(r"""['"`]([\w@/-]{3,})[\w./]*['"`]""", episode.headline)
+    missed = [*quoted, symptoms.missing_program(episode.headline)] if shows(symptoms.MISSING, episode.headline) else []
+    return any(len(word) > 2 and word.lower().replace("_", "-") in name for word in missed)
+
+
+def points_into_project(episode: Episode) -> bool:
+    """The error has a place in the project's own code, and not only in its tools and dependencies."""
+    places = re.findall(PLACE, episode.error)
+    return any(files.is_code(path) and not re.search(ELSEWHERE, path) for path in places)

@@ -1,0 +1,124 @@
+"""Reads a command line and its output into runs: which of its commands passed, and what went wrong in the others."""
+
+import os
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from borg.capture import changes, failures, files, mistakes, outcomes, paths
+from borg.capture.changes import Clean
+from borg.capture.events import Command
+from borg.capture.failures import Failure
+from borg.capture.privacy import Ignored
+from borg.capture.progress import Run
+from borg.capture.retries import Line
+from borg.capture.shell import Part, folder_of, parse
+from borg.project import project_root
+from borg.text import strip_ansi
+
+if TYPE_CHECKING:
+    from borg.capture.worktree import WorkTree
+
+MAX_LINE = 6000
+MAX_LOG = 40_000
+MAX_QUOTED_FINDINGS = 48
+MAX_SOURCE_LINES = 12
+# "src/a.ts(12,5)", "src/a.c:12:5", 'File "shop/a.py", line 12'
+PLACE = r"""(?<![\w./-])([\w.][\w./-]*\.\w{1,4})(?:[:(]|", line )(\d{1,6})\b"""
+
+
+class LineReader:
+    def __init__(
+        self, root: str, clean: Clean, ignored: Ignored, work_tree: Callable[[str], "WorkTree | None"]
+    ) -> None:
+        self._root, self._clean, self._ignored, self._work_tree = root, clean, ignored, work_tree
+
+    def runs(self, step: Command, raw_parts: list[Part], call: int) -> tuple[list[Part], list[Run]]:
+        """The line's parts, scrubbed, and a run for each section of the line."""
+        for part in raw_parts:
+            self._ignored.visit(folder_of(part, step.cwd))
+        parts = parse(self.relative(changes.without_contents(step.command, raw_parts))[:MAX_LINE])
+        hidden = self._ignored.named_in(step.command[:MAX_LINE])
+        runs: list[Run] = []
+        for positions, own_step, is_cut in self._sections(step, raw_parts, parts):
+            own_parts = [parts[n] for n in positions]
+            if runs and runs[-1].has_ended_its_chain and own_parts[0].joint == "&&":
+                continue
+            is_parsed_alike = len(parts) == len(raw_parts)
+            own_raw_parts = [raw_parts[n] for n in positions] if is_parsed_alike else raw_parts
+            outcome = outcomes.outcome(own_step, own_raw_parts)
+            line = Line(own_parts, self._clean(step.cwd), outcomes.readable(own_step.output))
+            failure = self._failure(own_step, line, outcome)
+            run = Run(own_step, line, outcome, failure, call, hidden, positions, is_cut)
+            run.location = _location(run, own_raw_parts)
+            run.failure = self._with_source_lines(failure, run.location) if failure else None
+            runs.append(run)
+        return parts, runs
+
+    def relative(self, text: str) -> str:
+        return self._clean(files.relative(text, self._root))
+
+    def relative_folder(self, location: str) -> str:
+        if not os.path.isabs(location):
+            return ""
+        root = str(project_root(location)) if files.is_in_repository(location) else self._root
+        folder = files.relative(location, root)
+        return "" if os.path.isabs(folder) else self._clean(folder)
+
+    def _sections(
+        self, step: Command, raw_parts: list[Part], parts: list[Part]
+    ) -> list[tuple[list[int], Command, bool]]:
+        if len(parts) < 2 or len(parts) != len(raw_parts):
+            return [(list(range(len(parts))), step, False)]
+        from borg.capture.sections import sections  # A single command need not pay for this import.
+
+        tree = self._work_tree(step.cwd)
+        return list(sections(step, raw_parts, tree.text if tree else lambda _: ""))
+
+    def _failure(self, step: Command, line: Line, outcome: str) -> Failure | None:
+        if outcome != outcomes.FAILED and not mistakes.may_miss_path(step):
+            return None
+        output = outcomes.without_counts(strip_ansi(step.output), line.parts)
+        if outcome == outcomes.FAILED:
+            failure = failures.of_command(line.parts, self.relative(output))
+        else:
+            failure = failures.of_search(line.parts, output, self.relative)
+        if failure is None:
+            return None
+        shown = failure.error if failure.is_search else f"{output[-MAX_LOG:]}\n{failure.error}"
+        return failure._replace(
+            path_from_root=paths.from_the_root(line.parts, failure.log, self.relative_folder(step.cwd)),
+            ignored=self._ignored.named_in(f"{step.command[:MAX_LINE]}\n{shown}"),
+        )
+
+    def _with_source_lines(self, failure: Failure, location: str) -> Failure:
+        """Not every tool shows the line that it objects to, and the edit that fixed it is found by that line."""
+        has_places = failure.rules or re.search(PLACE, failure.error)
+        tree = self._work_tree(location) if has_places and not (failure.ignored or failure.is_search) else None
+        if tree is None:
+            return failure
+
+        def source(path: str, number: int) -> str:
+            base = tree.root if os.path.exists(os.path.join(tree.root, path)) else location
+            return self._clean(tree.source_line(os.path.join(base, path), number))
+
+        def with_code(error: Failure) -> Failure:
+            places = [
+                place for place in dict.fromkeys(re.findall(PLACE, error.log)) if not files.is_generated(place[0])
+            ]
+            found = (source(path, int(number)) for path, number in places[:MAX_SOURCE_LINES])
+            return error._replace(code=[files.checksum(line) for line in found if line])
+
+        if not failure.rules:
+            return with_code(failure)._replace(several=[with_code(error) for error in failure.several])
+        found = list(failure.findings)
+        for n, finding in enumerate(found[:MAX_QUOTED_FINDINGS]):
+            found[n] = finding._replace(quoted=source(finding.path, finding.line) or finding.quoted)
+        return failure._replace(findings=found)
+
+
+def _location(run: Run, raw_parts: list[Part]) -> str:
+    """The absolute folder of the part that failed, or else of the last part."""
+    position = run.failed_at if run.failure and len(raw_parts) == len(run.line.parts) else len(raw_parts) - 1
+    folder = folder_of(raw_parts[position], run.step.cwd) if raw_parts else run.step.cwd
+    return run.step.cwd if "$" in folder else folder
