@@ -31,7 +31,7 @@ MAX_FINDINGS = 8
 UNIQUE_CALL_ID = 20  # "toolu_01BS5h5XLpSEv2fwwKd6C7zX" is unique everywhere; "call_1" is not.
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Progress:
     """What one step brought about."""
 
@@ -149,12 +149,12 @@ class Engine:
         for run in runs:
             run.moments = [moments[position] for position in run.positions]
             run.others = [other for other in runs if other is not run]
-        was_open = {id(episode): len(episode.no_effect) for episode in self.open if not episode.cleared}
+        waiting = [(episode, episode.last_seen_at) for episode in self.open if not episode.cleared]
         for run in runs:
             self._advance(run, thread, progress)
             if run.failure:
                 self._note_failed_run(run, parts[: run.positions[run.failed_at]], thread, progress)
-        self._excuse_changes(was_open)
+        _excuse_changes(waiting)
         # What a later command of the line has already cleared needs no hint.
         progress.failures = [failure for failure in progress.failures if self.waiting_for(failure)]
         progress.location = next((run.location for run in runs if run.failure), runs[-1].location)
@@ -173,14 +173,6 @@ class Engine:
             self._correct_mistakes(thread, mistakes.Success.of_run(run))
         if run.outcome == outcomes.PASSED:
             progress.passed += roles.having(run.line.parts, roles.CHECK)
-
-    def _excuse_changes(self, was_open: dict[int, int]) -> None:
-        """Changes that cleared one error are no dead end of another. `was_open` counts earlier spans of no effect."""
-        earlier = [episode for episode in self.open if id(episode) in was_open]
-        if any(episode.cleared for episode in earlier):
-            for episode in earlier:
-                episode.cleared_others += episode.no_effect[was_open[id(episode)] :]
-                del episode.no_effect[was_open[id(episode)] :]
 
     def _note_failed_run(self, run: Run, earlier_parts: list[Part], thread: str, progress: Progress) -> None:
         failure = run.failure
@@ -314,7 +306,7 @@ class Engine:
 
     def _take(self, is_done: Callable[[Episode], bool]) -> list[Episode]:
         done = [episode for episode in self.open if is_done(episode)]
-        self.open = [episode for episode in self.open if not any(episode is other for other in done)]
+        self.open = [episode for episode in self.open if episode not in done]
         return [self._completed(episode) for episode in done]
 
     def _completed(self, episode: Episode) -> Episode:
@@ -332,7 +324,7 @@ class Engine:
         """It is too old to explain, or it was resolved earlier and could not be saved then."""
         age = self._activity.calls - episode.first_call
         limit = mistakes.MAX_CALLS if episode.tool or episode.is_search else MAX_CALLS
-        is_crowded_out = any(episode is other for other in self.open[:-MAX_OPEN])
+        is_crowded_out = episode in self.open[:-MAX_OPEN]
         return episode.resolved or age >= limit or episode.started_at < self._timeline.oldest_moment or is_crowded_out
 
     def _is_repairing(self) -> bool:
@@ -347,6 +339,16 @@ class Engine:
 
     def _clean_argument(self, name: str, value: str) -> str:
         return self._lines.relative(f"{name}={value}").partition("=")[2]
+
+
+def _excuse_changes(waiting: list[tuple[Episode, int]]) -> None:
+    """Changes that cleared one error are no dead end of another. Each episode comes with its sighting before them."""
+    if not any(episode.cleared for episode, _ in waiting):
+        return
+    for episode, seen_before in waiting:
+        if episode.last_seen_at > seen_before:
+            episode.cleared_others.append([seen_before, episode.last_seen_at])
+            episode.no_effect = [span for span in episode.no_effect if span[0] < seen_before]
 
 
 def _is_readable(state: dict[str, Any]) -> bool:

@@ -30,8 +30,10 @@ class Link(NamedTuple):
     time: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Episode:
+    """One error, from its first appearance until it clears or is left."""
+
     # The failure. See `Failure` for the fields of the same names.
     key: str
     headline: str
@@ -114,10 +116,14 @@ class Episode:
 
     @property
     def is_import_probe(self) -> bool:
-        """What failed did nothing but import the project's code, which the conversation has not worked on."""
+        """Code on the command line failed to import the project's code, which the conversation has not worked on."""
         code = "".join(roles.inline_code(part) for attempt in self.attempts[:1] for part in attempt.parts)
-        is_probe = re.fullmatch(r"\s*import [\w., ]+(?:; ?print\([\w., ]+\))?\s*", code)
-        return bool(is_probe) and not self.wrote_code and self.error.count('File "') > 1
+        frames = re.findall(r'File "(.+?)"', self.error)
+        if not code or self.wrote_code or len(frames) < 2:
+            return False
+        only_imports = re.fullmatch(r"\s*import [\w., ]+(?:; ?print\([\w., ]+\))?\s*", code)
+        ends_in_project = not re.match(r"[/<]|.*-packages/", frames[-1])
+        return bool(only_imports) or (ends_in_project and symptoms.shows(symptoms.CHANGED_INTERFACE, self.headline))
 
     @property
     def whole_error(self) -> str:

@@ -77,6 +77,9 @@ def installed_packages(change: Change) -> list[str]:
         return [goals.package_name(word) for word in named if not goals.is_local(word)]
     if not files.is_manifest(change.path):
         return []
+    if change.kind == changes.EDIT and change.path.endswith((".txt", ".in")):  # Each line is one requirement.
+        before, after = ({line.strip() for line in change.lines(mark)} for mark in "-+")
+        return sorted({goals.package_name(line) for line in before ^ after if re.match(r"[A-Za-z]", line)})
     text = "\n".join(change.lines("+")) or " ".join(word for part in change.parts for word in part.operands)
     # werkzeug<3    "jest": "^29.0.0"    serde = { version = "1" }    example.org/uuid v1.6.0
     pins = re.findall(r"""([A-Za-z@][\w.@/-]*)(?:\[\w+\])?"? ?(?:[<>=~!:]+ ?(?:\{ version = )?"?[=^~<>]*| v)\d""", text)

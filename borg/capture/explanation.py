@@ -15,7 +15,7 @@ MAX_CALLS_UNEXPLAINED = 12  # Beyond this, a change must bear on the error, or s
 # A comment or a print, but not "#include", "#!" or "#[derive]".
 IDLE_LINE = r"\s*(?:# |// |print\(|console\.\w+\(|fmt\.Print|e?println!|dbg!|System\.out\.|log(?:ger|ging)?\.)"
 # Words in a command of unknown effect which say that it only looks, or that it prepares something.
-LOOKS = r"\b(?:status|check|info|show|list|health|logs?|diag\w*|doctor|inspect|ping|version)\b"
+LOOKS = r"\b(?:status|check|info|show|list|health|logs?|diag\w*|doctor|inspect|ping|version|verify|noout)\b"
 PREPARES = (
     r"(?i)build|bundle|compile|gen|migrat|set-?up|install|init|bootstrap|configure|start|serve|seed|clean|sync|login"
     r"|auth|trust|\bc?make\b|\bload|fixture|reset|prepare|download|proto"
@@ -174,7 +174,9 @@ def _command_may_matter(change: Change, episode: Episode, is_alone: bool) -> boo
         return change.text in episode.error
     if roles.reformats(part):
         return episode.goal in (goals.LINT, goals.FORMAT)
-    if bears_on_error(change, episode) and not re.search(LOOKS, part.plain):
+    # To run the very program that the error names is most often a closer look at it.
+    is_rerun = roles.role(part) == roles.RUN and not is_alone and bearing(change, episode) < STRONG
+    if bears_on_error(change, episode) and not (is_rerun or re.search(LOOKS, part.plain)):
         return True
     if episode.calls > MAX_CALLS_UNEXPLAINED:
         return sets_up(change) and not (episode.wrote_code and shows(symptoms.ASSERTION, episode.error))
@@ -270,8 +272,10 @@ def _correction(episode: Episode, needed: list[Change]) -> str:
     is_other_install = (
         old.program == new.program and launch(old) != launch(new) and _is_about_environment(episode, needed)
     )
-    has_variable = any("=" in word for word in added & launch(new)) or any(map(goals.is_setting, added))
-    is_named = any(symptoms.mentions(episode.error, word) for word in added & set(new.arguments))
+    may_need_variable = old.program == new.program or symptoms.is_environmental(episode.headline)
+    has_variable = may_need_variable and any(map(goals.is_setting, added))
+    options = added & set(new.arguments) if old.program == new.program else set()
+    is_named = any(symptoms.mentions(episode.error, word) for word in options)
     matters = is_other_runner or is_other_install or has_variable or is_named or bool(new.folder)
     return episode.correction if matters or symptoms.cannot_start(episode.headline) else ""
 

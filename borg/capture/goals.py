@@ -26,7 +26,7 @@ TASK_RUNNERS = frozenset(
 VALUE_OPTIONS = frozenset(
     str.split(
         "--filter -F -C --cwd --dir --prefix --workspace --directory --python --index-url --extra-index-url -i "
-        "--registry --cache-dir --target --manifest-path --jobs"
+        "--registry --cache --cache-dir --target --manifest-path --jobs"
     )
 )
 TOOLS = {

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from borg.capture import changes, failures, files, mistakes, outcomes, paths
+from borg.capture import changes, failures, files, goals, mistakes, outcomes, package_scripts, paths, symptoms
 from borg.capture.changes import Clean
 from borg.capture.events import Command
 from borg.capture.failures import Failure
@@ -47,8 +47,11 @@ class LineReader:
             is_parsed_alike = len(parts) == len(raw_parts)
             own_raw_parts = [raw_parts[n] for n in positions] if is_parsed_alike else raw_parts
             outcome = outcomes.outcome(own_step, own_raw_parts)
-            line = Line(own_parts, self._clean(step.cwd), outcomes.readable(own_step.output))
+            inner = self._inner_commands(own_parts, step.cwd)
+            line = Line(own_parts, self._clean(step.cwd), outcomes.readable(own_step.output), inner)
             failure = self._failure(own_step, line, outcome)
+            if failure and _lacks_what_failed_to_install(failure, runs):
+                outcome, failure = outcomes.UNCLEAR, None
             run = Run(own_step, line, outcome, failure, call, hidden, positions, is_cut)
             run.location = _location(run, own_raw_parts)
             run.failure = self._with_source_lines(failure, run.location) if failure else None
@@ -74,6 +77,14 @@ class LineReader:
 
         tree = self._work_tree(step.cwd)
         return list(sections(step, raw_parts, tree.text if tree else lambda _: ""))
+
+    def _inner_commands(self, parts: list[Part], cwd: str) -> list[tuple[Part, Part]]:
+        runners = [part for part in parts if part.program in package_scripts.RUNNERS]
+        tree = self._work_tree(cwd) if runners else None
+        if tree is None:
+            return []
+        manifests = {part: tree.text(f"{folder_of(part, cwd)}/package.json") for part in runners}
+        return [(part, inner) for part in runners for inner in package_scripts.commands_of(part, manifests[part])]
 
     def _failure(self, step: Command, line: Line, outcome: str) -> Failure | None:
         if outcome != outcomes.FAILED and not mistakes.may_miss_path(step):
@@ -115,6 +126,12 @@ class LineReader:
         for n, finding in enumerate(found[:MAX_QUOTED_FINDINGS]):
             found[n] = finding._replace(quoted=source(finding.path, finding.line) or finding.quoted)
         return failure._replace(findings=found)
+
+
+def _lacks_what_failed_to_install(failure: Failure, earlier: list[Run]) -> bool:
+    """An install failed earlier on the line, so this is no error of its own."""
+    has_failed = any(run.error and run.error.goal == goals.INSTALL for run in earlier)
+    return has_failed and failure.goal != goals.INSTALL and symptoms.shows(symptoms.MISSING, failure.headline)
 
 
 def _location(run: Run, raw_parts: list[Part]) -> str:

@@ -82,7 +82,7 @@ def outcome(command: Command, parts: list[Part]) -> str:
         if _shell_refused(output, command.status, parts) or (command.status and _viewer_failed(output, parts)):
             return FAILED
         return UNCLEAR if command.status else PASSED
-    if "npm error signal SIG" in output:  # A timeout stopped it, and a pipe hid that status.
+    if _was_stopped(output):
         return UNCLEAR
     if command.status:
         return _with_failing_status(output, command.status, parts)
@@ -119,6 +119,11 @@ def without_counts(output: str, parts: list[Part]) -> str:
     """Agents sum up a long run with `| sort | uniq -c`, which puts a number before each error."""
     is_counted = any(part.program == "uniq" and "-c" in part.arguments for part in parts)
     return re.sub(r"(?m)^ +\d+ ", "", output) if is_counted else output
+
+
+def _was_stopped(output: str) -> bool:
+    """A time limit ended it, and a pipe hid that status."""
+    return "npm error signal SIG" in output or output.rstrip().endswith(("\nTerminated", "] Terminated"))
 
 
 def _with_failing_status(output: str, status: int, parts: list[Part]) -> str:

@@ -21,7 +21,7 @@ MAX_CALLS_TO_GUESS = 5
 Votes = list[tuple[str, bool]]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Run:
     """One section of a command line, and how it went."""
 

@@ -31,6 +31,7 @@ class Line(NamedTuple):
     parts: list[Part]
     cwd: str
     output: str = ""
+    inner: Sequence[tuple[Part, Part]] = ()  # a part, and a command that it runs as a script of package.json
 
     @classmethod
     def of(cls, command: str, cwd: str, output: str = "") -> "Line":
@@ -62,7 +63,7 @@ def find_retry(failed: Attempt, error: str, line: Line, tests: Sequence[str] = (
     for old in failed.parts:
         options = [_compare(old, new, error, tests) for new in line.parts]
         if not any(options):
-            options = [next(filter(None, (_as_a_step_of(old, new, line.output) for new in line.parts)), None)]
+            options = [next(filter(None, (_as_a_step_of(old, new, line) for new in line.parts)), None)]
         matches = [placed for option in options if option and (placed := _placed(option, failed, line, error))]
         if not matches:
             return None
@@ -102,8 +103,11 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
     return None
 
 
-def _as_a_step_of(old: Part, new: Part, output: str) -> Retry | None:
-    """`yarn validate` echoes `$ yarn lint` as one of the things that it runs."""
+def _as_a_step_of(old: Part, new: Part, line: Line) -> Retry | None:
+    """`yarn validate` runs `yarn lint`, as package.json says or as its output echoes."""
+    if any(part is new and covers(old, inner) and not _evades(old, inner) for part, inner in line.inner):
+        return None if _evades(old, new) else Retry([new])
+    output = line.output
     if new.program not in goals.TASK_RUNNERS or goals.goal_of(old) not in (*goals.CHECKS, goals.BUILD):
         return None
     name = goals.task(old) if old.program in goals.TASK_RUNNERS else old.program

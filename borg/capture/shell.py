@@ -23,14 +23,14 @@ TOKEN = (
 LOOP = r"(?s)\bfor (\w+) in ((?:[\w:@./=-]++ ?){1,8})[;\n]\s*do\s((?:(?!\bfor \w+ in ).){1,1000}?)[;\n]\s*done\b"
 # An agent's own caution, and no part of any lesson. The group holds the variables that come before it.
 TIME_LIMIT = r"^((?:\w+=\S* )*)timeout (?:-k \S+ )?\d+\w? "
-LOGGING = r" ?(?:\d?>&\d|[\d&]?>>? ?(?:/dev/\w+|\S+\.(?:log|out)\b|/tmp/\S+(?= 2>&1)))"
+LOGGING = r" ?(?:\d?>&\d|[\d&]?>>? ?(?:/dev/\w+|\S+\.(?:log|out)\b|\S+(?= 2>&1)))"
 OTHER_NAMES = {"py": "python", "py.test": "pytest", "gmake": "make"}
 KEYWORDS = {"do", "then", "else", "if", "elif", "while", "until", "!", "{", "}", "done", "fi"}
 # What only starts the real program, with its own options: "sudo -E", "timeout 60", "uv run --with x", "python3 -m".
 LAUNCHER = (
     r"(?:(?:sudo|env|time|nohup|exec|xargs|npx|bunx|uvx|bun x|corepack(?= (?:yarn|pnpm) )"
     r"|(?:uv|poetry|pipenv|pdm|conda|micromamba|pipx|borg) run|(?:pnpm|npm|yarn|bundle|mise) (?:exec|dlx))"
-    r"(?: (?:-[unp]|--with|--python|--extra|--group|--package) \S+| -\S+)*"
+    r"(?: (?:-[unp]|--with|--python|--extra|--group|--package|--cache) \S+| -\S+)*"
     r"|timeout(?: -[ks] \S+| -\S+)* \d\S*|nice(?: -n ?\d+)?|python(?: -[WX] \S+| -[a-zA-Z]+)*? -m) "
 )
 

@@ -112,7 +112,7 @@ def _is_refused(text: str, names: set[str]) -> bool:
 
 
 def _echo(echo: Part) -> Score:
-    pieces = re.split(r"\$(?:\?|\w+|\{[^}]*\}|\(.*\))", " ".join(echo.operands))
+    pieces = re.split(r"\$(?:\?|\w+|\{[^}]*\}|\(.*\))", re.sub(r"^-[neE]+ ", "", " ".join(echo.arguments)))
     opening, closing = pieces[0].strip(), pieces[-1].strip()
 
     def score(line: Printed) -> float:
@@ -167,6 +167,7 @@ def _program(program: Part, output: str) -> Score:
     is_quiet = roles.role(program) in (roles.CHANGE, roles.CHORE)
     has_failed = goal == goals.INSTALL and symptoms.shows(symptoms.INSTALL_FAILED, output)
     task = goals.task(program) if program.program in goals.TASK_RUNNERS else ""
+    has_one_voice = goal in (goals.TYPECHECK, goals.LINT) and not task
     name = file_name(goals.script(program).strip("-")) or program.program
     own_files = () if task else (f'/{name}"', f'"{name}"', f"/{name}/", f"/_{name}/", f"/{name}:")
 
@@ -180,7 +181,7 @@ def _program(program: Part, output: str) -> Score:
             return LIKELY
         if line.voice == own_voice:
             return LIKELY
-        if line.voice in INSTALLERS:
+        if line.voice in INSTALLERS or (line.voice and has_one_voice):
             return UNLIKELY
         if is_quiet and not has_failed:
             return UNLIKELY if line.voice or line.is_error else -SLIGHT

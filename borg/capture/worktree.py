@@ -14,6 +14,8 @@ MAX_FILES = 100
 MAX_NEW_FILE_BYTES = 20_000
 MAX_SOURCE_BYTES = 2_000_000
 GIT_SECONDS = 2
+HEADING_LINES = 5
+GENERATED_NOTICE = r"(?i)\bgenerated (?:automatically )?(?:by|from)\b|@generated|do not edit|auto-?generated"
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--no-prefix", "-U0")
 
 
@@ -39,6 +41,8 @@ class WorkTree:
         checksums = [files.checksum(piece.path + piece.diff) for piece in pieces]
         known = set(earlier["hunks"] if earlier else checksums)
         new = [piece for piece, checksum in zip(pieces, checksums, strict=True) if checksum not in known]
+        generated = {path for path in {piece.path for piece in new} if self._says_it_is_generated(path)}
+        new = [piece for piece in new if piece.path not in generated]
         return self._joined(new), Snapshot(root=files.checksum(self.root), commit=commit, hunks=checksums)
 
     def text(self, path: str) -> str:
@@ -48,6 +52,10 @@ class WorkTree:
     def source_line(self, path: str, number: int) -> str:
         lines = self.text(path).split("\n")
         return lines[number - 1].strip() if 0 < number <= len(lines) else ""
+
+    def _says_it_is_generated(self, path: str) -> bool:
+        heading = "\n".join(self.text(path).split("\n", HEADING_LINES)[:HEADING_LINES])
+        return bool(re.search(GENERATED_NOTICE, heading))
 
     def _untracked_lines(self) -> list[Edit]:
         listed = self._git("ls-files", "-z", "--others", "--exclude-standard", "--directory") or ""

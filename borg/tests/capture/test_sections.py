@@ -1,0 +1,92 @@
+"""A line of several commands gives one output, and each command is judged by its own part of it."""
+
+import random
+
+import pytest
+
+from borg.capture.sections import sections
+from borg.capture.shell import parse
+from borg.tests.capture.scripts import MISSING, edit, episodes, lesson, passes, taught_by
+
+INSTALLED = "Collecting quuxlib\nSuccessfully installed quuxlib-1.0"
+RED = "E   ModuleNotFoundError: No module named 'quuxlib'\n1 error in 0.10s"
+GREEN = "........\n8 passed in 0.10s"
+TYPE_ERROR = "src/cart.ts(4,9): error TS2339: Property 'substr' does not exist on type 'Name'."
+LINKER = "/usr/bin/ld: cart.o: multiple definition of `total'\nmake: *** [Makefile:9: shop] Error 1"
+
+
+def divided(command, output, files=None):
+    found = sections(passes(command, output), parse(command), lambda path: (files or {}).get(path, ""))
+    return [section.step.output for section in found]
+
+
+@pytest.mark.parametrize(
+    ("command", "outputs"),
+    [
+        ("pip install quuxlib 2>&1 | tail -2; pytest -q | tail", [INSTALLED, GREEN]),
+        ("pip install -q quuxlib; pytest -q | tail", ["", RED]),
+        ("git status --short; make 2>&1 | tail; ls", [" M cart.c\n?? cart.o", LINKER, "cart.c\ncart.o"]),
+        ("python a.py; echo ---; python b.py", [MISSING, "---", "started"]),
+        ("grep -n substr src/cart.ts; npx tsc", ["4:  name.substr(1)", TYPE_ERROR]),
+        ("yarn --version; pytest -q", ["bash: line 1: yarn: command not found", GREEN]),
+        (
+            "npm run build 2>&1 | tail; npm test 2>&1 | tail",
+            [f"> shop@1.0.0 build\n> tsc\n{TYPE_ERROR}", "> shop@1.0.0 test\n> mocha\n  8 passing"],
+        ),
+    ],
+)
+def test_each_command_gets_what_it_printed(command, outputs):
+    assert divided(command, "\n".join(filter(None, outputs))) == outputs
+
+
+def test_commands_in_parallel_may_print_in_any_order():
+    assert divided("npx tsc & pytest -q & wait", f"{GREEN}\n{TYPE_ERROR}")[:2] == [TYPE_ERROR, GREEN]
+
+
+def test_a_log_and_a_status_belong_to_the_command_that_wrote_them():
+    command = "make > /tmp/make.log 2>&1; echo rc=$?; tail /tmp/make.log; pytest -q"
+    assert divided(command, f"rc=2\n{LINKER}\n{GREEN}") == [f"{LINKER}\nrc=2", GREEN]
+
+
+def test_a_file_that_can_be_read_says_which_lines_are_its_own():
+    notes = "If it fails with\nImportError: no quuxlib\nthen install it."
+    assert divided("cat NOTES; python app.py", f"{notes}\nstarted", {"/srv/shop/NOTES": notes}) == [notes, "started"]
+
+
+@pytest.mark.parametrize("command", ["set -e; make; pytest -q", "if make; then pytest -q; else ls; fi"])
+def test_a_line_is_left_whole_if_some_of_it_may_not_have_run(command):
+    assert divided(command, LINKER) == [LINKER]
+
+
+def test_no_line_of_output_is_lost_or_doubled():
+    rng = random.Random(12)
+    commands = ["make", "pytest -q | tail -3", "ls", "echo ---", "cat a.txt", "pip install -q a", "npx tsc | head"]
+    lines = "\n".join([INSTALLED, RED, GREEN, TYPE_ERROR, LINKER, "---"]).split("\n")
+    for _ in range(100):
+        printed = rng.choices(lines, k=rng.randint(1, 20))
+        outputs = divided("; ".join(rng.choices(commands, k=rng.randint(2, 6))), "\n".join(printed))
+        assert "\n".join(filter(None, outputs)).split("\n") == printed
+
+
+def test_two_checks_that_fail_on_one_line_each_get_their_own_fix():
+    both = "npx tsc 2>&1 | tail; pytest -q 2>&1 | tail"
+    mend = edit("src/cart.ts", "name.substr(1)", "name.slice(1)")
+    found = episodes(passes(both, f"{TYPE_ERROR}\n{RED}"), mend, passes("pip install quuxlib"), passes(both, GREEN))
+    assert {episode.command: taught_by(episode)["approach_summary"] for episode in found} == {
+        "npx tsc": "Edit src/cart.ts:\n- name.substr(1)\n+ name.slice(1)",
+        "pytest -q": "Run `pip install quuxlib`.",
+    }
+
+
+def test_an_error_can_appear_and_clear_on_one_line():
+    line = passes(
+        "pytest -q | tail -2; pip install quuxlib | tail -2; pytest -q | tail -2", f"{RED}\n{INSTALLED}\n{GREEN}"
+    )
+    assert lesson(line)["approach_summary"] == "Run `pip install quuxlib`."
+
+
+def test_a_failure_is_seen_between_looks_at_files():
+    line = passes("cat setup.cfg; pytest -q 2>&1 | tail; git log --oneline -1", f"[flake8]\n{RED}\n1a2b3c4 Add carts")
+    trace = lesson(line, passes("pip install quuxlib"), passes("pytest -q", GREEN))
+    assert "flake8" not in trace["errors_encountered"][0]
+    assert trace["approach_summary"] == "Run `pip install quuxlib`."

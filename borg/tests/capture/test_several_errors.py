@@ -1,0 +1,65 @@
+"""One run often prints errors with different causes. Each has its own lesson, and is recognised again by itself."""
+
+import pytest
+
+from borg.capture.error_groups import groups
+from borg.tests.capture.scripts import edit, episodes, fails, lesson, passes, play, taught_by
+
+CLOCK = "AttributeError: module 'time' has no attribute 'clock'"
+ENCODE = "AttributeError: module 'base64' has no attribute 'encodestring'"
+NEW_CLOCK = edit("shop/timer.py", "time.clock()", "time.monotonic()")
+NEW_ENCODE = edit("shop/codes.py", "base64.encodestring(s)", "base64.encodebytes(s)")
+GREEN = passes("pytest -q", "9 passed in 0.10s")
+
+
+def red(*errors, passed=5):
+    reports = [f"_____ test_{n} _____\n    run()\nE   {error}" for n, error in enumerate(errors)]
+    lines = ["===== FAILURES =====", *reports, f"{len(errors)} failed, {passed} passed in 0.10s"]
+    return fails("pytest -q", "\n".join(lines))
+
+
+def fixes(*steps):
+    return {episode.headline: taught_by(episode)["approach_summary"] for episode in episodes(*steps)}
+
+
+@pytest.mark.parametrize(
+    ("log", "count"),
+    [
+        (red(CLOCK, ENCODE, CLOCK).output, 2),
+        (red("assert 1 == 2", "AssertionError: no carts").output, 1),
+        ("a.ts(1,1): error TS2339: No 'a'.\nb.ts(2,1): error TS2339: No 'b'.\nb.ts(3,1): error TS7006: Any 'c'.", 2),
+        ("a.c:1:2: error: 'x' undeclared\n    1 | x\nb.c:3:4: error: 'y' undeclared", 1),
+        ("  1) adds:\n     TypeError: a is not a function\n  2) sums:\n     RangeError: too long", 2),
+        (f'Traceback:\n  File "a.py", line 1\n{CLOCK}\nDuring handling of the above exception:\n{ENCODE}', 0),
+    ],
+)
+def test_errors_are_grouped_by_their_wording(log, count):
+    assert len(groups(log)) == count
+
+
+def test_errors_that_are_fixed_one_by_one_each_keep_their_own_edit():
+    assert fixes(red(CLOCK, ENCODE), NEW_CLOCK, red(ENCODE, passed=6), NEW_ENCODE, GREEN) == {
+        CLOCK: "Edit shop/timer.py:\n- time.clock()\n+ time.monotonic()",
+        ENCODE: "Edit shop/codes.py:\n- base64.encodestring(s)\n+ base64.encodebytes(s)",
+    }
+
+
+def test_what_cleared_one_error_is_no_dead_end_of_another():
+    missing = "ModuleNotFoundError: No module named 'quuxlib'"
+    steps = red(CLOCK, missing), passes("pip install quuxlib"), red(CLOCK), NEW_CLOCK, GREEN
+    trace = next(taught_by(episode) for episode in episodes(*steps) if episode.headline == CLOCK)
+    assert "quuxlib" not in f"{trace['approach_summary']} {trace.get('dead_ends')}"
+
+
+def test_errors_with_one_fix_are_one_trace():
+    errors = "TypeError: open() got an unexpected keyword argument 'as_tuple'", "KeyError: 'environ_base'"
+    steps = red(*errors), passes("pip install 'quuxweb<2'"), GREEN
+    assert len(episodes(*steps)) == 1
+    assert len(lesson(*steps)["errors_encountered"]) == 2
+
+
+def test_a_later_conversation_is_helped_with_the_second_error_alone():
+    play([red(CLOCK, ENCODE), NEW_CLOCK, NEW_ENCODE, GREEN], "first")
+    (hint,) = play([red(ENCODE)], "second")
+    assert "encodebytes" in hint
+    assert "monotonic" not in hint
