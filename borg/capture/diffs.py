@@ -19,12 +19,15 @@ def folded(made: list[Change]) -> list[Change]:
             change = change._replace(text=_fold(bases[0], change))
             if not change.lines("+-"):
                 continue
+        # Git shows a line that was edited twice as two edits of the committed line.
+        kept = [base for base in kept if not _is_redone(base, change)]
         kept.append(change)
     return kept
 
 
 def shown(edit: Change) -> str:
     lines = [line for line in edit.text.split("\n") if line[1:].strip()]
+    lines = lines or [f"{line[:1]}(a blank line)" for line in edit.text.split("\n")]
     if len(lines) > MAX_LINES:
         lines = [line for line in lines if not line.startswith(" ")]
     indent = min((len(line[1:]) - len(line[1:].lstrip()) for line in lines), default=0)
@@ -41,6 +44,11 @@ def hunks(edit: Change) -> list[Change]:
         elif groups[-1]:
             groups.append([])
     return [edit._replace(text="\n".join(group)) for group in groups if group]
+
+
+def _is_redone(first: Change, second: Change) -> bool:
+    removed = {line for line in first.lines("-") if line.strip()}
+    return first.path == second.path and bool(removed) and removed <= set(second.lines("-"))
 
 
 def _fold(first: Change, second: Change) -> str:

@@ -92,6 +92,7 @@ class Engine:
         """Take in what was edited since the last step, for callers that are told of no edits."""
         if self.open and (tree := self._work_tree(cwd)):
             self._timeline.add(self._unreported(self._reader.from_git(tree, [])), "")
+            self._timeline.note_look_at_git()
 
     def feed(self, step: Step, thread: str = "") -> Progress:
         """`thread` names the subagent that took the step."""
@@ -206,18 +207,21 @@ class Engine:
                 by_part[position] = run.what_took_effect(n, written[position])
         is_a_look = len(roles.having(parts, roles.VIEW, roles.QUERY)) == len(parts)
         location = next((run.location for run in runs if run.failure), runs[-1].location)
-        if self._state.get("tree") and not is_a_look and (tree := self._work_tree(location)):
+        tree = self._work_tree(location) if self._state.get("tree") and not is_a_look else None
+        if tree:
             before, by_part = with_git_edits(by_part, self._unreported(self._reader.from_git(tree, raw_parts)))
             self._timeline.add(before, thread)
         moments = []
         for made in by_part:
             moments.append(self._timeline.now)
             self._timeline.add([HIDDEN] if runs[0].hidden and made else made, thread)
+        if tree:
+            self._timeline.note_look_at_git()
         return moments
 
     def _unreported(self, edits: list[Edit]) -> list[Change]:
         found = [HIDDEN if self._ignored.covers(edit.path) else self._reader.of_edit(edit) for edit in edits]
-        return [change for change in found if not self._timeline.is_known(change)]
+        return self._timeline.unreported(found)
 
     def _correct_mistakes(self, thread: str, success: mistakes.Success) -> None:
         for episode in self.open:
@@ -283,6 +287,7 @@ class Engine:
             is_search=failure.is_search,
             unsandboxed=isinstance(step, Command) and step.unsandboxed,
             is_scratch=any(map(self._reader.is_scratch, failure.parts)),
+            is_fresh_slip=self._timeline.has_written_slip(failure),
             own_files=activity.own_files,
             wrote_code=activity.wrote_code,
             changed_dependencies=activity.changed_dependencies,

@@ -70,6 +70,7 @@ class Episode:
     # The conversation when it appeared.
     unsandboxed: bool = False
     is_scratch: bool = False  # what failed is a throwaway script
+    is_fresh_slip: bool = False  # a syntax error or the like, in a line that was written to fix another error
     is_attempted_fix: bool = False  # what failed was meant to fix another error
     search: str = ""  # the `grep` through which the error was seen
     context: list[str] = field(default_factory=list)  # what its line did to the shell first, such as `export`

@@ -5,6 +5,7 @@ import re
 from borg.capture import findings, outcomes, symptoms
 
 MAX_SHOWN_BLOCKS = 3
+ASSERTION_WORDING = "assertion"
 # How pytest, unittest, Jest, Vitest and Mocha head the report of one failing test.
 TEST_HEADING = (
     r"_{3,} (?P<pytest>.+?) _{3,}$|(?:ERROR|FAIL): [\w.]+(?: \(.*\)$|\(|$|: )"
@@ -14,7 +15,6 @@ TEST_HEADING = (
 END_OF_REPORT = r"[-=]{3,} \w.* [-=]{3,}$|Ran \d+ tests? in|Test Suites: | *Test Files |PASS |-+ >> begin"
 EXCEPTION = r"\s*(?:E +)?(?P<message>[\w.]*(?:Error|Exception|Warning)(?: \[\w+\])?: .*)|E +(?P<assertion>assert .*)"
 COMPILER_ERROR = r"(?:\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error(?: TS\d+)?|error(?: TS\d+|\[E\d+\])): "
-FRAME = r"(?m)^\s+(?:File \"|at \S)"
 
 
 def groups(log: str) -> dict[str, str]:
@@ -59,7 +59,7 @@ def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
 
 def _summary_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
     """What a `grep` for errors has left of a test run. With frames, several exceptions may be one chain."""
-    if any(re.match(FRAME, line) or re.match(r"During handling|The above exception", line) for line in lines):
+    if any(re.match(outcomes.FRAME, line) or re.match(r"During handling|The above exception", line) for line in lines):
         return []
     found = [(re.match(EXCEPTION, line), line) for line in lines]
     return [(error["message"] or error["assertion"], [line]) for error, line in found if error]
@@ -82,7 +82,7 @@ def _wording(message: str) -> str:
         place = "in a dependency " * ("node_modules/" in message.partition(" ")[0])
         return place + (code[0] if code else re.sub(r"['‘\"`].*?['’\"`]|\d+", "", message.partition("error: ")[2]))
     if message.startswith("assert ") or symptoms.shows(symptoms.ASSERTION, message):
-        return "assertion"
+        return ASSERTION_WORDING
     return re.sub(r"0x[0-9a-f]+|\d+|\S*/\S*", "", message)[:120].strip()
 
 

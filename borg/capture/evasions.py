@@ -8,6 +8,7 @@ from borg.capture.changes import Change
 from borg.capture.extent import selectors, targets
 from borg.capture.shell import Part, file_name, parse
 
+MIN_QUOTED_LINE = 12
 # Comments and settings that switch a check off, for a line or for the project.
 SILENCERS = (
     r"nolint|# ?(?:noqa|nosec|type: ?ignore|pyright: ?ignore|ty: ?ignore|pylint: ?disable|pragma: no cover)"
@@ -37,9 +38,8 @@ SKIP_MARK = (
     r"|\b(?:t\.Skip|xit\(|xdescribe|(?:it|test|describe)\.(?:skip|todo))"
     r"|--ignore[= ]|--deselect|collect_ignore|testPathIgnorePatterns"
 )
-TEST_LINE = (
-    r"\s*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[test|@Test|assert|self\.assert|expect\(|t\.(?:is|ok))"
-)
+TEST_LINE = r"\s*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[test|@Test)"
+ASSERTION_LINE = r"\s*(?:assert|self\.assert|expect\(|t\.(?:is|ok))"
 ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
 
 
@@ -79,10 +79,12 @@ def removes_tests(change: Change) -> bool:
     if change.kind == changes.SHELL_EDIT:
         deletes_lines = is_test and re.search(r"^sed .*[/\d]d\b", change.text) and "import" not in change.text
         return bool(deletes_lines or re.search(SKIP_MARK, change.text))
-    gone, added = (sum(bool(re.match(TEST_LINE, line)) for line in change.lines(mark)) for mark in "-+")
-    is_overwritten = is_test and added and not change.lines("- ")
+    old_tests, new_tests = _counts(TEST_LINE, change)
+    old_assertions, new_assertions = _counts(ASSERTION_LINE, change)
+    is_overwritten = is_test and (new_tests or new_assertions) and not change.lines("- ")
     skips = [len(re.findall(SKIP_MARK, "\n".join(change.lines(mark)))) for mark in "-+"]
-    return gone > added or bool(is_overwritten) or skips[1] > skips[0]
+    has_lost_checks = old_tests > new_tests or (old_assertions and not new_assertions)
+    return bool(has_lost_checks or is_overwritten) or skips[1] > skips[0]
 
 
 def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
@@ -102,6 +104,17 @@ def replaces_compared_value(change: Change, headline: str) -> bool:
         return False
     before, after = (_literals("\n".join(change.lines(mark))) for mark in "-+")
     return bool((before - after) & _literals(headline))
+
+
+def replaces_quoted_line(change: Change, error: str) -> bool:
+    """A line of a test was changed which the failed comparison prints, such as one of a long expected text."""
+    removed = [line.strip() for line in change.lines("-") if len(line.strip()) >= MIN_QUOTED_LINE]
+    return files.is_test(change.path) and any(line in error for line in removed)
+
+
+def _counts(pattern: str, change: Change) -> list[int]:
+    """Of the removed lines and of the added lines that start so."""
+    return [sum(bool(re.match(pattern, line)) for line in change.lines(mark)) for mark in "-+"]
 
 
 def _literals(text: str) -> set[str]:

@@ -44,7 +44,8 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
     before, after = ("\n".join(change.lines(mark)) for mark in "-+")
     if change.kind != changes.EDIT:
         after = change.text
-    return any(_count(name, before) != _count(name, after) for name in names)
+    # A call that keeps its name may have been given other arguments.
+    return any(_count(name, before) != _count(name, after) or f"{name}(" in before for name in names)
 
 
 def _count(name: str, text: str) -> int:

@@ -21,9 +21,13 @@ def example_for(episode: Episode) -> Change | None:
     if episode.rule == findings.FORMATTING:
         return fixers[-1] if fixers else None
     edits = [edit for edit in diffs.folded(episode.changes) if edit.kind in (changes.EDIT, changes.SHELL_EDIT)]
-    for finding in episode.findings:
-        in_file = [edit for edit in edits if file_name(edit.path) == file_name(finding.path)]
-        if example := _fixing_edit(finding, in_file):
+    in_file = {
+        finding: [edit for edit in edits if file_name(edit.path) == file_name(finding.path)]
+        for finding in episode.findings
+    }
+    # The fewer edits a file had, the surer it is which was for the finding.
+    for finding in sorted(in_file, key=lambda finding: len(in_file[finding])):
+        if example := _fixing_edit(finding, in_file[finding]):
             return example
     # A formatter that is run before every check fixes no rule; a linter that is told to fix does.
     asked = [fixer for fixer in fixers if re.search(r"fix\b|check --write|--apply", fixer.text)]

@@ -12,6 +12,7 @@ from borg.capture.shell import Part, file_name, parse
 from borg.capture.symptoms import shows, telling_words
 
 MAX_CALLS_UNEXPLAINED = 12  # Beyond this, a change must bear on the error, or set something up, to be believed.
+MAX_EDITS_FOR_ONE_PURPOSE = 5
 # A comment or a print, but not "#include", "#!" or "#[derive]".
 IDLE_LINE = r"\s*(?:# |// |print\(|console\.\w+\(|fmt\.Print|e?println!|dbg!|System\.out\.|log(?:ger|ging)?\.)"
 # Words in a command of unknown effect which say that it only looks, or that it prepares something.
@@ -67,8 +68,14 @@ def explain(episode: Episode) -> Explanation:
 
 
 def _named(possible: list[Change], episode: Episode) -> list[Change]:
-    """When a tool fails in its own code, and the package that the error names was changed, other edits were not why."""
     named = [change for change in possible if bears_on_error(change, episode)]
+    # Beside better evidence, a word that an edit shares with the error is chance.
+    pointed_to = [change for change in named if change.path and bearing(change, episode) == STRONG]
+    in_named_files = [change for change in named if change.path and names_file(episode, change.path)]
+    is_sweep = bool(pointed_to) and len(in_named_files) > MAX_EDITS_FOR_ONE_PURPOSE
+    if plain := pointed_to if is_sweep else pointed_to + in_named_files:
+        named = [change for change in named if change in plain or not change.path]
+    # When a tool fails in its own code, and the package that the error names was changed, other edits were not why.
     replaces_package = any(installed_packages(change) and bearing(change, episode) == STRONG for change in named)
     if replaces_package and not points_into_project(episode):
         return [change for change in named if not _edits_code(change)]
@@ -153,6 +160,8 @@ def _may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
 
 def _edit_may_matter(edit: Change, episode: Episode) -> bool:
     is_named, in_tests = names_file(episode, edit.path), shows(symptoms.TEST_RUN, episode.error)
+    if edit.lines("+-") and not "".join(edit.lines("+-")).strip():
+        return episode.goal in (goals.LINT, goals.FORMAT)
     if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):
         return not (in_tests or episode.is_scratch)
     if file_name(edit.path) == ".gitignore" or edit.path.startswith("docs/"):
@@ -210,7 +219,6 @@ def _with_companions(named: list[Change], possible: list[Change]) -> list[Change
         tuple(change.text.split()[:2]) for change in named if change.kind == changes.COMMAND and not sets_up(change)
     }
     packages = {name for change in named for name in installed_packages(change)}
-    paths = {change.path for change in named if change.path}
     # What a build or a configure step does depends on the settings that were edited for it.
     has_build_step = any(goals.goal_of(part) == goals.BUILD for change in named for part in change.parts)
 
@@ -218,7 +226,7 @@ def _with_companions(named: list[Change], possible: list[Change]) -> list[Change
         if change.kind in changes.FILE_KINDS:
             is_option = not files.is_manifest(change.path) and any(name in change.text for name in packages)
             is_input = files.is_manifest(change.path) if has_bare_install else has_build_step
-            return change.path in paths or is_option or (is_input and files.is_settings(change.path))
+            return _goes_with(change, named, possible) or is_option or (is_input and files.is_settings(change.path))
         is_environment = any(_makes_venv(part) or "activate" in part.text for part in change.parts)
         is_removal = any(map(goals.removes_packages, change.parts)) and bool(packages)
         is_same_verb = tuple(change.text.split()[:2]) in verbs
@@ -230,6 +238,19 @@ def _with_companions(named: list[Change], possible: list[Change]) -> list[Change
         )
 
     return [change for change in possible if change in named or belongs(change)]
+
+
+def _goes_with(edit: Change, named: list[Change], possible: list[Change]) -> bool:
+    """A few edits of one file are one fix. Of many, those are that bring in or drop the same names, as imports do."""
+    in_same_file = [change for change in named if change.path == edit.path]
+    if sum(change.path == edit.path for change in possible) <= MAX_EDITS_FOR_ONE_PURPOSE:
+        return bool(in_same_file)
+    return any(_changed_names(edit) & _changed_names(change) for change in in_same_file)
+
+
+def _changed_names(edit: Change) -> set[str]:
+    before, after = (set(re.findall(r"[A-Za-z_]\w{3,}", " ".join(edit.lines(mark)))) for mark in "-+")
+    return (before ^ after) - symptoms.COMMON_WORDS
 
 
 def _without_stray_installs(made: list[Change]) -> list[Change]:
@@ -258,7 +279,8 @@ def _is_worth_mention(change: Change, episode: Episode) -> bool:
     """While an agent writes code, its other edits and builds are the work in hand."""
     if episode.wrote_code and not (sets_up(change) or files.is_settings(change.path)):
         return False
-    return not (change.kind == changes.EDIT and not change.text and not files.is_secret(change.path))
+    is_tidying = file_name(change.path) == ".gitignore" or change.text.startswith("rm /tmp/")
+    return not (is_tidying or (change.kind == changes.EDIT and not change.text and not files.is_secret(change.path)))
 
 
 def _correction(episode: Episode, needed: list[Change]) -> str:

@@ -54,6 +54,7 @@ SHELL_ERROR = (
     r"(?m)^(?:(?:/[\w/]*/)?(?:ba|z|da)?sh|\(eval\)):.*(?:not found|no matches found|parse error|syntax error"
     r"|[Pp]ermission denied|[Nn]o such file|bad interpreter|list too long|read-only variable|bad substitution)"
 )
+FRAME = r"(?m)^\s+(?:File \".*\", line \d|at .*[:(]\d|at .*\)$)"
 TOOL_ERROR = r"(?i)\s*(?:fatal|error|cannot|could ?n[o']t|permission denied|unable to|failed to|the connection to)\b"
 # For a diagnostic of no known shape: its decisive line must have one of the first words, and none of the second.
 GRAVE = r"err|fail|fatal|exception|can ?n[o']t|could ?n[o']t|unable|denied|refused|rejected|invalid|illegal|\bnot? \w"
@@ -104,8 +105,12 @@ def may_hold_failure(command: Command, parts: list[Part]) -> bool:
     if len(parts) < 2 or not roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE):
         return False
     output = readable(command.output)
-    has_trouble = any(word in output.lower() for word in TROUBLE)
-    return has_trouble and any(re.search(pattern, output) for pattern in (VERDICT, DIAGNOSTIC, SHELL_ERROR))
+    if not any(word in output.lower() for word in TROUBLE):
+        return False
+    has_last_word = roles.role(next(part for part in reversed(parts) if part.joint != "|")) != roles.VIEW
+    if has_last_word and re.search(GRAVE, _last_lines(output, 1).lower()):
+        return True
+    return any(re.search(pattern, output) for pattern in (VERDICT, DIAGNOSTIC, SHELL_ERROR, FRAME))
 
 
 def readable(output: str) -> str:

@@ -7,6 +7,7 @@ from borg.capture import changes, findings, goals, outcomes, roles, symptoms
 from borg.capture.adherence import follows_hint
 from borg.capture.changes import Change
 from borg.capture.episode import FAILED, HELPED, Episode
+from borg.capture.error_groups import ASSERTION_WORDING
 from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.retries import Attempt, Line, Retry, find_retry
@@ -85,7 +86,7 @@ def is_same_error(episode: Episode, failure: Failure) -> bool:
         if error.key == episode.key or error.key in episode.other_views:
             return True
         # All assertions have one wording, so a single one is not taken for another.
-        if error.wording == episode.wording != "" and (episode.beside or episode.wording != "assertion"):
+        if error.wording == episode.wording != "" and (episode.beside or episode.wording != ASSERTION_WORDING):
             return True
     return len(episode.headline) >= TELLING_HEADLINE and episode.headline in failure.log
 
@@ -114,7 +115,8 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     is_unclear = run.outcome == outcomes.UNCLEAR and not _search_finds_no_error(episode, run, retry)
     if (is_unclear or comes_after_failure) and not run.has_printed_success(retry.parts):
         return []
-    if not episode.cleared and _is_printed_beside(episode, run, moment):
+    is_hidden = error and _has_failed(run, retry) and timeline.has_written_slip(error)
+    if not episode.cleared and (is_hidden or _is_printed_beside(episode, run, moment)):
         return []
     if not episode.cleared:
         _cleared(episode, run, retry, attempt, moment)

@@ -8,6 +8,7 @@ from borg.capture import changes, evasions, files, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
+from borg.capture.error_groups import ASSERTION_WORDING
 from borg.capture.evidence import bears_on_error
 from borg.capture.explanation import MAX_CALLS_UNEXPLAINED, Explanation, sets_up
 from borg.capture.shell import file_name
@@ -78,10 +79,17 @@ def _names_process_id(facts: Facts) -> bool:
 
 
 def _rewrote_expectation(facts: Facts) -> bool:
-    is_assertion = shows(symptoms.ASSERTION, facts.episode.headline) or facts.episode.headline.startswith("assert ")
-    if is_assertion and any(evasions.replaces_compared_value(edit, facts.episode.headline) for edit in facts.fix.edits):
+    episode, fix = facts.episode, facts.fix
+    is_assertion = (
+        episode.wording == ASSERTION_WORDING
+        or shows(symptoms.ASSERTION, episode.headline)
+        or episode.headline.startswith("assert ")
+    )
+    if is_assertion and any(evasions.replaces_compared_value(edit, episode.headline) for edit in fix.edits):
         return True
-    return any(evasions.rewrites_expectation(change, is_assertion) for change in facts.episode.changes)
+    if is_assertion and fix.edits and all(evasions.replaces_quoted_line(edit, episode.error) for edit in fix.edits):
+        return True
+    return any(evasions.rewrites_expectation(change, is_assertion) for change in episode.changes)
 
 
 def _undid_work(facts: Facts) -> bool:
@@ -152,6 +160,8 @@ def _is_flaky(facts: Facts) -> bool:
 
 def _is_slip(facts: Facts) -> bool:
     episode, edits = facts.episode, facts.fix.code_edits
+    if episode.is_fresh_slip and not any(map(sets_up, facts.fix.commands)):
+        return True
     if episode.right_path:
         wrong, right = (file_name(path).rpartition(".") for path in (episode.missing_path, episode.right_path))
         return wrong[2] == right[2] and symptoms.is_typo(wrong[0], right[0])

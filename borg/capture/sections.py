@@ -111,7 +111,8 @@ def _writer(found: list[Pipeline], n: int) -> int:
 
 def _divided(step: Command, found: list[Pipeline], lines: list[str], read_file: ReadFile) -> list[list[str]] | None:
     """The lines of each pipeline. None if they cannot all have come from these pipelines."""
-    printed = [Printed.of(line) for line in lines]
+    parts = [part for pipeline in found for part in pipeline.parts]
+    printed = [Printed.of(line) for line in outcomes.without_counts("\n".join(lines), parts).split("\n")]
     starts = [LIKELY * bool(re.match(voices.FIRST_LINE, line.text)) for line in printed]
     ends = [LIKELY * bool(re.match(voices.LAST_LINE, line.text)) for line in printed]
     is_in_loop = any(pipeline.command.program == "for" for pipeline in found)

@@ -4,10 +4,11 @@ import os
 import re
 from typing import TYPE_CHECKING, Any
 
-from borg.capture import changes, files, goals, roles
+from borg.capture import changes, files, goals, roles, symptoms
 from borg.capture.activity import Activity
 from borg.capture.changes import Change, Clean
 from borg.capture.events import Edit
+from borg.capture.failures import Failure
 from borg.capture.shell import Part, file_name, folder_of
 from borg.project import project_root
 
@@ -40,15 +41,21 @@ class Timeline:
         found = [change for change in self._changes if start < change.number <= end]
         return [change for change in found if not thread or change.thread in ("", thread)]
 
-    def is_known(self, change: Change) -> bool:
-        """Whether edit tools have already reported what git found."""
-        same_file = [known for known in self._changes if known.path == change.path]
-        if change.kind == changes.DELETE or not change.text:
-            return any(known.kind == change.kind for known in same_file)
-        reported = [line.strip() for known in same_file for line in known.lines("+-")]
-        lines = change.lines("+") or change.lines("-")
-        # Some agents report only the replaced part of a line.
-        return bool(reported) and all(any(piece in line for piece in reported) for line in lines)
+    def unreported(self, found: list[Change]) -> list[Change]:
+        """Of the edits that git has found, those that no edit tool has reported since git was last asked."""
+        recent = [change for change in self._changes if change.number > self._state.get("asked_git_at", 0)]
+        return [change for change in found if not _is_among(change, recent)]
+
+    def has_written_slip(self, failure: Failure) -> bool:
+        """The failure is a syntax error or the like, in a line that one of the changes wrote."""
+        if not symptoms.shows(symptoms.SLIP, failure.headline):
+            return False
+        printed = {line.removeprefix("E ").strip() for line in failure.error.split("\n")}
+        written = {line.strip() for change in self._changes for line in change.lines("+") if len(line.strip()) > 3}
+        return any(line in printed or files.checksum(line) in failure.code for line in written)
+
+    def note_look_at_git(self) -> None:
+        self._state["asked_git_at"] = self.now
 
     def save(self, keep_after: int) -> None:
         self._state["changes"] = [list(change) for change in self._changes if change.number > keep_after]
@@ -128,6 +135,16 @@ class ChangeReader:
 
     def _added(self, path: str, lines: list[str]) -> Change:
         return changes.of_edit(Edit(path, "\n".join(f"+{line}" for line in lines)), self._root, self._clean)
+
+
+def _is_among(change: Change, reported: list[Change]) -> bool:
+    same_file = [known for known in reported if known.path == change.path]
+    if change.kind == changes.DELETE or not change.text:
+        return any(known.kind == change.kind for known in same_file)
+    pieces = {line.strip() for known in same_file for line in known.lines("+-")} - {""}
+    lines = [line for line in change.lines("+") or change.lines("-") if line.strip()]
+    # Some agents report only the replaced part of a line.
+    return bool(pieces) and all(any(piece in line for piece in pieces) for line in lines)
 
 
 def _text(part: Part) -> str:

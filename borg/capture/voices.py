@@ -40,8 +40,7 @@ VOICES = {
 }
 INSTALLERS = {"pip": "pip uv poetry pdm pipenv pipx", "apt": "apt apt-get", "npm": "npm yarn pnpm bun"}
 VOICE = "|".join(f"(?P<{name}>{pattern})" for name, pattern in VOICES.items())
-# A frame of a stack, and what Node.js and npm print around an error.
-AROUND_ERROR = r"\s+File \".*\", line \d|\s+at .*[:(]\d|\s+at .*\)$|Node\.js v\d|npm (?:ERR!|error)"
+AROUND_ERROR = r"Node\.js v\d|npm (?:ERR!|error)"
 FIRST_LINE = r"> \S+ \S+$|yarn run v|=+ test session starts|Traceback \(most|Reading package lists"
 LAST_LINE = (
     r"g?make: (?:\*\*\* \[|Target )|=* ?\d+ (?:passed|failed|errors?)\b.* in \d|Ran all test suites|OK\b|FAILED \("
@@ -77,7 +76,7 @@ class Printed(NamedTuple):
     def of(cls, line: str) -> "Printed":
         text = line[:300]
         voice = re.match(VOICE, text)
-        patterns = (outcomes.DIAGNOSTIC, outcomes.VERDICT, outcomes.SHELL_ERROR, AROUND_ERROR)
+        patterns = (outcomes.DIAGNOSTIC, outcomes.VERDICT, outcomes.SHELL_ERROR, outcomes.FRAME, AROUND_ERROR)
         return cls(text, (voice.lastgroup or "") if voice else "", any(re.match(pattern, text) for pattern in patterns))
 
 
@@ -167,7 +166,7 @@ def _program(program: Part, output: str) -> Score:
     is_quiet = roles.role(program) in (roles.CHANGE, roles.CHORE)
     has_failed = goal == goals.INSTALL and symptoms.shows(symptoms.INSTALL_FAILED, output)
     task = goals.task(program) if program.program in goals.TASK_RUNNERS else ""
-    has_one_voice = goal in (goals.TYPECHECK, goals.LINT) and not task
+    has_one_voice = (goal in (goals.TYPECHECK, goals.LINT) and not task) or roles.script_writes(program)
     name = file_name(goals.script(program).strip("-")) or program.program
     own_files = () if task else (f'/{name}"', f'"{name}"', f"/{name}/", f"/_{name}/", f"/{name}:")
 

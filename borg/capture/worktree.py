@@ -41,9 +41,8 @@ class WorkTree:
         checksums = [files.checksum(piece.path + piece.diff) for piece in pieces]
         known = set(earlier["hunks"] if earlier else checksums)
         new = [piece for piece, checksum in zip(pieces, checksums, strict=True) if checksum not in known]
-        generated = {path for path in {piece.path for piece in new} if self._says_it_is_generated(path)}
-        new = [piece for piece in new if piece.path not in generated]
-        return self._joined(new), Snapshot(root=files.checksum(self.root), commit=commit, hunks=checksums)
+        snapshot = Snapshot(root=files.checksum(self.root), commit=commit, hunks=checksums)
+        return self._joined(self._worth_showing(new)), snapshot
 
     def text(self, path: str) -> str:
         """The text of a file inside the work tree; "" if it cannot be read or may be secret."""
@@ -53,9 +52,15 @@ class WorkTree:
         lines = self.text(path).split("\n")
         return lines[number - 1].strip() if 0 < number <= len(lines) else ""
 
-    def _says_it_is_generated(self, path: str) -> bool:
-        heading = "\n".join(self.text(path).split("\n", HEADING_LINES)[:HEADING_LINES])
-        return bool(re.search(GENERATED_NOTICE, heading))
+    def _worth_showing(self, pieces: list[Edit]) -> list[Edit]:
+        """A file's first lines say if a program wrote it, or if it is a key, which a hunk from its middle would not."""
+        paths = {piece.path for piece in pieces}
+        headings = {path: " ".join(self.text(path).split("\n", HEADING_LINES)[:HEADING_LINES]) for path in paths}
+        return [
+            piece._replace(diff="") if "PRIVATE KEY" in headings[piece.path] else piece
+            for piece in pieces
+            if not re.search(GENERATED_NOTICE, headings[piece.path])
+        ]
 
     def _untracked_lines(self) -> list[Edit]:
         listed = self._git("ls-files", "-z", "--others", "--exclude-standard", "--directory") or ""
