@@ -89,7 +89,8 @@ def _may_fix(part: Part, role: str) -> bool:
         return part.program not in ("cd", "pushd", "popd", "set", "")
     if part.program in ("curl", "wget"):
         return not {"-o", "-O"}.isdisjoint(part.arguments)
-    return role in (roles.CHANGE, roles.RUN)
+    removes_logs = part.program == "rm" and all(word.endswith((".log", ".out")) for word in part.operands)
+    return role in (roles.CHANGE, roles.RUN) and not removes_logs
 
 
 def _with_input(parts: list[Part], position: int) -> str:

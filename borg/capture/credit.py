@@ -22,7 +22,7 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
         for change, claim in own.items():
             was_for_another = any(start < change.number <= end for start, end in episode.cleared_others)
             is_claimed = is_explained and claim < STRONG and _has_better_claim(change, claim, episode, rivals)
-            if not (is_claimed or (was_for_another and (change.path or is_explained) and not claim)):
+            if not (is_claimed or (was_for_another and (change.path or is_explained) and claim < STRONG)):
                 made.append(change)
         kept.append((episode, made))
     for episode, made in kept:

@@ -22,6 +22,8 @@ PREPARES = (
     r"|auth|trust|\bc?make\b|\bload|fixture|reset|prepare|download|proto"
 )
 ACTIVATES = r"(?:\.|source) \S+/activate"
+INSTALLED_BY_HAND = r"(?:setup\.py|\.txt)$"
+INSTALLS_FIRST = r"\b(?:uv|tox|nox|hatch|make|just|docker|setup\.py)\b|\.sh\b"
 RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
 
 
@@ -63,6 +65,8 @@ def explain(episode: Episode) -> Explanation:
     if not named and shows(symptoms.NO_SERVER, episode.error):
         needed = _without_stray_installs(needed)
     also = [change for change in possible if change not in needed and _is_worth_mention(change, episode)]
+    if any(change.path and bearing(change, episode) == STRONG for change in needed):
+        also = [change for change in also if not _edits_code(change)]
     dead_ends = [change for change in tried if _was_meant_to_fix(change, episode, made)]
     return Explanation(needed, also, dead_ends, _correction(episode, needed))
 
@@ -153,14 +157,23 @@ def _may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
     if change.kind == changes.UNSEEN or change.failed:
         return False
     if change.kind in changes.FILE_KINDS:
-        return _edit_may_matter(change, episode)
+        return _edit_may_matter(change, episode) and not _is_idle_pin(change, episode, made)
     is_alone = len(made) <= 2 and all(other.kind == changes.COMMAND for other in made)
     return _command_may_matter(change, episode, is_alone)
 
 
+def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
+    """A new version in a manifest changes nothing until it is installed, unless the failing command installs it."""
+    if not re.search(INSTALLED_BY_HAND, edit.path) or not installed_packages(edit) or episode.goal == goals.INSTALL:
+        return False
+    may_install = re.search(INSTALLS_FIRST, f"{episode.command} {episode.correction}")
+    is_installed = any(sets_up(change) and change.number > edit.number for change in made)
+    return not (may_install or is_installed or names_file(episode, edit.path))
+
+
 def _edit_may_matter(edit: Change, episode: Episode) -> bool:
     is_named, in_tests = names_file(episode, edit.path), shows(symptoms.TEST_RUN, episode.error)
-    if edit.lines("+-") and not "".join(edit.lines("+-")).strip():
+    if edit.kind == changes.EDIT and edit.text and not edit.text.strip("+- \t\n"):
         return episode.goal in (goals.LINT, goals.FORMAT)
     if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):
         return not (in_tests or episode.is_scratch)
@@ -279,7 +292,7 @@ def _is_worth_mention(change: Change, episode: Episode) -> bool:
     """While an agent writes code, its other edits and builds are the work in hand."""
     if episode.wrote_code and not (sets_up(change) or files.is_settings(change.path)):
         return False
-    is_tidying = file_name(change.path) == ".gitignore" or change.text.startswith("rm /tmp/")
+    is_tidying = file_name(change.path) == ".gitignore"
     return not (is_tidying or (change.kind == changes.EDIT and not change.text and not files.is_secret(change.path)))
 
 

@@ -135,11 +135,14 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
 
 
 def _is_printed_beside(episode: Episode, run: Run, moment: int) -> bool:
-    """Another command of the line failed in the same way with nothing changed, so its output may be this one's."""
-    return not run.line.output.strip() and any(
-        other.error and other.moments[other.failed_at] == moment and is_same_error(episode, other.error)
-        for other in run.others
-    )
+    """The error is in the output of another command of the line, which may have been given this one's by mistake."""
+    opening = episode.headline[: 2 * TELLING_HEADLINE]
+    for other in run.others:
+        if not other.error and len(opening) >= TELLING_HEADLINE and opening in other.line.output:
+            return not re.search(outcomes.SUCCESS, run.line.output)
+        if other.error and other.moments[other.failed_at] == moment and is_same_error(episode, other.error):
+            return not run.line.output.strip()
+    return False
 
 
 def _search_finds_no_error(episode: Episode, run: Run, retry: Retry) -> bool:
@@ -177,10 +180,9 @@ def _tests_after_a_probe(episode: Episode, run: Run) -> Retry | None:
 
 
 def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
-    """The project's install failed and was not repeated, but after some other install its checks can run."""
+    """An install failed and was not repeated, but after another that covers its packages the checks can run."""
     failed = episode.attempts[0].parts
-    names = [name for part in failed for name in goals.packages(part) or ()]
-    if episode.goal != goals.INSTALL or (names and not any(map(goals.is_local, names))):
+    if episode.goal != goals.INSTALL:
         return None
     checks = [part for part in run.line.parts if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
     place = folder_of(failed[0], episode.attempts[0].cwd)
@@ -189,6 +191,10 @@ def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
         return None
     made = timeline.between(episode.last_seen_at, run.moments[run.position(checks[0])], episode.thread)
     if not any(goals.packages(part) is not None for change in made if not change.failed for part in change.parts):
+        return None
+    names = [name for part in failed for name in goals.packages(part) or ()]
+    done = " ".join(change.text.replace(".", " ") for change in made if not change.failed)
+    if not any(map(goals.is_local, names)) and not all(symptoms.mentions(done, goals.package_name(n)) for n in names):
         return None
     episode.by_another_road = True
     return Retry(checks[:1])

@@ -9,7 +9,7 @@ from borg.capture.activity import stash_after
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
 from borg.capture.error_groups import ASSERTION_WORDING
-from borg.capture.evidence import bears_on_error
+from borg.capture.evidence import STRONG, bearing, bears_on_error
 from borg.capture.explanation import MAX_CALLS_UNEXPLAINED, Explanation, sets_up
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
@@ -135,12 +135,15 @@ def _is_script_file(edit: Change, episode: Episode) -> bool:
 
 
 def _is_unseen(facts: Facts) -> bool:
-    fix = facts.fix
-    latest = [edit for edit in fix.edits if edit.number > facts.episode.last_seen_at]
-    if any(edit.kind == changes.EDIT and not edit.text and not files.is_secret(edit.path) for edit in latest):
+    episode, fix = facts.episode, facts.fix
+    is_pointed_to = any(bearing(change, episode) == STRONG for change in fix.needed)
+    others = [] if is_pointed_to or episode.wrote_code else episode.changes
+    latest = [edit for edit in (*fix.edits, *others) if edit.number > episode.last_seen_at]
+    unshown = [edit.path for edit in latest if edit.kind == changes.EDIT and not edit.text]
+    if any(not (files.is_secret(path) or files.is_prose(path) or files.is_scratch(path)) for path in unshown):
         return True
-    is_explained = fix.edits or any(map(sets_up, fix.commands)) or symptoms.cannot_start(facts.episode.headline)
-    return not is_explained and any(change.kind == changes.UNSEEN for change in facts.episode.changes)
+    is_explained = fix.edits or any(map(sets_up, fix.commands)) or symptoms.cannot_start(episode.headline)
+    return not is_explained and any(change.kind == changes.UNSEEN for change in episode.changes)
 
 
 def _is_flaky(facts: Facts) -> bool:

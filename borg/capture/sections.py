@@ -137,10 +137,15 @@ def _source(step: Command, found: list[Pipeline], n: int, printed: list[Printed]
     is_filtered = not is_program or speaker is not pipeline.command or bool(re.search(r"2>|&>", speaker.text))
     return _Source(
         totals=[0.0, *accumulate(map(score, printed))],
-        limit=pipeline.limit if is_filtered else None,
+        limit=1 if _is_label(pipeline.command) else pipeline.limit if is_filtered else None,
         has_bounds=is_program and is_heard,
         if_empty=-LIKELY if must_print and is_heard else 0.0,
     )
+
+
+def _is_label(part: Part) -> bool:
+    """An `echo` of one line."""
+    return part.program == "echo" and not re.search(r"\n|\\n|\$[({]|`", part.text)
 
 
 def _orders(found: list[Pipeline]) -> list[list[int]]:

@@ -160,7 +160,7 @@ def with_git_edits(by_part: list[list[Change]], edits: list[Change]) -> tuple[li
 
     def is_shown_by_git(change: Change) -> bool:
         is_same_file = any(path == change.path or path.endswith(f"/{change.path}") for path in paths)
-        is_many_files = not change.path or bool(re.search(r"[*{$]", change.path))
+        is_many_files = not change.path or bool(re.search(r"[*?[{$]", change.path))
         is_edit = change.kind in (changes.SHELL_EDIT, changes.EDIT) and (is_same_file or is_many_files)
         return change.kind == changes.UNSEEN or (is_edit and bool(edits))
 

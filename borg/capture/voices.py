@@ -12,6 +12,7 @@ from borg.capture.pipelines import SEARCHES, Pipeline
 from borg.capture.shell import Part, file_name
 
 CERTAIN, LIKELY, POSSIBLE, UNLIKELY, EXCLUDED = 6.0, 2.0, 1.0, -1.0, -4.0
+ANCHOR = 1000.0  # what an `echo` prints outweighs any number of guesses
 SLIGHT = 0.02  # decides only where nothing else does
 # The usual lines of each kind of program. The first row that fits decides.
 VOICES = {
@@ -117,10 +118,10 @@ def _echo(echo: Part) -> Score:
     def score(line: Printed) -> float:
         text = line.text.strip()
         if len(pieces) == 1:
-            return (2 * CERTAIN if text else SLIGHT) if text == opening else EXCLUDED
+            return (ANCHOR if text else SLIGHT) if text == opening else EXCLUDED
         if not (text.startswith(opening) and text.endswith(closing)):
             return EXCLUDED
-        return 2 * CERTAIN if opening or closing or text.isdigit() else 0
+        return ANCHOR if opening or closing else 2 * CERTAIN * text.isdigit()
 
     return score
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from borg.capture import adaptation, keys, seed_fit
+from borg.capture import adaptation, keys, seed_fit, symptoms
 from borg.capture.failures import Failure
 from borg.capture.hints import Hint
 from borg.match.remedies import same_fix
@@ -122,6 +122,9 @@ class _Chooser:
             return False
         if result.source_tier != "real":
             return not self._failure.is_search and not self._objection_to_seed(result)
+        # A slip is common, and can resemble any error in the same file.
+        if symptoms.shows(symptoms.SLIP, self._failure.headline) and not symptoms.shows(symptoms.SLIP, result.error):
+            is_matched = False
         if keys.fails_another_way(self._lesson(result), result.error, self._failure):
             return False
         return keys.applies(self._lesson(result), self._failure, is_matched=is_matched)
