@@ -123,8 +123,9 @@ class _Chooser:
         if result.source_tier != "real":
             return not self._failure.is_search and not self._objection_to_seed(result)
         # A slip is common, and can resemble any error in the same file.
-        if symptoms.shows(symptoms.SLIP, self._failure.headline) and not symptoms.shows(symptoms.SLIP, result.error):
-            is_matched = False
+        is_slip = symptoms.shows(symptoms.SLIP, self._failure.headline)
+        if is_slip and self._kind(result) == LessonKind.FIX and not symptoms.shows(symptoms.SLIP, result.error):
+            return False
         if keys.fails_another_way(self._lesson(result), result.error, self._failure):
             return False
         return keys.applies(self._lesson(result), self._failure, is_matched=is_matched)
