@@ -99,7 +99,7 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         return _vote(episode, timeline, timeline.now, "", helped=True)
     retry, attempt = _find_retry(episode, run, timeline)
     error = run.error
-    is_same = is_same_error(episode, error) if error else _is_still_printed(episode, run.step)
+    is_same = is_same_error(episode, error) if error else _is_still_printed(episode, run)
     if retry is None:
         if error and not episode.cleared and (is_same or _is_closer_look(episode, run)):
             _note_sighting(episode, run, error)
@@ -138,7 +138,8 @@ def _is_printed_beside(episode: Episode, run: Run, moment: int) -> bool:
     """The error is in the output of another command of the line, which may have been given this one's by mistake."""
     opening = episode.headline[: 2 * TELLING_HEADLINE]
     for other in run.others:
-        if not other.error and len(opening) >= TELLING_HEADLINE and opening in other.line.output:
+        is_other_job = not other.error or other.error.goal != episode.goal
+        if is_other_job and len(opening) >= TELLING_HEADLINE and opening in other.line.output:
             return not re.search(outcomes.SUCCESS, run.line.output)
         if other.error and other.moments[other.failed_at] == moment and is_same_error(episode, other.error):
             return not run.line.output.strip()
@@ -223,9 +224,13 @@ def _cannot_start(episode: Episode, retry: Retry, error: Failure) -> bool:
     return is_blamed and retry.corrected and not episode.cleared and symptoms.cannot_start(error.headline)
 
 
-def _is_still_printed(episode: Episode, step: Command) -> bool:
+def _is_still_printed(episode: Episode, run: Run) -> bool:
     """With no exit status to go by, an error that no pattern knows is recognised by having been seen before."""
-    return step.status is None and len(episode.headline) >= TELLING_HEADLINE and episode.headline in step.output
+    has_status = run.step.status is not None and all(part.joint != "|" for part in run.line.parts)
+    if has_status or len(episode.headline) < TELLING_HEADLINE:
+        return False
+    _, found, rest = run.step.output.rpartition(episode.headline)
+    return bool(found) and not re.search(outcomes.SUCCESS, rest)
 
 
 def _is_closer_look(episode: Episode, run: Run) -> bool:

@@ -11,13 +11,14 @@ from borg.capture import readers
 from borg.capture.episode import Episode
 from borg.capture.events import Start
 from borg.capture.runs import Run, read_runs
+from borg.config import DATABASE_FILE
 from borg.errors import InvalidInput
 from borg.service.capture import episodes, known_failures
 from borg.service.capture.withdrawal import withdraw
 from borg.service.core.home import Home
 from borg.service.core.workspace import Workspace
 from borg.service.session import Session
-from borg.store.sqlite import DATABASE_FILE, SqliteDatabase
+from borg.store.sqlite import SqliteDatabase
 from borg.trace.fields import Document
 
 MAX_RECURRING = 10

@@ -6,7 +6,7 @@ import pytest
 
 from borg.capture.sections import sections
 from borg.capture.shell import parse
-from borg.tests.capture.scripts import MISSING, edit, episodes, lesson, passes, taught_by
+from borg.tests.capture.scripts import MISSING, edit, episodes, fails, lesson, passes, taught_by
 
 INSTALLED = "Collecting quuxlib\nSuccessfully installed quuxlib-1.0"
 RED = "E   ModuleNotFoundError: No module named 'quuxlib'\n1 error in 0.10s"
@@ -90,3 +90,19 @@ def test_a_failure_is_seen_between_looks_at_files():
     trace = lesson(line, passes("pip install quuxlib"), passes("pytest -q", GREEN))
     assert "flake8" not in trace["errors_encountered"][0]
     assert trace["approach_summary"] == "Run `pip install quuxlib`."
+
+
+def test_a_check_has_not_passed_if_its_error_was_taken_for_another_commands_output():
+    error = "shop/cart.ts:19: Expected error did not occur"
+    line = passes("grep -n total shop/*; npm i -D tslint@5 | tail -1; npm run -s typings | cut -c1-300", error)
+    assert lesson(fails("npm run -s typings", error), line) == "never passed"
+
+
+def test_what_a_failed_install_leaves_missing_is_no_error_of_its_own():
+    failed = "ERROR: No matching distribution found for quuxlib"
+    line = passes("pip install -r requirements.txt 2>&1 | tail -1; pytest -q 2>&1 | tail -2", f"{failed}\n{RED}")
+    assert [episode.goal for episode in episodes(line)] == ["install"]
+
+
+def test_a_run_that_a_time_limit_ended_has_not_failed():
+    assert not episodes(passes("timeout 9 make check 2>&1 | tail", "make[3]: *** Deleting file 'a.log'\nTerminated"))
