@@ -99,3 +99,17 @@ def _with_input(parts: list[Part], position: int) -> str:
     while start > 0 and parts[start].joint == "|":
         start -= 1
     return re.sub(r" 2>&1$", "", " | ".join(part.text for part in parts[start : position + 1]))
+
+
+def sets_up(change: Change) -> bool:
+    """It installs packages, makes an environment or changes the shell's."""
+    return change.kind == COMMAND and any(map(_sets_up, change.parts))
+
+
+def _sets_up(part: Part) -> bool:
+    manages_packages = part.program in goals.PACKAGE_MANAGERS and roles.role(part) == roles.CHANGE
+    return (manages_packages and not roles.reformats(part)) or roles.role(part) == roles.CONTEXT or makes_venv(part)
+
+
+def makes_venv(part: Part) -> bool:
+    return part.program in ("venv", "virtualenv") or part.operands[:1] in (("venv",), ("create",))

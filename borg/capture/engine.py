@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 from borg.capture import failures, findings, goals, mistakes, outcomes, roles, symptoms
 from borg.capture.activity import Activity, stash_after
 from borg.capture.changes import Change, Clean
+from borg.capture.command_run import Run
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
 from borg.capture.failures import Failure
 from borg.capture.line_reader import MAX_LINE, LineReader
 from borg.capture.privacy import Ignored
-from borg.capture.progress import Run, advance, is_same_error
+from borg.capture.progress import advance, is_same_error
 from borg.capture.retries import Attempt
 from borg.capture.shell import Part, parse
 from borg.capture.timeline import HIDDEN, ChangeReader, Timeline, with_git_edits

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from borg.capture import changes, diffs, examples, files, findings, goals, keys, symptoms, wording
-from borg.capture.changes import Change
+from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
 from borg.capture.evidence import installed_packages
-from borg.capture.explanation import Explanation, explain, sets_up
+from borg.capture.explanation import Explanation, explain
 from borg.capture.extent import essential, launch
 from borg.capture.lesson import Lesson
 from borg.capture.reach import travels_at_once

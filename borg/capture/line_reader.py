@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from borg.capture import changes, failures, files, goals, mistakes, outcomes, package_scripts, paths, symptoms
 from borg.capture.changes import Clean
+from borg.capture.command_run import Run
 from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.privacy import Ignored
-from borg.capture.progress import Run
 from borg.capture.retries import Line
 from borg.capture.shell import Part, folder_of, parse
 from borg.project import project_root

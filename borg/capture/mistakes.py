@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from borg.capture import outcomes, paths, roles, symptoms
+from borg.capture.command_run import Run
 from borg.capture.episode import Episode
 from borg.capture.events import Command
 from borg.capture.extent import HAS_SUBCOMMANDS
 from borg.capture.failures import tool_arguments
-from borg.capture.progress import Run
 from borg.capture.shell import Part
 
 MAX_CALLS = 7  # after which a successful call is no longer taken for the correction

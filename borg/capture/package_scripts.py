@@ -16,7 +16,8 @@ def commands_of(part: Part, manifest: str) -> list[Part]:
         scripts = dict(json.loads(manifest)["scripts"])
     except (ValueError, KeyError, TypeError, RecursionError):
         return []
-    found, waiting = [], [part]
+    found: list[Part] = []
+    waiting = [part]
     while waiting and len(found) < MAX_COMMANDS:
         for name in _script_names(waiting.pop()):
             commands = parse(str(scripts.pop(name, "")))

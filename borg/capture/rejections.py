@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from borg.capture import changes, evasions, files, symptoms
 from borg.capture.activity import stash_after
-from borg.capture.changes import Change
+from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
 from borg.capture.error_groups import ASSERTION_WORDING
 from borg.capture.evidence import STRONG, bearing, bears_on_error
-from borg.capture.explanation import MAX_CALLS_UNEXPLAINED, Explanation, sets_up
+from borg.capture.explanation import Explanation
+from borg.capture.relevance import MAX_CALLS_UNEXPLAINED
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
 from borg.capture.wording import short

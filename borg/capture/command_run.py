@@ -1,0 +1,68 @@
+"""One section of a command line, as it ran."""
+
+from dataclasses import dataclass, field
+
+from borg.capture import outcomes, roles
+from borg.capture.changes import Change
+from borg.capture.events import Command
+from borg.capture.failures import Failure
+from borg.capture.retries import Line
+from borg.capture.shell import Part
+from borg.capture.statuses import echoed_statuses
+
+
+@dataclass(eq=False, repr=False)
+class Run:
+    """One section of a command line, and how it went."""
+
+    step: Command
+    line: Line  # scrubbed
+    outcome: str
+    failure: Failure | None
+    call: int
+    hidden: bool  # it names a file in .borgignore
+    positions: list[int]  # of its parts in the whole line
+    is_cut: bool  # a `head` or a `tail` has left out some of its output
+    location: str = ""  # the absolute folder in which it ran
+    moments: list[int] = field(default_factory=list)  # of the timeline, before each part
+    others: list["Run"] = field(default_factory=list)  # the rest of the line
+
+    @property
+    def error(self) -> Failure | None:
+        """The failure, unless it is only a viewer's wrong path."""
+        return self.failure if self.outcome == outcomes.FAILED else None
+
+    @property
+    def failed_at(self) -> int:
+        """The position of the first part that may have failed."""
+        return self.position(self.failure.parts[0]) if self.failure else len(self.line.parts)
+
+    @property
+    def has_ended_its_chain(self) -> bool:
+        """It failed with no filter to hide that, so what follows it after `&&` never ran."""
+        return bool(self.error) and all(part.joint != "|" for part in self.line.parts[self.failed_at + 1 :][:1])
+
+    def position(self, part: Part) -> int:
+        return next(n for n, other in enumerate(self.line.parts) if other is part)
+
+    def search_after(self, part: Part) -> str:
+        """The patterns of the `grep` that the part's output is piped to."""
+        following = self.line.parts[self.position(part) + 1 :][:1]
+        return " ".join(word for p in following if p.joint == "|" and "grep" in p.program for word in p.operands)
+
+    def has_printed_success(self, parts: list[Part]) -> bool:
+        passed = [said.part for said in echoed_statuses(self.line.parts, self.line.output) if said.status == 0]
+        return all(any(part is other for other in passed) for part in parts)
+
+    def what_took_effect(self, position: int, made: list[Change]) -> list[Change]:
+        """Of the changes that a part stands for, those that happened."""
+        part = self.line.parts[position]
+        if part.background or self.step.background:
+            return [] if roles.role(part) == roles.CHECK else made
+        if self.error and any(part is failed for failed in self.error.parts):
+            return [change._replace(failed=True) for change in made if roles.role(part) == roles.CHANGE]
+        if self.error and position > self.failed_at:
+            joints = [other.joint for other in self.line.parts[self.failed_at + 1 : position + 1]]
+            return [] if set(joints) == {"&&"} else made
+        is_doubtful = self.outcome != outcomes.PASSED and self.step.status and not self.error
+        return [] if is_doubtful and part is self.line.parts[-1] else made

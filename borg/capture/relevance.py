@@ -1,0 +1,91 @@
+"""Whether a change could have cleared an error at all."""
+
+import re
+
+from borg.capture import changes, files, goals, roles, symptoms
+from borg.capture.changes import Change, sets_up
+from borg.capture.episode import Episode
+from borg.capture.evidence import STRONG, bearing, bears_on_error, installed_packages, names_file
+from borg.capture.shell import file_name
+from borg.capture.symptoms import shows
+
+MAX_CALLS_UNEXPLAINED = 12  # Beyond this, a change must bear on the error, or set something up, to be believed.
+# A comment or a print, but not "#include", "#!" or "#[derive]".
+IDLE_LINE = r"\s*(?:# |// |print\(|console\.\w+\(|fmt\.Print|e?println!|dbg!|System\.out\.|log(?:ger|ging)?\.)"
+# Words in a command of unknown effect which say that it only looks, or that it prepares something.
+LOOKS = r"\b(?:status|check|info|show|list|health|logs?|diag\w*|doctor|inspect|ping|version|verify|noout)\b"
+PREPARES = (
+    r"(?i)build|bundle|compile|gen|migrat|set-?up|install|init|bootstrap|configure|start|serve|seed|clean|sync|login"
+    r"|auth|trust|\bc?make\b|\bload|fixture|reset|prepare|download|proto"
+)
+INSTALLED_BY_HAND = r"(?:setup\.py|\.txt)$"
+INSTALLS_FIRST = r"\b(?:uv|tox|nox|hatch|make|just|docker|setup\.py)\b|\.sh\b"
+
+
+def may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
+    if change.kind == changes.UNSEEN or change.failed:
+        return False
+    if change.kind in changes.FILE_KINDS:
+        return _edit_may_matter(change, episode) and not _is_idle_pin(change, episode, made)
+    is_alone = len(made) <= 2 and all(other.kind == changes.COMMAND for other in made)
+    return command_may_matter(change, episode, is_alone)
+
+
+def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
+    """A new version in a manifest changes nothing until it is installed, unless the failing command installs it."""
+    if not re.search(INSTALLED_BY_HAND, edit.path) or not installed_packages(edit) or episode.goal == goals.INSTALL:
+        return False
+    may_install = re.search(INSTALLS_FIRST, f"{episode.command} {episode.correction}")
+    is_installed = any(sets_up(change) and change.number > edit.number for change in made)
+    return not (may_install or is_installed or names_file(episode, edit.path))
+
+
+def _edit_may_matter(edit: Change, episode: Episode) -> bool:
+    is_named, in_tests = names_file(episode, edit.path), shows(symptoms.TEST_RUN, episode.error)
+    if edit.kind == changes.EDIT and edit.text and not edit.text.strip("+- \t\n"):
+        return episode.goal in (goals.LINT, goals.FORMAT)
+    if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):
+        return not (in_tests or episode.is_scratch)
+    if file_name(edit.path) == ".gitignore" or edit.path.startswith("docs/"):
+        return is_named or not (in_tests or files.is_prose(edit.path) or episode.goal == goals.INSTALL)
+    is_aside = files.is_prose(edit.path) or files.is_scratch(edit.path)
+    return is_named or not is_aside or (episode.is_scratch and not files.is_prose(edit.path))
+
+
+def without_idle_lines(change: Change) -> Change:
+    """An agent thinks aloud in the comments of its throwaway scripts."""
+    lines = [line for line in change.text.split("\n") if not re.match(IDLE_LINE, line[1:])]
+    return change._replace(text="\n".join(lines)) if change.kind == changes.EDIT else change
+
+
+def command_may_matter(change: Change, episode: Episode, is_alone: bool) -> bool:
+    part = change.parts[-1]
+    # `git fetch URL` between two attempts at `git fetch origin` is a way round the error.
+    if part.program == "git" and " ".join(part.plain.split()[:2]) in episode.command:
+        return change.text in episode.error
+    if roles.reformats(part):
+        return episode.goal in (goals.LINT, goals.FORMAT)
+    # To run the very program that the error names is most often a closer look at it.
+    is_rerun = roles.role(part) == roles.RUN and not is_alone and bearing(change, episode) < STRONG
+    if bears_on_error(change, episode) and not (is_rerun or re.search(LOOKS, part.plain)):
+        return True
+    if episode.calls > MAX_CALLS_UNEXPLAINED:
+        return sets_up(change) and not (episode.wrote_code and shows(symptoms.ASSERTION, episode.error))
+    if part.program in ("mkdir", "touch", "cp", "mv"):  # These cure only an error about something that is absent.
+        is_absent = part.program != "mkdir" or shows(symptoms.MISSING, episode.error)
+        return is_absent and _is_steady(episode) and not all(files.is_scratch(word) for word in part.operands[-1:])
+    if part.program == "git":
+        is_git_error = episode.command.startswith("git ")
+        return is_git_error or bool(re.match(r"git (?:config|submodule|lfs|tag|fetch|apply)", change.text))
+    if roles.role(part) != roles.RUN or re.search(PREPARES, part.plain):
+        return True
+    # An error that would not go by itself was cured by the one thing that was done, or by a server that was started.
+    may_be_server = shows(symptoms.NO_SERVER, episode.error)
+    return ((is_alone and _is_steady(episode)) or may_be_server) and not re.search(LOOKS, change.text)
+
+
+def _is_steady(episode: Episode) -> bool:
+    """Unlike a failing test or a timeout, it comes back each time until something changes."""
+    if shows(symptoms.TRANSIENT, episode.headline):
+        return False
+    return symptoms.is_environmental(episode.error) or not shows(symptoms.TEST_RUN, episode.error)
