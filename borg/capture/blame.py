@@ -8,9 +8,7 @@ from borg.capture.statuses import echoed_statuses
 
 # A task runner's echo of the task that it starts or that failed: "> shop@1.0.0 build", "*** [Makefile:9: lint]".
 TASK_ECHO = r"(?m)^> \S+ ([\w:-]+)|script \"([\w:-]+)\" exited|^\[([\w:-]+)\] ERROR|\*\*\* \[(?:\S+ )?([\w:-]+)\]"
-NPM_ECHO = r"(?m)^> \S+@\S+ ([\w:-]+)$"
 REFUSED_OPTION = r"(?i)(?:unknown|unrecognized|unexpected) (?:flag|option|argument)s?:? ['\"`]?(--[\w-]+)"
-LINES_BELOW_ECHO = 8
 # The heading after which a test runner reports its failures. What passing tests logged comes before it.
 FAILURES_HEADING = r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
 EARLIER_SUCCESS = r"(?m)^(?:Successfully installed |added \d+ package|All checks passed|100% tests passed)"
@@ -27,22 +25,17 @@ def locate(parts: list[Part], log: str) -> tuple[list[Part], str]:
     else:
         failed = failed_parts(parts, log)
     log = findings.without_task_prefixes(log)
-    if len(failed) == 1:
-        log = _own_output(log, parts, next(n for n, part in enumerate(parts) if part is failed[0]))
+    if len(failed) == 1 and roles.having(parts[: parts.index(failed[0])], roles.CHECK, roles.CHANGE):
+        log = _after_earlier_success(log)
     return failed, relevant_output(log, failed)
 
 
 def failed_parts(parts: list[Part], log: str) -> list[Part]:
     """The parts that may be the one that failed. There are several only if the output does not tell them apart."""
     acting = roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE, roles.CHORE, roles.QUERY)
-    for find in (
-        _failed_install,
-        _refused_by_shell,
-        _right_after_task_echo,
-        _by_task_echo,
-        _by_kind_of_output,
-        _by_name,
-    ):
+    if re.search(outcomes.INSTALLED, log) and not symptoms.shows(symptoms.INSTALL_FAILED, log):
+        acting = [part for part in acting if goals.goal_of(part) != goals.INSTALL]
+    for find in (_failed_install, _refused_by_shell, _by_task_echo, _by_kind_of_output, _by_name):
         if found := find(parts if find is _refused_by_shell else acting, log):
             return [found]
     working = roles.having(parts, roles.CHECK, roles.RUN)
@@ -69,28 +62,11 @@ def relevant_output(log: str, failed: list[Part]) -> str:
     return _without_passed_tests(log)
 
 
-def _own_output(log: str, parts: list[Part], position: int) -> str:
-    """Without what the line's other commands printed before and after, as far as that can be told."""
-    end = position + 1
-    while end < len(parts) and parts[end].joint == "|":
-        end += 1
-    verdicts = list(re.finditer(f"{outcomes.VERDICT}.*", log))
-    tail = re.search(r"\btail (?:-n ?|-)(\d{1,4})\b", " ".join(part.plain for part in parts[position + 1 : end]))
-    # Its verdict ends its output, unless a later command may have printed one too.
-    ends_with_verdict = bool(verdicts) and end < len(parts) and not roles.having(parts[end:], roles.CHECK, roles.RUN)
-    if ends_with_verdict:
-        log = log[: verdicts[-1].end()]
-    if tail and (ends_with_verdict or end == len(parts)):
-        log = "\n".join(log.rstrip().split("\n")[-int(tail[1]) :])
+def _after_earlier_success(log: str) -> str:
+    """In `pip install . && pytest`, the install's report of success comes before the first error of the tests."""
     first_error = re.search(outcomes.DIAGNOSTIC, log) or re.search(outcomes.VERDICT, log)
-    next_task = re.compile(NPM_ECHO).search(log, first_error.end()) if first_error and not verdicts else None
-    if next_task and any(goals.task(part) == next_task[1] for part in parts[end:]):
-        log = log[: next_task.start()]
-    # An earlier command's report of success comes before this one's first error.
-    if first_error and roles.having(parts[:position], roles.CHECK, roles.CHANGE):
-        successes = list(re.finditer(f"{EARLIER_SUCCESS}.*", log[: first_error.start()]))
-        log = log[successes[-1].end() :] if successes else log
-    return log
+    successes = list(re.finditer(f"{EARLIER_SUCCESS}.*", log[: first_error.start()])) if first_error else []
+    return log[successes[-1].end() :] if successes else log
 
 
 def _without_passed_tests(log: str) -> str:
@@ -137,16 +113,6 @@ def _refused_by_shell(parts: list[Part], log: str) -> Part | None:
         )
     missing = symptoms.missing_program(log)
     return next((part for part in parts if missing and missing in (part.path, part.program, *part.prefix[:1])), None)
-
-
-def _right_after_task_echo(parts: list[Part], log: str) -> Part | None:
-    """An error just below the echo of a task is that task's, unless a later verdict says more."""
-    error = re.search(outcomes.DIAGNOSTIC, log)
-    if not error or re.search(outcomes.VERDICT, log[error.end() :]):
-        return None
-    above = "\n".join(log[: error.start()].split("\n")[-LINES_BELOW_ECHO:])
-    tasks = {goals.task(part): part for part in parts if part.program in goals.TASK_RUNNERS}
-    return next((tasks[name] for name in reversed(re.findall(NPM_ECHO, above)) if name in tasks), None)
 
 
 def _by_task_echo(parts: list[Part], log: str) -> Part | None:

@@ -39,6 +39,8 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
         for line in removed
     ):
         return names_file(episode, change.path)
+    if file_name(change.path) == "package.json" and _edits_failing_script(removed, episode):
+        return True
     message = re.sub(r"^\S+: (?:error \w+: )?|\(/.*\)", "", episode.headline)
     names = {name for pair in re.findall(IDENTIFIER, message) for name in pair if name} - symptoms.COMMON_WORDS
     before, after = ("\n".join(change.lines(mark)) for mark in "-+")
@@ -46,6 +48,13 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
         after = change.text
     # A call that keeps its name may have been given other arguments.
     return any(_count(name, before) != _count(name, after) or f"{name}(" in before for name in names)
+
+
+def _edits_failing_script(removed: list[str], episode: Episode) -> bool:
+    """The script is the one that was asked for, or one that the runner echoed before the error."""
+    tasks = {goals.task(part) for attempt in episode.attempts for part in attempt.parts}
+    scripts = re.findall(r'"([^"]+)": *"(.*)"', "\n".join(removed))
+    return any(name in tasks or f"> {command}" in episode.error for name, command in scripts)
 
 
 def _count(name: str, text: str) -> int:

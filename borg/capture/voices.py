@@ -27,6 +27,8 @@ VOICES = {
     r"|up to date|\d+ packages? (?:are|is) looking|  run `npm fund|found \d+ vuln|\d+ (?:\w+ severity )?vulnerabilit"
     r"|To address |  npm audit fix|Run `npm audit|\[\d/\d\] [A-Z]|yarn (?:install|add) v|success (?:Saved|Already)"
     r"|Progress: resolved|Packages: [+-])",
+    "git": r"On branch |Your branch |Saved working|Dropped refs|Changes not staged|Untracked files|  \(use \"git "
+    r"|\t(?:modified|deleted|new file): |no changes added|Switched to |\[\S+ [0-9a-f]{7}\] ",
     goals.TYPECHECK: rf".*(?:{symptoms.TYPE_CHECK})|Found \d+ errors? in |Success: no issues",
     goals.LINT: r"\S+:\d+:\d+: [A-Z]+\d+ |\s+\d+:\d+ +(?:error|warning) |✖ \d+ problem|All checks passed"
     r"|ESLint|Oops!|\d+ +[A-Z]+\d{3} |(?:ERROR|WARNING): \S+[\[:]\d+[,:] ?\d+",
@@ -40,6 +42,7 @@ VOICES = {
     r"|\[ *\d+%\] |\s*Compiling |ERROR in |webpack |Successfully compiled",
 }
 INSTALLERS = {"pip": "pip uv poetry pdm pipenv pipx", "apt": "apt apt-get", "npm": "npm yarn pnpm bun"}
+NAMED_PROGRAMS = ("git", "configure")  # Each has a voice of its own name.
 VOICE = "|".join(f"(?P<{name}>{pattern})" for name, pattern in VOICES.items())
 AROUND_ERROR = r"Node\.js v\d|npm (?:ERR!|error)"
 FIRST_LINE = r"> \S+ \S+$|yarn run v|=+ test session starts|Traceback \(most|Reading package lists"
@@ -159,10 +162,15 @@ def _viewer(viewer: Part, read_file: ReadFile) -> Score:
     return score
 
 
+def _voice_of(program: Part) -> str:
+    if goals.goal_of(program) == goals.INSTALL:
+        return next((name for name, programs in INSTALLERS.items() if program.program in programs.split()), "install")
+    return program.program if program.program in NAMED_PROGRAMS else goals.goal_of(program)
+
+
 def _program(program: Part, output: str) -> Score:
     goal = goals.goal_of(program)
-    installer = next((name for name, programs in INSTALLERS.items() if program.program in programs.split()), "")
-    own_voice = installer if goal == goals.INSTALL else "configure" if "configure" in program.program else goal
+    own_voice = _voice_of(program)
     # An install or an `rm` that succeeds prints nothing but its usual lines. A script or a task may print anything.
     is_quiet = roles.role(program) in (roles.CHANGE, roles.CHORE)
     has_failed = goal == goals.INSTALL and symptoms.shows(symptoms.INSTALL_FAILED, output)
@@ -181,7 +189,7 @@ def _program(program: Part, output: str) -> Score:
             return LIKELY
         if line.voice == own_voice:
             return LIKELY
-        if line.voice in INSTALLERS or (line.voice and has_one_voice):
+        if line.voice in (*INSTALLERS, "git") or (line.voice and has_one_voice):
             return UNLIKELY
         if is_quiet and not has_failed:
             return UNLIKELY if line.voice or line.is_error else -SLIGHT

@@ -116,21 +116,3 @@ def test_what_a_passing_test_logged_is_not_taken_for_the_error(log):
 
 def test_a_change_of_folder_ends_with_its_subshell():
     assert [part.folder for part in parse("cd apps && (cd web && make); make")] == ["", "apps", "apps/web", "apps"]
-
-
-def test_what_the_other_commands_of_a_line_printed_is_not_taken_for_the_error():
-    line = "ctest | tail -1; make test 2>&1 | tail -2; grep -rn error src"
-    own = "make: ./: Permission denied\nmake: *** [Makefile:63: test] Error 127"
-    failed, log = blame.locate(parse(line), f"100% tests passed, 0 tests failed\n{own}\nsrc/a.c:3:error handler failed")
-    assert ([part.plain for part in failed], log) == (["make test"], own)
-
-
-@pytest.mark.parametrize(
-    ("line", "own", "later"),
-    [
-        ("git stash && go test | tail -2 && git stash pop", "--- FAIL: TestSum (0s)\nFAIL", "On branch main\na\nb"),
-        ("npm run cov | tail; npm run lint", "> a@1.0.0 cov\nUnable to resolve file b", "> a@1.0.0 lint\nchecked"),
-    ],
-)
-def test_what_a_later_command_printed_is_cut_off(line, own, later):
-    assert blame.locate(parse(line), f"{own}\n{later}")[1].strip() == own

@@ -106,3 +106,22 @@ def test_what_a_failed_install_leaves_missing_is_no_error_of_its_own():
 
 def test_a_run_that_a_time_limit_ended_has_not_failed():
     assert not episodes(passes("timeout 9 make check 2>&1 | tail", "make[3]: *** Deleting file 'a.log'\nTerminated"))
+
+
+@pytest.mark.parametrize(
+    ("line", "earlier", "own", "later"),
+    [
+        (
+            "ctest | tail -1; make test 2>&1 | tail -2; grep -rn error src",
+            "100% tests passed, 0 tests failed",
+            "make: ./: Permission denied\nmake: *** [Makefile:63: test] Error 127",
+            "src/a.c:3:error handler failed",
+        ),
+        ("git stash && go test | tail -2 && git stash pop", "", "--- FAIL: TestSum (0s)\nFAIL", "On branch main\na\nb"),
+        ("npm run cov | tail; npm run lint", "", "> a@1.0.0 cov\nUnable to resolve file b", "> a@1.0.0 lint\nchecked"),
+        ("pip install quuxlib && pytest -q | tail", INSTALLED, RED, ""),
+    ],
+)
+def test_what_the_other_commands_printed_is_not_taken_for_the_error(line, earlier, own, later):
+    (episode,) = episodes(passes(line, f"{earlier}\n{own}\n{later}".strip()))
+    assert episode.error.strip() == own
