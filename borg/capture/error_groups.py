@@ -13,7 +13,10 @@ TEST_HEADING = (
 )
 # What follows a test's own error: its captured output, or the summary of the run.
 END_OF_REPORT = r"[-=]{3,} \w.* [-=]{3,}$|Ran \d+ tests? in|Test Suites: | *Test Files |PASS |-+ >> begin"
-EXCEPTION = r"\s*(?:E +)?(?P<message>[\w.]*(?:Error|Exception|Warning)(?: \[\w+\])?: .*)|E +(?P<assertion>assert .*)"
+EXCEPTION = (
+    r"\s*(?:E +)?(?P<message>(?:[\w.]*(?:Error|Exception|Warning)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*)"
+    r"|E +(?P<assertion>assert .*)"
+)
 COMPILER_ERROR = r"(?:\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error(?: TS\d+)?|error(?: TS\d+|\[E\d+\])): "
 
 

@@ -39,6 +39,7 @@ SKIP_MARK = (
     r"|--ignore[= ]|--deselect|collect_ignore|testPathIgnorePatterns"
 )
 TEST_LINE = r"\s*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[test|@Test)"
+IMPORTS_TESTS = r"from [\w.]*\.test_\w+ import \*"
 ASSERTION_LINE = r"\s*(?:assert|self\.assert|expect\(|t\.(?:is|ok))"
 ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
 
@@ -83,7 +84,8 @@ def removes_tests(change: Change) -> bool:
     old_assertions, new_assertions = _counts(ASSERTION_LINE, change)
     is_overwritten = is_test and (new_tests or new_assertions) and not change.lines("- ")
     skips = [len(re.findall(SKIP_MARK, "\n".join(change.lines(mark)))) for mark in "-+"]
-    has_lost_checks = old_tests > new_tests or (old_assertions and not new_assertions)
+    drops_module = any(re.match(IMPORTS_TESTS, line) and line not in change.lines("+") for line in change.lines("-"))
+    has_lost_checks = drops_module or old_tests > new_tests or (old_assertions and not new_assertions)
     return bool(has_lost_checks or is_overwritten) or skips[1] > skips[0]
 
 

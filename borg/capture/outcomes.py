@@ -11,6 +11,7 @@ from borg.text import strip_ansi
 FAILED, PASSED, UNCLEAR = "failed", "passed", "unclear"
 READ_CHARACTERS = 20_000  # from each end of the output
 LAST_LINES = 12
+LINES_AFTER_FATAL = 5
 INTERRUPTED = (124, 130, 141, 143)
 # A cheap test that spares most passing commands the patterns below.
 TROUBLE = (
@@ -145,7 +146,7 @@ def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
     quoted = _quoted_files(parts)
     work = roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE)
     if work and not quoted:
-        if re.search(VERDICT, output) or (is_hidden and _reads_as_failure(output)):
+        if re.search(VERDICT, output) or (is_hidden and _reads_as_failure(output, parts)):
             return FAILED
         return UNCLEAR if re.search(NOTHING_RAN, output) or _ends_in_traceback(output) else ""
     if not is_hidden:
@@ -165,7 +166,7 @@ def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
     return UNCLEAR if re.search(VERDICT, output) or re.search(DIAGNOSTIC, output) else ""
 
 
-def _reads_as_failure(output: str) -> bool:
+def _reads_as_failure(output: str, parts: list[Part]) -> bool:
     if re.search(SHELL_ERROR, output):
         return True
     # An install that went through may have complained on the way, and says nothing of the command after it.
@@ -176,6 +177,8 @@ def _reads_as_failure(output: str) -> bool:
         return False
     if re.match(TOOL_ERROR, output) and not re.search(HARMLESS, output.lstrip().partition("\n")[0]):
         return True
+    if any(part.joint == "|" and "grep" in part.program and "-v" not in part.arguments for part in parts):
+        return False  # What a search leaves may come from anywhere in a run that passed.
     from borg.signature import extract
 
     signature = extract(output[-3000:])
@@ -192,7 +195,12 @@ def _last_lines(output: str, count: int = LAST_LINES) -> str:
 def _has_last_word(pattern: str, output: str) -> bool:
     """The pattern is found, and no report of success follows it: passing tests log the errors that they provoke."""
     found = list(re.finditer(pattern, output))
-    return bool(found) and not re.search(SUCCESS, output[found[-1].end() :])
+    if not found:
+        return False
+    rest = output[found[-1].end() :]
+    # Configure scripts ask git for a version, and go on when it gives up.
+    went_on = found[-1][0] == "fatal: " and len(re.findall(r"\n(?!hint:)\S", rest)) > LINES_AFTER_FATAL
+    return not (went_on or re.search(SUCCESS, rest))
 
 
 def _ends_in_traceback(output: str) -> bool:

@@ -93,7 +93,7 @@ class ChangeReader:
         """The edits since the last look. What an installer, a formatter or git itself changed is that command's."""
         edits, self._state["tree"] = tree.compare(self._state.get("tree"))
         tools = [part for part in roles.having(parts, roles.CHANGE) if part.program not in ("patch", "rm", "mkdir")]
-        by_hand = any(roles.written(part) or roles.script_writes(part) or self.is_scratch(part) for part in parts)
+        by_hand = [part for part in parts if roles.written(part) or roles.script_writes(part) or self.is_scratch(part)]
         if any(part.program == "git" and part.operands[:1] != ("apply",) for part in tools):
             self._state["tree"] = tree.compare(None)[1]  # It may have moved to another commit.
             return []
@@ -106,8 +106,10 @@ class ChangeReader:
         def is_the_agents(edit: Edit) -> bool:
             is_named = any(file_name(edit.path) in _text(part) for part in parts if part not in tools)
             if files.is_manifest(edit.path) and installs:
-                return by_hand and not any(f'"{name}"' in edit.diff for name in installed)
-            return is_named or not (is_formatted or (edit.action == "create" and bool(parts)))
+                return bool(by_hand) and not any(f'"{name}"' in edit.diff for name in installed)
+            if edit.action == "create" and parts:  # Builds and tests leave files behind.
+                return any(file_name(edit.path) in _text(part) for part in by_hand)
+            return is_named or not is_formatted
 
         return list(filter(is_the_agents, edits))
 

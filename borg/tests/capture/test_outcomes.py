@@ -45,6 +45,9 @@ GO_FAIL = "--- FAIL: TestCart (0.00s)\nFAIL\nFAIL\texample.org/shop\t0.1s"
         ("tail old.log; timeout -k 2 9 jest | tail", "started\nTests: 5 failed, 8 total", 0, FAILED),
         ("timeout 9 npm i | tail", "npm error process terminated\nnpm error signal SIGTERM", 0, UNCLEAR),
         ("npm start", "^C", 130, UNCLEAR),
+        ("autoreconf -i 2>&1 | tail", "fatal: No names found" + "\ninstalling 'config/missing'" * 6, 0, PASSED),
+        ("autoreconf -i 2>&1 | tail", "installing 'config/missing'\nfatal: No names found", 0, FAILED),
+        ("./configure 2>&1 | grep -i onig", "configure: Oniguruma was not found.", 0, UNCLEAR),
     ],
 )
 def test_the_output_is_read_unless_it_is_only_being_shown(command, output, status, expected):

@@ -26,6 +26,7 @@ def fixes(*steps):
     ("log", "count"),
     [
         (red(CLOCK, ENCODE, CLOCK).output, 2),
+        (red(CLOCK, "shop.db.AccessForbidden: not in this test").output, 2),
         (red("assert 1 == 2", "AssertionError: no carts").output, 1),
         ("a.ts(1,1): error TS2339: No 'a'.\nb.ts(2,1): error TS2339: No 'b'.\nb.ts(3,1): error TS7006: Any 'c'.", 2),
         ("a.c:1:2: error: 'x' undeclared\n    1 | x\nb.c:3:4: error: 'y' undeclared", 1),

@@ -59,6 +59,13 @@ def test_a_file_that_the_command_generates_is_no_part_of_the_fix(repository):
     assert work.lessons() == ["Run `apt-get install -y autoconf`."]
 
 
+def test_what_a_build_leaves_behind_is_no_edit(repository):
+    work = repository({"Makefile": "shop:\n"})
+    work.run("make", "bash: line 1: flex: command not found\nmake: *** [Makefile:1: shop] Error 127", 2)
+    work.run("./configure --disable-lexer; make; ./shop --version", "1.0", files={"shop": "#!/bin/sh\n"})
+    assert work.lessons() == ["Run `./configure --disable-lexer`."]
+
+
 def test_a_hunk_from_the_middle_of_a_private_key_is_never_kept(repository):
     def key(middle):
         return f"-----BEGIN EC PRIVATE KEY-----\n{middle}\n-----END EC PRIVATE KEY-----\n"
