@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from borg.config import DATABASE_FILE
 from borg.errors import DamagedStore, StorageError, UpgradeNeeded
 from borg.store import sqlite_file
 from borg.store.database import Database, Index, Row, Tier
@@ -14,8 +13,6 @@ from borg.store.schema import needs_upgrade
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
-
-__all__ = ["DATABASE_FILE", "SqliteDatabase"]
 
 # The default of 2 MB holds too little of the indexes.
 _CACHE_KIB = 24_000
