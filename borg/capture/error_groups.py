@@ -11,6 +11,7 @@ TEST_HEADING = (
     r"_{3,} (?P<pytest>.+?) _{3,}$|(?:ERROR|FAIL): [\w.]+(?: \(.*\)$|\(|$|: )"
     r"| *● (?!Console)| ?FAIL +\S.* [>\[] | {2}\d+\) \S"
 )
+INDENTED_HEADING = r" +● | +\d+\) "
 # What follows a test's own error: its captured output, or the summary of the run.
 END_OF_REPORT = r"[-=]{3,} \w.* [-=]{3,}$|Ran \d+ tests? in|Test Suites: | *Test Files |PASS |-+ >> begin"
 EXCEPTION = (
@@ -54,7 +55,9 @@ def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
         starts.insert(0, 0)
     blocks = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        end = next((n for n in range(start + 1, end) if re.match(END_OF_REPORT, lines[n])), end)
+        # An indented report ends with its indentation. What follows is another file's, or was logged meanwhile.
+        ending = r" ?\S" if re.match(INDENTED_HEADING, lines[start]) else END_OF_REPORT
+        end = next((n for n in range(start + 1, end) if re.match(ending, lines[n])), end)
         if message := _message(lines[start:end]):
             blocks.append((message, lines[start:end]))
     return blocks
@@ -71,7 +74,7 @@ def _summary_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
 def _message(block: list[str]) -> str:
     """Python prints the exception last, after those that led to it. JavaScript prints it first."""
     errors = [found["message"] or found["assertion"] for line in block if (found := re.match(EXCEPTION, line))]
-    is_python = not re.match(r" *●| ?FAIL +\S.* [>\[] | +\d+\) ", block[0])
+    is_python = not re.match(rf"{INDENTED_HEADING}| ?FAIL +\S.* [>\[] ", block[0])
     if is_python:
         return errors[-1] if errors else ""
     first_line = next((line.strip() for line in block[1:] if line.strip()), "")

@@ -70,6 +70,8 @@ def names_file(episode: Episode, path: str) -> bool:
 def _shares_file_or_words(change: Change, episode: Episode) -> bool:
     if change.kind in changes.FILE_KINDS and names_file(episode, change.path):
         return True
+    if change.kind in changes.FILE_KINDS and episode.beside:  # Edits for several errors hold words enough to fit any.
+        return False
     said = " ".join(change.lines("+-")) or " ".join(word for part in change.parts for word in part.arguments)
     if "timeout" in said.lower() and re.search(r"(?i)timed? ?out", episode.headline):
         return True

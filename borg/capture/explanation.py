@@ -102,16 +102,19 @@ def _is_the_goal(change: Change, episode: Episode) -> bool:
 
 
 def _still_in_effect(made: list[Change]) -> list[Change]:
-    """Without the edits that were taken back, with a later edit or with git."""
+    """Without the edits that were taken back: with a later edit, with git, or by removing a new file."""
     kept: list[Change] = []
     for change in made:
-        if change.kind == changes.COMMAND and re.match(RESTORES, change.text):
-            restored = {file_name(word) for part in change.parts for word in part.operands}
-            if undone := [earlier for earlier in kept if file_name(earlier.path) in restored]:
-                kept = [earlier for earlier in kept if earlier not in undone]
-                continue
-        kept.append(change)
+        undone = [earlier for earlier in kept if _takes_back(change, earlier)]
+        kept = [earlier for earlier in kept if earlier not in undone] if undone else [*kept, change]
     return diffs.folded(kept)
+
+
+def _takes_back(command: Change, edit: Change) -> bool:
+    is_removal = command.text.startswith("rm ") and not edit.lines("- ")
+    if command.kind != changes.COMMAND or not edit.path or not (is_removal or re.match(RESTORES, command.text)):
+        return False
+    return file_name(edit.path) in {file_name(word) for part in command.parts for word in part.operands}
 
 
 def _had_no_effect(change: Change, episode: Episode, made: list[Change]) -> bool:

@@ -76,7 +76,8 @@ def of_command(parts: list[Part], log: str) -> Failure | None:
     several = [
         error._replace(wording=wording)
         for wording, text in list(groups.items())[:MAX_ERRORS]
-        if (error := _of_log(failed, text, passed_tests))
+        # With no better headline than the run's summary, an error could not be told from the others.
+        if (error := _of_log(failed, text, passed_tests)) and not re.match(outcomes.VERDICT, error.headline)
     ]
     return whole._replace(several=several)
 

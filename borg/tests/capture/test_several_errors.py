@@ -38,6 +38,12 @@ def test_errors_are_grouped_by_their_wording(log, count):
     assert len(groups(log)) == count
 
 
+def test_a_tests_report_does_not_take_in_what_is_printed_after_it():
+    first = "  ● sends a body\n\n    aborted\n      at test/send.js:4:1"
+    later = "http-errors deprecated a status code\n FAIL  test/status.js\n  ● sets a status\n\n    TypeError: no status"
+    assert groups(f"{first}\n{later}")["aborted"] == first
+
+
 def test_errors_that_are_fixed_one_by_one_each_keep_their_own_edit():
     assert fixes(red(CLOCK, ENCODE), NEW_CLOCK, red(ENCODE, passed=6), NEW_ENCODE, GREEN) == {
         CLOCK: "Edit shop/timer.py:\n- time.clock()\n+ time.monotonic()",
