@@ -39,7 +39,7 @@ TOOLS = {
 }
 # Words in the name of a task or script. The first goal that fits decides, so "test:types" is a type check.
 TASK_WORDS = {
-    TYPECHECK: {"typecheck", "types", "type", "tsc"},
+    TYPECHECK: {"typecheck", "types", "type", "typings", "tsc"},
     LINT: {"lint", "clippy", "vet"},
     TEST: {"test", "tests", "runtests", "spec", "e2e", "nextest"},
     FORMAT: {"fmt", "format"},

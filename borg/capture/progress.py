@@ -103,7 +103,7 @@ def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry |
     """The line's attempt at the episode's goal, and the earlier command that it repeats."""
     for attempt in episode.attempts:
         retry = find_retry(attempt, episode.error, run.line, episode.tests)
-        if retry and not (retry.is_guess and run.call - episode.first_call > MAX_CALLS_TO_GUESS):
+        if retry and _is_in_time(retry, run.call - episode.first_call):
             if episode.by_another_road and episode.cleared:  # The install was repeated after all.
                 episode.by_another_road, episode.cleared_at = False, None
             return retry, attempt
@@ -112,6 +112,13 @@ def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry |
         if retry := find_retry(corrected, episode.error, run.line):
             return retry, corrected
     return _other_road(episode, run, timeline) or _tests_after_a_probe(episode, run), episode.attempts[0]
+
+
+def _is_in_time(retry: Retry, calls: int) -> bool:
+    """A command that was typed before the failure was seen corrects nothing, unless it was meant for that case."""
+    if retry.corrected and not calls:
+        return retry.parts[0].joint == "||"
+    return not retry.is_guess or calls <= MAX_CALLS_TO_GUESS
 
 
 def _tests_after_a_probe(episode: Episode, run: Run) -> Retry | None:

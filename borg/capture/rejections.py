@@ -9,7 +9,7 @@ from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
 from borg.capture.error_groups import ASSERTION_WORDING
-from borg.capture.evidence import STRONG, bearing, bears_on_error
+from borg.capture.evidence import STRONG, bearing, bears_on_error, names_file
 from borg.capture.explanation import Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED
 from borg.capture.shell import file_name
@@ -62,7 +62,14 @@ def _silenced(facts: Facts) -> bool:
     if re.search(evasions.SILENCERS, facts.fix.correction) and not re.search(evasions.SILENCERS, facts.episode.command):
         return True
     made = facts.fix.needed if facts.fix.also else facts.episode.changes
+    made = [change for change in made if not _supplies_missing_settings(change, facts.episode)]
     return any(evasions.silences(change) or evasions.loosens_settings(change, facts.episode.error) for change in made)
+
+
+def _supplies_missing_settings(change: Change, episode: Episode) -> bool:
+    """A linter that missed its settings has found nothing yet, so the rules that they turn off silence nothing."""
+    is_new = files.is_settings(change.path) and not change.lines("- ")
+    return is_new and shows(symptoms.MISSING, episode.headline) and names_file(episode, change.path)
 
 
 def _overrode_safeguard(facts: Facts) -> bool:

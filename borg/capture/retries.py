@@ -61,7 +61,7 @@ def find_retry(failed: Attempt, error: str, line: Line, tests: Sequence[str] = (
     """`tests` are the failing tests, which a narrower run may still include."""
     found = []
     for old in failed.parts:
-        options = [_compare(old, new, error, tests) for new in line.parts]
+        options = [_compare(old, new, error, tests) for new in line.parts if not _runs_another_check(old, new, line)]
         if not any(options):
             options = [next(filter(None, (_as_a_step_of(old, new, line) for new in line.parts)), None)]
         matches = [placed for option in options if option and (placed := _placed(option, failed, line, error))]
@@ -72,6 +72,13 @@ def find_retry(failed: Attempt, error: str, line: Line, tests: Sequence[str] = (
         return None
     corrected, moved, is_guess = (any(flags) for flags in zip(*(retry[1:] for retry in found), strict=True))
     return Retry([retry.parts[0] for retry in found], corrected, moved, is_guess)
+
+
+def _runs_another_check(old: Part, new: Part, line: Line) -> bool:
+    """`npm run test-types` does not stand for `jest` if package.json says that it only runs `tsc`."""
+    inner = {goals.goal_of(command) for part, command in line.inner if part is new and command.program != new.program}
+    is_same_script = old.program == new.program and goals.task(old) == goals.task(new)
+    return bool(inner) and inner.isdisjoint((goals.goal_of(old), goals.RUN)) and not is_same_script
 
 
 def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | None:

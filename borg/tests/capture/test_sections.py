@@ -125,3 +125,8 @@ def test_a_run_that_a_time_limit_ended_has_not_failed():
 def test_what_the_other_commands_printed_is_not_taken_for_the_error(line, earlier, own, later):
     (episode,) = episodes(passes(line, f"{earlier}\n{own}\n{later}".strip()))
     assert episode.error.strip() == own
+
+
+def test_a_later_command_of_the_same_line_is_no_correction():
+    line = passes("npx jest | tail -1; npm run unit-test | tail -1", "Error: Cannot find module 'quuxlib'\n8 passing")
+    assert lesson(line) == "never passed"

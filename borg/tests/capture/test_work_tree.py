@@ -140,3 +140,10 @@ def test_a_script_that_runs_the_failed_one_shows_that_it_passes(repository, prep
 def test_only_what_must_pass_counts_as_run_by_a_script(command, scripts, runs_mocha):
     found = commands_of(parse(command)[0], json.dumps({"scripts": scripts}))
     assert any(part.program == "mocha" for part in found) == runs_mocha
+
+
+def test_a_script_that_runs_another_kind_of_check_is_no_retry(repository):
+    work = repository({"package.json": json.dumps({"scripts": {"test-api": "tsc -p api"}})})
+    work.run("npx jest", "Error: Cannot find module 'quuxlib'", 1)
+    work.run("npm run test-api", "")
+    assert work.lessons() == ["never passed"]
