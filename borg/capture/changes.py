@@ -27,6 +27,7 @@ class Change(NamedTuple):
     failed: bool = False  # a command that itself failed
     number: int = 0  # its place in the conversation's timeline
     thread: str = ""  # the subagent that made it
+    may_redo: bool = False  # as for an `Edit`
 
     @property
     def parts(self) -> list[Part]:
@@ -51,7 +52,8 @@ def of_edit(edit: Edit, root: str, clean: Clean) -> Change:
     if len(bare) != len(lines):
         return Change(EDIT, "", path)
     diff = clean("\n".join(line[:1] + text for line, text in zip(lines, bare, strict=True)))
-    return Change(EDIT, diff if len(diff) <= MAX_DIFF else diff[:MAX_DIFF].rpartition("\n")[0], path)
+    diff = diff if len(diff) <= MAX_DIFF else diff[:MAX_DIFF].rpartition("\n")[0]
+    return Change(EDIT, diff, path, may_redo=edit.may_redo)
 
 
 def of_part(parts: list[Part], position: int, *, is_scratch: bool) -> list[Change]:

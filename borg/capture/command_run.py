@@ -1,6 +1,8 @@
 """One section of a command line, as it ran."""
 
+import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from borg.capture import outcomes, roles
 from borg.capture.changes import Change
@@ -9,6 +11,16 @@ from borg.capture.failures import Failure
 from borg.capture.retries import Line
 from borg.capture.shell import Part
 from borg.capture.statuses import echoed_statuses
+
+STOPS_EARLY = r"-[a-z]*x[a-z]*$|--(?:exitfirst|maxfail|bail|fail-?fast|sw|stepwise)\b|-failfast"
+
+
+class Section(NamedTuple):
+    """Commands of a line that stand or fall together, such as `cd web && npm ci && npm test | tail`."""
+
+    positions: list[int]  # of its parts in the line
+    step: Command  # with its own output, and a status only if the line ends with it
+    is_cut: bool = False  # a `head` or a `tail` has left out some of its output
 
 
 @dataclass(eq=False, repr=False)
@@ -49,6 +61,13 @@ class Run:
         """The patterns of the `grep` that the part's output is piped to."""
         following = self.line.parts[self.position(part) + 1 :][:1]
         return " ".join(word for p in following if p.joint == "|" and "grep" in p.program for word in p.operands)
+
+    def may_hide_errors(self, search: str) -> bool:
+        """An error that was seen through that `grep`, or through none, could be there without being printed."""
+        if self.error is None:
+            return False
+        stops_early = any(re.match(STOPS_EARLY, word) for word in self.error.words)
+        return self.is_cut or stops_early or self.search_after(self.error.parts[-1]) not in ("", search)
 
     def has_printed_success(self, parts: list[Part]) -> bool:
         passed = [said.part for said in echoed_statuses(self.line.parts, self.line.output) if said.status == 0]

@@ -48,7 +48,7 @@ def hunks(edit: Change) -> list[Change]:
 
 def _is_redone(first: Change, second: Change) -> bool:
     removed = {line for line in first.lines("-") if line.strip()}
-    return first.path == second.path and bool(removed) and removed <= set(second.lines("-"))
+    return second.may_redo and first.path == second.path and bool(removed) and removed <= set(second.lines("-"))
 
 
 def _fold(first: Change, second: Change) -> str:

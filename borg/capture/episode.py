@@ -86,7 +86,7 @@ class Episode:
     cleared_at: int | None = None  # when the goal was tried again and the error was gone
     no_effect: list[list[int]] = field(default_factory=list)  # spans after which the output was just the same
     cleared_others: list[list[int]] = field(default_factory=list)  # spans after which only another error was gone
-    may_have_stayed: bool = False  # it cleared in output that was cut, so it may only have been out of sight
+    may_have_stayed: bool = False  # it cleared in cut or filtered output, so it may only have been out of sight
     fingerprint: str = ""  # of the latest output
     changes: list[Change] = field(default_factory=list)  # filled in from the timeline when the episode closes
     failed_forms: list[str] = field(default_factory=list)  # corrections of the command that did not help

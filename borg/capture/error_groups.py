@@ -18,7 +18,11 @@ EXCEPTION = (
     r"\s*(?:E +)?(?P<message>(?:[\w.]*(?:Error|Exception|Warning)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*)"
     r"|E +(?P<assertion>assert .*)"
 )
-COMPILER_ERROR = r"(?:\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error(?: TS\d+)?|error(?: TS\d+|\[E\d+\])): "
+COMPILER_ERROR = (
+    r"(?:\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error(?: TS\d+)?|error(?: TS\d+|\[E\d+\])|\S+\.go:\d+:\d+): "
+)
+NAMES = r"['‘\"`].*?['’\"`]|\d+|(?<=: )\S+$"  # which differ between two reports of one kind
+RUST_PLACE = r" *--> "  # the line below an error of rustc, which may have no code
 
 
 def groups(log: str) -> dict[str, str]:
@@ -39,8 +43,8 @@ def _compiler_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
     """Each error with the indented lines and the code below it."""
     blocks: list[tuple[str, list[str]]] = []
     is_open = False
-    for line in lines:
-        if re.match(COMPILER_ERROR, line):
+    for line, below in zip(lines, [*lines[1:], ""], strict=True):
+        if re.match(COMPILER_ERROR, line) or (line.startswith("error: ") and re.match(RUST_PLACE, below)):
             blocks.append((line, [line]))
             is_open = True
         elif is_open := is_open and bool(re.match(r"\s|$|\d+ |\S+: note: ", line)):
@@ -83,10 +87,10 @@ def _message(block: list[str]) -> str:
 
 def _wording(message: str) -> str:
     """What two reports of one error share. A compiler's code, or an assertion, stands for all of its kind."""
-    if re.match(COMPILER_ERROR, message):
+    if start := re.match(rf"{COMPILER_ERROR}|error: ", message):
         code = re.search(r"error(?: TS|\[E)\d+", message)
         place = "in a dependency " * ("node_modules/" in message.partition(" ")[0])
-        return place + (code[0] if code else re.sub(r"['‘\"`].*?['’\"`]|\d+", "", message.partition("error: ")[2]))
+        return place + (code[0] if code else re.sub(NAMES, "", message[start.end() :]))
     if message.startswith("assert ") or symptoms.shows(symptoms.ASSERTION, message):
         return ASSERTION_WORDING
     return re.sub(r"0x[0-9a-f]+|\d+|\S*/\S*", "", message)[:120].strip()

@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 
 from borg.capture import changes, files, goals
 from borg.capture.changes import Change
+from borg.capture.evidence import MIN_QUOTED_CODE
 from borg.capture.extent import selectors, targets
 from borg.capture.shell import Part, file_name, parse
 
-MIN_QUOTED_LINE = 12
 # Comments and settings that switch a check off, for a line or for the project.
 SILENCERS = (
     r"nolint|# ?(?:noqa|nosec|type: ?ignore|pyright: ?ignore|ty: ?ignore|pylint: ?disable|pragma: no cover)"
@@ -110,7 +110,7 @@ def replaces_compared_value(change: Change, headline: str) -> bool:
 
 def replaces_quoted_line(change: Change, error: str) -> bool:
     """A line of a test was changed which the failed comparison prints, such as one of a long expected text."""
-    removed = [line.strip() for line in change.lines("-") if len(line.strip()) >= MIN_QUOTED_LINE]
+    removed = [line.strip() for line in change.lines("-") if len(line.strip()) >= MIN_QUOTED_CODE]
     return files.is_test(change.path) and any(line in error for line in removed)
 
 

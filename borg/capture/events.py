@@ -43,6 +43,7 @@ class Edit(NamedTuple):
     action: str = "update"  # or "write" (the whole file), "create" or "delete"
     call: str = ""
     time: str = ""
+    may_redo: bool = False  # git found it, and a hunk that it found earlier in the file is gone
 
 
 class ToolCall(NamedTuple):

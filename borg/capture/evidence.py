@@ -12,8 +12,7 @@ NONE, WEAK, STRONG = 0, 1, 2
 MIN_QUOTED_CODE = 12
 # A name that is quoted, or that is not a plain word: "field_name", "rootDir", "collections.Mapping".
 IDENTIFIER = r"""['"`‘]([A-Za-z_@-][\w@./-]{2,})['"`’]|\b([A-Za-z]*(?:_\w|[a-z][A-Z])\w+)"""
-PLACE = r"""([\w@./<-]+\.[a-z]{1,4})(?::|\(|", line )\d"""
-ELSEWHERE = r"^[/<]|-packages/|node_modules/|^internal/"
+ELSEWHERE = r"^/|-packages/|node_modules/|^internal/"
 
 
 def bearing(change: Change, episode: Episode) -> int:
@@ -64,7 +63,7 @@ def _count(name: str, text: str) -> int:
 def names_file(episode: Episode, path: str) -> bool:
     name = file_name(path)
     texts = (episode.error, episode.command, episode.messages, *episode.other_views.values())
-    return bool(name) and any(name in text for text in texts)
+    return bool(name) and any(re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text) for text in texts)
 
 
 def _shares_file_or_words(change: Change, episode: Episode) -> bool:
@@ -114,5 +113,5 @@ def names_package(episode: Episode, name: str) -> bool:
 
 def points_into_project(episode: Episode) -> bool:
     """The error has a place in the project's own code, and not only in its tools and dependencies."""
-    places = re.findall(PLACE, episode.error)
-    return any(files.is_code(path) and not re.search(ELSEWHERE, path) for path in places)
+    places = re.findall(files.PLACE, episode.error)
+    return any(files.is_code(path) and not re.search(ELSEWHERE, path) for path, _ in places)

@@ -14,6 +14,7 @@ COSMETIC = (
     r"|no-audit|no-fund|no-progress|loglevel=\w+|disable-pip-version-check|disable-warnings|no-fail-fast)$"
 )
 SELECTOR = r"(?:-k|-m|-t|-g|-run|--grep|--filter|--testNamePattern|--testPathPatterns?|--test-name-pattern)(?:=|$)"
+WORKSPACE = r"(?:-[wFCp]|--workspace|--filter|--prefix|--cwd|--dir|--package)(?:=|$)"
 # Launchers and variables that cannot fix anything.
 IDLE_PREFIX = (
     r"env|time|timeout|nice|nohup|-[nk]|\d\w*"
@@ -71,6 +72,13 @@ def selectors(part: Part) -> set[str]:
         return set()
     pairs = zip(part.arguments, (*part.arguments[1:], ""), strict=False)
     return {option if "=" in option else f"{option}={value}" for option, value in pairs if re.match(SELECTOR, option)}
+
+
+def workspaces(part: Part) -> set[str]:
+    """The packages or folders that a task runner is sent to."""
+    pairs = zip(part.arguments, (*part.arguments[1:], ""), strict=False)
+    found = {option.partition("=")[2] or value for option, value in pairs if re.match(WORKSPACE, option)}
+    return found if part.program in goals.TASK_RUNNERS else set()
 
 
 def subcommand(part: Part) -> tuple[str, ...]:

@@ -31,6 +31,8 @@ GENERATED = (
 )
 EXPECTED_OUTPUT = r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|golden)(?:/|$)|\.(?:approved|expected)\b"
 PROSE = r"(?i)\.(?:mdx?|rst|adoc|log)$"
+# A file and a line in it: "src/a.ts(12,5)", "src/a.c:12:5", 'File "shop/a.py", line 12'
+PLACE = r"""(?<![\w@./-])([\w@./-]+\.\w{1,4})(?:[:(]|", line )(\d{1,6})\b"""
 SCRATCH = r"(?i)(?:^|[_-])(?:repro\w*|scratch|tmp|temp|debug)(?:[_.\d-]|$)"
 
 

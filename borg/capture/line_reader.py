@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from borg.capture import changes, failures, files, goals, mistakes, outcomes, package_scripts, paths, symptoms
 from borg.capture.changes import Clean
-from borg.capture.command_run import Run
+from borg.capture.command_run import Run, Section
 from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.privacy import Ignored
 from borg.capture.retries import Line
-from borg.capture.shell import Part, folder_of, parse
+from borg.capture.shell import Part, folder_of, parse, split_heredocs
 from borg.project import project_root
 from borg.text import strip_ansi
 
@@ -23,8 +23,7 @@ MAX_LINE = 6000
 MAX_LOG = 40_000
 MAX_QUOTED_FINDINGS = 48
 MAX_SOURCE_LINES = 12
-# "src/a.ts(12,5)", "src/a.c:12:5", 'File "shop/a.py", line 12'
-PLACE = r"""(?<![\w./-])([\w.][\w./-]*\.\w{1,4})(?:[:(]|", line )(\d{1,6})\b"""
+END_OF_COMMAND = "\n\n(output)\n\n"
 
 
 class LineReader:
@@ -40,19 +39,19 @@ class LineReader:
         parts = parse(self.relative(changes.without_contents(step.command, raw_parts))[:MAX_LINE])
         hidden = self._ignored.named_in(step.command[:MAX_LINE])
         runs: list[Run] = []
-        for positions, own_step, is_cut in self._sections(step, raw_parts, parts):
-            own_parts = [parts[n] for n in positions]
+        for section in self._sections(step, raw_parts, parts):
+            own_parts = [parts[n] for n in section.positions]
             if runs and runs[-1].has_ended_its_chain and own_parts[0].joint == "&&":
                 continue
-            is_parsed_alike = len(parts) == len(raw_parts)
-            own_raw_parts = [raw_parts[n] for n in positions] if is_parsed_alike else raw_parts
-            outcome = outcomes.outcome(own_step, own_raw_parts)
-            inner = self._inner_commands(own_parts, step.cwd)
-            line = Line(own_parts, self._clean(step.cwd), outcomes.readable(own_step.output), inner)
-            failure = self._failure(own_step, line, outcome)
+            # Scrubbing can change how a line is parsed, and the line is then one section.
+            own_raw_parts = [raw_parts[n] for n in section.positions] if len(parts) == len(raw_parts) else raw_parts
+            outcome = outcomes.outcome(section.step, own_raw_parts)
+            output, inner = outcomes.readable(section.step.output), self._inner_commands(own_parts, step.cwd)
+            line = Line(own_parts, self._clean(step.cwd), output, inner)
+            failure = self._failure(section.step, line, outcome, step.output)
             if failure and _lacks_what_failed_to_install(failure, runs):
                 outcome, failure = outcomes.UNCLEAR, None
-            run = Run(own_step, line, outcome, failure, call, hidden, positions, is_cut)
+            run = Run(section.step, line, outcome, failure, call, hidden, section.positions, section.is_cut)
             run.location = _location(run, own_raw_parts)
             run.failure = self._with_source_lines(failure, run.location) if failure else None
             runs.append(run)
@@ -68,15 +67,13 @@ class LineReader:
         folder = files.relative(location, root)
         return "" if os.path.isabs(folder) else self._clean(folder)
 
-    def _sections(
-        self, step: Command, raw_parts: list[Part], parts: list[Part]
-    ) -> list[tuple[list[int], Command, bool]]:
+    def _sections(self, step: Command, raw_parts: list[Part], parts: list[Part]) -> list[Section]:
         if len(parts) < 2 or len(parts) != len(raw_parts):
-            return [(list(range(len(parts))), step, False)]
+            return [Section(list(range(len(parts))), step)]
         from borg.capture.sections import sections  # A single command need not pay for this import.
 
         tree = self._work_tree(step.cwd)
-        return list(sections(step, raw_parts, tree.text if tree else lambda _: ""))
+        return sections(step, raw_parts, tree.text if tree else lambda _: "")
 
     def _inner_commands(self, parts: list[Part], cwd: str) -> list[tuple[Part, Part]]:
         runners = [part for part in parts if part.program in package_scripts.RUNNERS]
@@ -86,25 +83,32 @@ class LineReader:
         manifests = {part: tree.text(f"{folder_of(part, cwd)}/package.json") for part in runners}
         return [(part, inner) for part in runners for inner in package_scripts.commands_of(part, manifests[part])]
 
-    def _failure(self, step: Command, line: Line, outcome: str) -> Failure | None:
+    def _failure(self, step: Command, line: Line, outcome: str, whole_output: str) -> Failure | None:
+        """`step` has the section's own output. Privacy rests on that of the whole line, as the division is a guess."""
         if outcome != outcomes.FAILED and not mistakes.may_miss_path(step):
             return None
         output = outcomes.without_counts(strip_ansi(step.output), line.parts)
         if outcome == outcomes.FAILED:
-            failure = failures.of_command(line.parts, self.relative(output))
+            failure = failures.of_command(line.parts, self._cleaned_output(step.command, output))
         else:
             failure = failures.of_search(line.parts, output, self.relative)
         if failure is None:
             return None
-        shown = failure.error if failure.is_search else f"{output[-MAX_LOG:]}\n{failure.error}"
+        shown = failure.error if failure.is_search else f"{strip_ansi(whole_output[-MAX_LOG:])}\n{failure.error}"
         return failure._replace(
             path_from_root=paths.from_the_root(line.parts, failure.log, self.relative_folder(step.cwd)),
             ignored=self._ignored.named_in(f"{step.command[:MAX_LINE]}\n{shown}"),
         )
 
+    def _cleaned_output(self, command: str, output: str) -> str:
+        """Scrubbed together with its command, which may be all that marks a value in it as a secret."""
+        both = self.relative(f"{split_heredocs(command)[0][:MAX_LINE]}{END_OF_COMMAND}{output}")
+        _, found, cleaned = both.partition(END_OF_COMMAND)
+        return cleaned if found else self.relative(output)
+
     def _with_source_lines(self, failure: Failure, location: str) -> Failure:
         """Not every tool shows the line that it objects to, and the edit that fixed it is found by that line."""
-        has_places = failure.rules or re.search(PLACE, failure.error)
+        has_places = failure.rules or re.search(files.PLACE, failure.error)
         tree = self._work_tree(location) if has_places and not (failure.ignored or failure.is_search) else None
         if tree is None:
             return failure
@@ -115,7 +119,7 @@ class LineReader:
 
         def with_code(error: Failure) -> Failure:
             places = [
-                place for place in dict.fromkeys(re.findall(PLACE, error.log)) if not files.is_generated(place[0])
+                place for place in dict.fromkeys(re.findall(files.PLACE, error.log)) if not files.is_generated(place[0])
             ]
             found = (source(path, int(number)) for path, number in places[:MAX_SOURCE_LINES])
             return error._replace(code=[files.checksum(line) for line in found if line])

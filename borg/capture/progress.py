@@ -28,7 +28,8 @@ def is_same_error(episode: Episode, failure: Failure) -> bool:
         # All assertions have one wording, so a single one is not taken for another.
         if error.wording == episode.wording != "" and (episode.beside or episode.wording != ASSERTION_WORDING):
             return True
-    return len(episode.headline) >= TELLING_HEADLINE and episode.headline in failure.log
+    is_telling = len(episode.headline) >= TELLING_HEADLINE and not re.match(outcomes.VERDICT, episode.headline)
+    return is_telling and episode.headline in failure.log
 
 
 def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
@@ -62,7 +63,8 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         _cleared(episode, run, retry, attempt, moment)
     if error and _has_failed(run, retry):
         episode.next_key = episode.next_key or error.key
-        has_come_as_far = not run.is_cut and any(other.wording in episode.beside for other in error.errors)
+        shows_neighbour = any(other.wording in episode.beside for other in error.errors)
+        has_come_as_far = shows_neighbour and not run.may_hide_errors(episode.search)
         episode.resolved = has_come_as_far or _got_further(episode, error, retry)
     else:
         episode.resolved, episode.verify = True, _shown(run, retry)
@@ -184,7 +186,8 @@ def _is_closer_look(episode: Episode, run: Run) -> bool:
     """Some of the failing tests were run again, with nothing changed, to see their errors."""
     tests = set(run.error.tests) if run.error else set()
     is_unchanged = run.moments[run.failed_at] == episode.last_seen_at
-    return is_unchanged and bool(tests) and tests == set(episode.tests)
+    # On one line they are another package's tests of the same name, since the failure had not been seen yet.
+    return is_unchanged and run.call > episode.first_call and bool(tests) and tests == set(episode.tests)
 
 
 def _note_sighting(episode: Episode, run: Run, error: Failure) -> None:
@@ -228,7 +231,7 @@ def _stayed(episode: Episode, run: Run, retry: Retry, timeline: Timeline, moment
 
 def _cleared(episode: Episode, run: Run, retry: Retry, attempt: Attempt, moment: int) -> None:
     episode.cleared_at, episode.calls = moment, run.call - episode.first_call + 1
-    episode.may_have_stayed = run.is_cut and bool(run.error) and bool(episode.beside or episode.rule)
+    episode.may_have_stayed = run.may_hide_errors(episode.search) and bool(episode.beside or episode.rule)
     episode.needed_approval = run.step.unsandboxed and not episode.unsandboxed
     if attempt in episode.attempts:
         episode.command = attempt.command

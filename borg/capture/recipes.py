@@ -12,6 +12,7 @@ from borg.text import clip
 from borg.trace.fields import LessonKind
 
 MAX_LINKS = 10
+ALSO = "(Also done: "
 SET_UP_GOALS = (goals.INSTALL, goals.BUILD, *goals.CHECKS, goals.RUN)
 
 
@@ -42,7 +43,7 @@ def recipe_of(episode: Episode) -> tuple[Episode, Lesson]:
     done: set[str] = set()
     for link in links:
         # One change may have cleared two errors. An install is repeated, though, after each new pin.
-        is_new = not done.issuperset(link.steps)
+        is_new = not done.issuperset(step for step in link.steps if not step.startswith(ALSO))
         if new := [step for step in link.steps if is_new and (step not in done or step.startswith("Run "))]:
             cause = "" if link is first else f' (for "{clip(link.headline, 70)}")'
             steps.append(f"{len(steps)}.{cause} " + "\n".join(new))
@@ -74,7 +75,7 @@ def _link(episode: Episode) -> Link | None:
     is_misuse = kind == LessonKind.DETOUR and symptoms.shows(symptoms.WRONG_USAGE, episode.headline)
     if kind not in (LessonKind.FIX, LessonKind.DETOUR) or is_misuse:
         return None
-    also = [f"(Also done: {'; '.join(lesson.also)}.)"] if lesson.also else []
+    also = [f"{ALSO}{'; '.join(lesson.also)}.)"] if lesson.also else []
     return Link(
         kind=kind.value,
         key=episode.error_key,

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from borg.capture import goals, roles, symptoms
-from borg.capture.extent import covers, essential, is_no_narrower, launch, selectors, subcommand, targets
+from borg.capture.extent import covers, essential, is_no_narrower, launch, selectors, subcommand, targets, workspaces
 from borg.capture.shell import Part, file_name, folder_of, parse
 
 # Options that make a command pass by doing less, or by rewriting what it expects.
@@ -61,9 +61,10 @@ def find_retry(failed: Attempt, error: str, line: Line, tests: Sequence[str] = (
     """`tests` are the failing tests, which a narrower run may still include."""
     found = []
     for old in failed.parts:
-        options = [_compare(old, new, error, tests) for new in line.parts if not _runs_another_check(old, new, line)]
+        candidates = [new for new in line.parts if not _is_for_another_package(old, new, error)]
+        options = [_compare(old, new, error, tests) for new in candidates if not _runs_another_check(old, new, line)]
         if not any(options):
-            options = [next(filter(None, (_as_a_step_of(old, new, line) for new in line.parts)), None)]
+            options = [next(filter(None, (_as_a_step_of(old, new, line) for new in candidates)), None)]
         matches = [placed for option in options if option and (placed := _placed(option, failed, line, error))]
         if not matches:
             return None
@@ -72,6 +73,13 @@ def find_retry(failed: Attempt, error: str, line: Line, tests: Sequence[str] = (
         return None
     corrected, moved, is_guess = (any(flags) for flags in zip(*(retry[1:] for retry in found), strict=True))
     return Retry([retry.parts[0] for retry in found], corrected, moved, is_guess)
+
+
+def _is_for_another_package(old: Part, new: Part, error: str) -> bool:
+    """`npm test -w api` says nothing of `npm test -w web`, unless that was only sent to the wrong place."""
+    if old.program != new.program or workspaces(new) <= workspaces(old):
+        return False
+    return not (symptoms.cannot_start(error) or symptoms.shows(symptoms.WRONG_FOLDER, error))
 
 
 def _runs_another_check(old: Part, new: Part, line: Line) -> bool:

@@ -10,24 +10,16 @@ from itertools import accumulate, permutations
 from typing import NamedTuple
 
 from borg.capture import goals, outcomes, roles, voices
+from borg.capture.command_run import Section
 from borg.capture.events import Command
 from borg.capture.pipelines import Pipeline, pipelines
 from borg.capture.shell import Part, folder_of, split_heredocs
 from borg.capture.voices import LIKELY, POSSIBLE, Printed, ReadFile
 from borg.text import strip_ansi
 
-MAX_LINES = 4000
-MAX_PIPELINES = 40
+MAX_STEPS = 40_000  # lines times pipelines, summed over the orders that are tried
 MAX_IN_PARALLEL = 4
 IMPOSSIBLE = float("-inf")
-
-
-class Section(NamedTuple):
-    """Commands of a line that stand or fall together, such as `cd web && npm ci && npm test | tail`."""
-
-    positions: list[int]  # of its parts in the line
-    step: Command  # with its own output, and a status only if the line ends with it
-    is_cut: bool = False  # a `head` or a `tail` has left out some of its output
 
 
 class _Source(NamedTuple):
@@ -45,7 +37,7 @@ def sections(step: Command, parts: list[Part], read_file: ReadFile) -> list[Sect
     groups = _groups(found)
     lines = strip_ansi(step.output).rstrip("\n").split("\n")
     whole = [Section(list(range(len(parts))), step, bool(found) and found[-1].limit == len(lines))]
-    if len(groups) < 2 or len(lines) > MAX_LINES or len(found) > MAX_PIPELINES or not _can_divide(step, parts):
+    if len(groups) < 2 or len(lines) * len(found) * len(_orders(found)) > MAX_STEPS or not _can_divide(step, parts):
         return whole
     printed = _divided(step, found, lines, read_file)
     if printed is None:

@@ -94,7 +94,7 @@ def cannot_start(error: str) -> bool:
 def missing_program(error: str) -> str:
     """The program in "bash: pytest: command not found" and its like."""
     found = re.search(
-        r"(?m)command not found: (\S+)|([^\s:]+): (?:command )?not found$|'([^\s']+)' is not recognized"
+        r"(?m)command not found: (\S+)|(?<![^\s:])([^\s:]+): (?:command )?not found$|'([^\s']+)' is not recognized"
         r"|^\S*python[\d.]*: No module named ([\w.]+)$|^\S*sh: (?:line \d+: )?(?!cd:)(\S+): No such file"
         r"|(?<!cd):\d+: no such file or directory: (\S+)",
         error,

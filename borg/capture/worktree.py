@@ -22,12 +22,13 @@ _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames",
 class Snapshot(TypedDict):
     root: str  # a checksum of the work tree's path
     commit: str
-    hunks: list[str]  # checksums of what differs from the commit: hunks, and the lines of untracked files
+    hunks: list[str]  # of each hunk, and of each line of an untracked file: its checksum and its path's
 
 
 class WorkTree:
     def __init__(self, root: str) -> None:
         self.root = root
+        self._lines: dict[str, list[str]] = {}
 
     def compare(self, earlier: Snapshot | None) -> tuple[list[Edit], Snapshot | None]:
         """The edits since the earlier snapshot, and a new one. There is none if git cannot tell."""
@@ -38,9 +39,15 @@ class WorkTree:
         if patch is None:
             return [], None
         pieces = [*_hunks(patch), *self._untracked_lines()]
-        checksums = [files.checksum(piece.path + piece.diff) for piece in pieces]
-        known = set(earlier["hunks"] if earlier else checksums)
-        new = [piece for piece, checksum in zip(pieces, checksums, strict=True) if checksum not in known]
+        checksums = [f"{files.checksum(piece.path + piece.diff)}:{files.checksum(piece.path)}" for piece in pieces]
+        before = earlier["hunks"] if earlier else checksums
+        known = {entry.partition(":")[0] for entry in before}
+        reworked = {entry.partition(":")[2] for entry in set(before) - set(checksums)}
+        new = [
+            piece._replace(may_redo=files.checksum(piece.path) in reworked)
+            for piece, entry in zip(pieces, checksums, strict=True)
+            if entry.partition(":")[0] not in known
+        ]
         snapshot = Snapshot(root=files.checksum(self.root), commit=commit, hunks=checksums)
         return self._joined(self._worth_showing(new)), snapshot
 
@@ -49,7 +56,9 @@ class WorkTree:
         return self._read(path, MAX_SOURCE_BYTES)
 
     def source_line(self, path: str, number: int) -> str:
-        lines = self.text(path).split("\n")
+        if path not in self._lines:
+            self._lines[path] = self.text(path).split("\n")
+        lines = self._lines[path]
         return lines[number - 1].strip() if 0 < number <= len(lines) else ""
 
     def _worth_showing(self, pieces: list[Edit]) -> list[Edit]:

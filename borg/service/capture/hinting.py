@@ -19,6 +19,7 @@ from borg.trace.fields import LessonKind, TraceLike, extras
 
 MAX_HINTS = 3
 MAX_LOOKUPS = 6
+MIN_QUOTED = 60  # of an error's headline, in a recipe
 MIN_HELPFULNESS = 0.4  # Two conversations followed the hint in vain, and none was helped.
 # These kinds can be told together. Any other hint is the whole answer.
 LISTED_KINDS = (LessonKind.RULE, LessonKind.KNOWN_FAILURE)
@@ -34,11 +35,13 @@ def hints_for(
         return was_given(trace_id) or any(hint.trace_id == trace_id for _, hint in found)
 
     for failure in failures[:MAX_LOOKUPS]:
+        if any(hint.kind == LessonKind.RECIPE and failure.headline[:MIN_QUOTED] in hint.fix for _, hint in found):
+            continue  # A recipe goes on to the errors after its first.
         hints = _hints_for_one(session, failure, folder, is_told, room=MAX_HINTS - len(found))
         about = failure.headline if len(failures) > 1 else ""
         found += [(failure, hint._replace(about=about)) for hint in hints]
-        if len(found) >= MAX_HINTS or any(hint.kind == LessonKind.RECIPE for hint in hints):
-            break  # A recipe goes on to the errors after its first.
+        if len(found) >= MAX_HINTS:
+            break
     return found
 
 

@@ -130,3 +130,15 @@ def test_what_the_other_commands_printed_is_not_taken_for_the_error(line, earlie
 def test_a_later_command_of_the_same_line_is_no_correction():
     line = passes("npx jest | tail -1; npm run unit-test | tail -1", "Error: Cannot find module 'quuxlib'\n8 passing")
     assert lesson(line) == "never passed"
+
+
+def test_a_password_that_the_line_sets_is_scrubbed_from_its_error():
+    line = fails("export DB_PASSWORD=hunter2swordfish; python app.py", "ValueError: login refused for hunter2swordfish")
+    assert "hunter2" not in str([episode.to_json() for episode in episodes(line)])
+
+
+@pytest.mark.parametrize("option", ["-w ", "--workspace=", "--prefix "])
+def test_a_pass_in_another_workspace_clears_nothing(option):
+    failure = fails(f"npm test {option}web", "ReferenceError: document is not defined")
+    other = passes(f"npm test {option}api", "> shop@1.0.0 test\n8 passing")
+    assert lesson(failure, passes("npm i -D left-pad"), other) == "never passed"

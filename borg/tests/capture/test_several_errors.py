@@ -29,6 +29,11 @@ def fixes(*steps):
         (red(CLOCK, "shop.db.AccessForbidden: not in this test").output, 2),
         (red("assert 1 == 2", "AssertionError: no carts").output, 1),
         ("a.ts(1,1): error TS2339: No 'a'.\nb.ts(2,1): error TS2339: No 'b'.\nb.ts(3,1): error TS7006: Any 'c'.", 2),
+        (
+            "error: cannot find derive macro `A`\n --> a.rs:1:1\nerror[E0433]: no `B`\n --> b.rs:1:1\nerror: could not",
+            2,
+        ),
+        ("./a.go:1:2: undefined: x\n./a.go:2:2: undefined: y\n./b.go:5:10: min requires go1.21 or later", 2),
         ("a.c:1:2: error: 'x' undeclared\n    1 | x\nb.c:3:4: error: 'y' undeclared", 1),
         ("  1) adds:\n     TypeError: a is not a function\n  2) sums:\n     RangeError: too long", 2),
         (f'Traceback:\n  File "a.py", line 1\n{CLOCK}\nDuring handling of the above exception:\n{ENCODE}', 0),
@@ -70,3 +75,25 @@ def test_a_later_conversation_is_helped_with_the_second_error_alone():
     (hint,) = play([red(ENCODE)], "second")
     assert "encodebytes" in hint
     assert "monotonic" not in hint
+
+
+@pytest.mark.parametrize("command", ["pytest -q -x --ff", "pytest -q | grep -E 'base64|failed'", "pytest -q | tail -5"])
+def test_an_error_that_is_only_out_of_sight_has_not_been_fixed(command):
+    partial = red(ENCODE)._replace(command=command)
+    assert lesson(red(CLOCK, ENCODE), passes("pip install six"), partial) == "never passed"
+
+
+def test_an_error_that_may_have_gone_by_itself_does_not_share_its_neighbours_fix():
+    reset = "ConnectionResetError: [Errno 104] Connection reset by peer"
+    clock, flaky = episodes(red(CLOCK, reset), NEW_CLOCK, GREEN)
+    assert not clock.other_views
+    assert taught_by(flaky) == "passed with no change"
+
+
+def test_an_error_that_a_recipe_does_not_cover_gets_its_own_hint():
+    missing = "ModuleNotFoundError: No module named 'quuxlib'"
+    play([red(missing), passes("pip install quuxlib"), GREEN], "first")
+    play([red(CLOCK), NEW_CLOCK, red(ENCODE, passed=6), NEW_ENCODE, GREEN], "second")
+    (hint,) = play([red(CLOCK, ENCODE, missing)], "third")
+    assert "pip install quuxlib" in hint
+    assert hint.count("encodebytes") == 1

@@ -147,3 +147,18 @@ def test_a_script_that_runs_another_kind_of_check_is_no_retry(repository):
     work.run("npx jest", "Error: Cannot find module 'quuxlib'", 1)
     work.run("npm run test-api", "")
     assert work.lessons() == ["never passed"]
+
+
+def test_two_equal_lines_with_different_replacements_are_both_kept(repository):
+    work = repository({"cart.py": "t = time.clock()\npass\nt = time.clock()\n"})
+    work.run("pytest", red("AttributeError: module 'time' has no attribute 'clock'"), 1)
+    work.run(f"{REWRITE}\npytest", GREEN, files={"cart.py": "t = time.monotonic()\npass\nt = time.process_time()\n"})
+    (fix,) = work.lessons()
+    assert "monotonic" in fix
+    assert "process_time" in fix
+
+
+def test_an_ignored_file_that_any_command_of_the_line_prints_opts_the_line_out(repository):
+    work = repository({".borgignore": "private/\n"})
+    work.run("python read.py; echo ---; pytest", f"reading private/pay.csv\n---\n{red('ValueError: bad row Jane')}", 1)
+    assert work.lessons() == ["opted out"]
