@@ -16,14 +16,13 @@ from borg.bench.baselines import Search, bm25
 from borg.bench.corpus import synthetic_traces
 from borg.bench.datasets import Dataset
 from borg.bench.homes import scratch_home
-from borg.bench.processes import Install, cpu_seconds, peak_memory
+from borg.bench.processes import BARE_PYTHON, Install, cpu_seconds, peak_memory
 from borg.bench.results import Figure, Result
 from borg.errors import BorgError, InvalidInput
 from borg.faults import read_faults
 
 _HOOK_RUNS = 9
 _MAX_QUERIES = 200
-_BARE_PYTHON = ("-c", "import json, re, sqlite3")
 
 
 def scale(dataset: Dataset, traces: int, seed: int) -> Result:
@@ -83,7 +82,7 @@ def _lookups(install: Install, logs: Sequence[str], baseline: Search) -> dict[st
 def _hooks(install: Install, logs: Sequence[str]) -> dict[str, Figure]:
     rounds = [
         (
-            install.run(*_BARE_PYTHON),
+            install.run(*BARE_PYTHON),
             install.hook(f"failing-{run}", "make", logs[run % len(logs)], failed=True),
             install.hook(f"passing-{run}", "make", "ok", failed=False),
             install.hook_event(f"starting-{run}", "SessionStart", source="startup"),
