@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
 
 from borg.signature.words import stem
 from borg.store.database import Database, Tier, placeholders
@@ -107,14 +106,13 @@ class Fts5Index(TermIndex):
         return counts
 
     def _rank(self, chosen: Sequence[str], limit: int) -> list[int]:
-        return self._match(" OR ".join(map(_quoted, chosen)), "rank, rowid", limit)
+        return self._match(_at_least(1, chosen), "rank, rowid", limit)
 
     def _having_most(self, terms: Sequence[str], limit: int) -> list[int]:
         """Asks for all of the terms, then for all but one, and so on. With no ranking, FTS5 stops at the limit."""
         found: list[int] = []
         for count in range(len(terms), 0, -1):
-            query = " OR ".join(" AND ".join(some) for some in combinations(map(_quoted, terms), count))
-            found += [number for number in self._match(query, "rowid", limit) if number not in found]
+            found += [number for number in self._match(_at_least(count, terms), "rowid", limit) if number not in found]
             if len(found) >= limit:
                 break
         return found[:limit]
@@ -122,6 +120,14 @@ class Fts5Index(TermIndex):
     def _match(self, query: str, order: str, limit: int) -> list[int]:
         sql = f"SELECT rowid FROM {self._index} WHERE {self._index} MATCH ? ORDER BY {order} LIMIT ?"
         return [number for (number,) in self._database.rows(sql, (query, limit))]
+
+
+def _at_least(count: int, terms: Sequence[str]) -> str:
+    """An FTS5 query for this many of the terms. Two of a, b and c is `a AND (b OR c) OR b AND (c)`."""
+    if count == 1:
+        return " OR ".join(map(_quoted, terms))
+    firsts = range(len(terms) - count + 1)
+    return " OR ".join(f"{_quoted(terms[n])} AND ({_at_least(count - 1, terms[n + 1 :])})" for n in firsts)
 
 
 def _quoted(term: str) -> str:
