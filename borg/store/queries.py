@@ -89,8 +89,14 @@ def successors(database: Database, trace_id: str, project_id: str) -> list[Store
 
 def by_uuid_prefix(database: Database, prefix: str) -> list[Stored]:
     """At most two from each store, which is enough to tell that a prefix is ambiguous."""
-    clause = f"WHERE id LIKE ? AND {_HAS_UUID} LIMIT 2"
-    return [stored for tier in Tier for stored in select(database, tier, clause, (f"{prefix}%",))]
+    found: list[Stored] = []
+    for tier in Tier:
+        # Asked for the numbers alone, SQLite scans the index of ids and not every trace.
+        rows = database.rows(
+            f"SELECT number FROM {tier.table} WHERE id LIKE ? AND {_HAS_UUID} LIMIT 2", (f"{prefix}%",)
+        )
+        found += by_numbers(database, tier, [number for (number,) in rows])
+    return found
 
 
 def chosen_ids(database: Database) -> list[str]:
