@@ -33,11 +33,8 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
     if any(name in programs or names_package(episode, name) for name in installed_packages(change)):
         return True
     removed = [line.strip() for line in change.lines("-")]
-    if any(
-        files.checksum(line) in episode.code or (len(line) >= MIN_QUOTED_CODE and line in episode.error)
-        for line in removed
-    ):
-        return names_file(episode, change.path)
+    if names_file(episode, change.path) and any(_is_cited(line, episode) for line in removed):
+        return True
     if file_name(change.path) == "package.json" and _edits_failing_script(removed, episode):
         return True
     message = re.sub(r"^\S+: (?:error \w+: )?|\(/.*\)", "", episode.headline)
@@ -47,6 +44,10 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
         after = change.text
     # A call that keeps its name may have been given other arguments.
     return any(_count(name, before) != _count(name, after) or f"{name}(" in before for name in names)
+
+
+def _is_cited(line: str, episode: Episode) -> bool:
+    return files.checksum(line) in episode.code or (len(line) >= MIN_QUOTED_CODE and line in episode.error)
 
 
 def _edits_failing_script(removed: list[str], episode: Episode) -> bool:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from borg.capture import goals, roles
 from borg.capture.shell import Part
@@ -56,10 +57,18 @@ def is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
         return False
     if (old.program == new.program and subcommand(old) != subcommand(new)) or not selectors(new) <= selectors(old):
         return False
+    if goal == goals.TYPECHECK and old.program == new.program and _project(old) != _project(new):
+        return False
     wide, narrow = targets(new), targets(old)
     return not wide or any(
         names and all(any(_is_within(name, root) for root in wide) for name in names) for names in (narrow, tests)
     )
+
+
+def _project(part: Part) -> str:
+    """The project that a type checker is given, unless it is the one that it would take anyway."""
+    named = [value for option, value in pairwise(part.arguments) if option in ("-p", "--project")]
+    return posixpath.normpath("".join(named[:1]).removesuffix("tsconfig.json") or ".")
 
 
 def _options(words: list[str]) -> set[str]:

@@ -63,6 +63,7 @@ HARMLESS = (
     r"warn|notice|deprecat|as expected|expected error|pip's dependency resolver|which is (?:incompatible|not installed)"
     r"|\b(?:0|no|without) (?:\w+ )?(?:err|fail|issue|problem|change|vuln|broken|fixes|test files)"
 )
+COMPLAINT = r"(?i)(?<![\w./-])(?<!\b0 )(?<!no )(?:errors?|failed|failures?)(?![\w./-]|: 0| 0)"
 SUCCESS = (
     r"(?m)^(?:ok\s|OK\b|PASS\b|Success(?!fully (?:built|uninstalled))|0 issues|All checks passed"
     r"|100% tests passed|(?:\[\w+\] )?BUILD SUCCESS|test result: ok| *Finished `|(?:#|ℹ) fail 0)"
@@ -148,7 +149,8 @@ def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
     if work and not quoted:
         if re.search(VERDICT, output) or (is_hidden and _reads_as_failure(output, parts)):
             return FAILED
-        return UNCLEAR if re.search(NOTHING_RAN, output) or _ends_in_traceback(output) else ""
+        is_doubtful = is_hidden and roles.having(work, roles.CHECK) and _speaks_of_errors(output)
+        return UNCLEAR if is_doubtful or re.search(NOTHING_RAN, output) or _ends_in_traceback(output) else ""
     if not is_hidden:
         return ""
     if _shell_refused(output, None, parts):
@@ -186,6 +188,11 @@ def _reads_as_failure(output: str, parts: list[Part]) -> bool:
     # A listing may hold any words, but a program that gives up says so near its end.
     is_data = output.lstrip().startswith(("{", "[\n", "[{")) or signature.headline[:40] not in _last_lines(output)
     return signature.is_error and not is_data and bool(re.search(GRAVE, headline)) and not re.search(HARMLESS, headline)
+
+
+def _speaks_of_errors(output: str) -> bool:
+    """A check that reports in a form of its own has not passed merely because no pattern knows that form."""
+    return bool(re.search(COMPLAINT, output)) and not re.search(SUCCESS, output)
 
 
 def _last_lines(output: str, count: int = LAST_LINES) -> str:

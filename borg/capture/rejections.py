@@ -182,13 +182,14 @@ def _is_slip(facts: Facts) -> bool:
         return bool(re.search(r"No matching distribution|\bE404\b", episode.error))  # A dead end of the other error.
     if not edits or (facts.fix.commands and any(map(sets_up, facts.fix.commands))):
         return False
+    # Old code on a new interpreter fails with the same errors as a slip, and then nobody has touched it yet.
+    if episode.changed_dependencies and not episode.wrote_code and not episode.is_scratch:
+        return False
     if all(_mends_typo(edit, episode.headline) for edit in edits):
         return True
     if "bad interpreter" in episode.headline or _follows_changed_interface(facts):
         return False
-    # Old code on a new interpreter fails with the same errors as a slip, and then nobody has touched it yet.
-    is_old_code = episode.changed_dependencies and not episode.wrote_code and not episode.is_scratch
-    return shows(symptoms.SLIP, episode.headline) and not is_old_code
+    return shows(symptoms.SLIP, episode.headline)
 
 
 def _mends_typo(edit: Change, headline: str) -> bool:

@@ -84,9 +84,12 @@ def _is_for_another_package(old: Part, new: Part, error: str) -> bool:
 
 def _runs_another_check(old: Part, new: Part, line: Line) -> bool:
     """`npm run test-types` does not stand for `jest` if package.json says that it only runs `tsc`."""
-    inner = {goals.goal_of(command) for part, command in line.inner if part is new and command.program != new.program}
-    is_same_script = old.program == new.program and goals.task(old) == goals.task(new)
-    return bool(inner) and inner.isdisjoint((goals.goal_of(old), goals.RUN)) and not is_same_script
+    inner = [command for part, command in line.inner if part is new and command.program != new.program]
+    if not inner or (old.program == new.program and goals.task(old) == goals.task(new)):
+        return False
+    may_run_anything = any(command.program in goals.TASK_RUNNERS or goals.script(command) for command in inner)
+    is_alike = any(goals.goal_of(command) == goals.goal_of(old) or old.program in command.words for command in inner)
+    return not (may_run_anything or is_alike)
 
 
 def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | None:

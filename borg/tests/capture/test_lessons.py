@@ -187,3 +187,15 @@ def test_a_line_from_the_middle_of_a_key_is_never_held():
     line = secrets.token_hex(32)
     steps = [BROKEN, edit("fixtures/signing", "A" * 64, line), GREEN]
     assert line not in repr(episodes(*steps))
+
+
+@pytest.mark.parametrize(("retry", "is_learned"), [("tsc", False), ("tsc -p test/tsconfig.json", True)])
+def test_a_type_check_of_another_project_clears_nothing(retry, is_learned):
+    failure = fails("tsc -p test", "test/a.ts(1,1): error TS2307: Cannot find module 'quuxlib'.")
+    assert (lesson(failure, passes("npm i quuxlib"), passes(retry)) != "never passed") == is_learned
+
+
+def test_a_name_that_an_upgrade_changed_by_one_letter_is_no_typo():
+    error = "ImportError: cannot import name 'ugettext' from 'web' (/opt/site-packages/web/__init__.py)"
+    steps = passes("pip install -U web"), fails("pytest", error), edit("shop/a.py", "ugettext", "gettext"), GREEN
+    assert "+ gettext" in lesson(*steps)["approach_summary"]

@@ -44,6 +44,8 @@ GO_FAIL = "--- FAIL: TestCart (0.00s)\nFAIL\nFAIL\texample.org/shop\t0.1s"
         ("pytest -k nothing | tail", "no tests ran in 0.1s", 0, UNCLEAR),
         ("tail old.log; timeout -k 2 9 jest | tail", "started\nTests: 5 failed, 8 total", 0, FAILED),
         ("timeout 9 npm i | tail", "npm error process terminated\nnpm error signal SIGTERM", 0, UNCLEAR),
+        ("npm run typings | cut -c1-300", "a.ts:19: Expected error\n14 / 32 checks passed.", 0, UNCLEAR),
+        ("npm run lint | tail", "src/error.js\n3 problems (0 errors, 3 warnings)", 0, PASSED),
         ("npm start", "^C", 130, UNCLEAR),
         ("autoreconf -i 2>&1 | tail", "fatal: No names found" + "\ninstalling 'config/missing'" * 6, 0, PASSED),
         ("autoreconf -i 2>&1 | tail", "installing 'config/missing'\nfatal: No names found", 0, FAILED),
