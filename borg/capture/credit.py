@@ -12,13 +12,13 @@ MAX_JOINED = 4
 def share_out(finished: list[Episode], others: list[Episode]) -> None:
     """Take from each finished episode the changes that were plainly made for another error.
 
-    An error that points to no change keeps them all, since what was done for another may have cleared it too.
+    An error that points plainly to no change keeps them all, since what was done for another may have cleared it too.
     """
     rivals = [episode for episode in (*finished, *others) if episode.cleared and _is_a_commands_error(episode)]
     kept: list[tuple[Episode, list[Change]]] = []
     for episode in filter(_is_a_commands_error, finished):
         own = {change: bearing(change, episode) for change in episode.changes}
-        is_explained = any(own.values())
+        is_explained = STRONG in own.values()
         made = []
         for change, claim in own.items():
             was_for_another = any(start < change.number <= end for start, end in episode.cleared_others)

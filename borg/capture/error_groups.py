@@ -1,6 +1,7 @@
 """The different errors of one run. Twenty failing tests or type errors often have three causes, and three fixes."""
 
 import re
+from itertools import pairwise, takewhile
 
 from borg.capture import findings, outcomes, symptoms
 
@@ -15,9 +16,10 @@ INDENTED_HEADING = r" +● | +\d+\) "
 # What follows a test's own error: its captured output, or the summary of the run.
 END_OF_REPORT = r"[-=]{3,} \w.* [-=]{3,}$|Ran \d+ tests? in|Test Suites: | *Test Files |PASS |-+ >> begin"
 EXCEPTION = (
-    r"\s*(?:E +)?(?P<message>(?:[\w.]*(?:Error|Exception|Warning)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*)"
+    r"\s*(?:E +)?(?P<message>(?:[\w.]*(?:Error|Exception|Warning|Failed)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*)"
     r"|E +(?P<assertion>assert .*)"
 )
+CHAINED = r"During handling|The above exception"
 COMPILER_ERROR = (
     r"(?:\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error(?: TS\d+)?|error(?: TS\d+|\[E\d+\])|\S+\.go:\d+:\d+): "
 )
@@ -64,15 +66,18 @@ def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
         end = next((n for n in range(start + 1, end) if re.match(ending, lines[n])), end)
         if message := _message(lines[start:end]):
             blocks.append((message, lines[start:end]))
-    return blocks
+    # A `sort` parts the headings from their errors.
+    is_sorted = any(below == start + 1 for start, below in pairwise(starts))
+    return [] if is_sorted and len(blocks) < 2 else blocks
 
 
 def _summary_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
-    """What a `grep` for errors has left of a test run. With frames, several exceptions may be one chain."""
-    if any(re.match(outcomes.FRAME, line) or re.match(r"During handling|The above exception", line) for line in lines):
+    """What a `grep` for errors has left of a test run. From the first frame on, several exceptions may be one chain."""
+    summary = takewhile(lambda line: not (re.match(outcomes.FRAME, line) or re.match(CHAINED, line)), lines)
+    found = [(error, line) for line in summary if (error := re.match(EXCEPTION, line))]
+    if len(found) < 2 and any(re.match(outcomes.FRAME, line) for line in lines):
         return []
-    found = [(re.match(EXCEPTION, line), line) for line in lines]
-    return [(error["message"] or error["assertion"], [line]) for error, line in found if error]
+    return [(error["message"] or error["assertion"], [line]) for error, line in found]
 
 
 def _message(block: list[str]) -> str:

@@ -63,6 +63,9 @@ def explain(episode: Episode) -> Explanation:
 
 def _named(possible: list[Change], episode: Episode) -> list[Change]:
     named = [change for change in possible if bears_on_error(change, episode)]
+    if not episode.wrote_code and named and all(change.path and bearing(change, episode) < STRONG for change in named):
+        # Every edit was a repair, and the file in which an error shows is too often not the one that cures it.
+        return [change for change in possible if change.path]
     # Beside better evidence, a word that an edit shares with the error is chance.
     pointed_to = [change for change in named if change.path and bearing(change, episode) == STRONG]
     in_named_files = [change for change in named if change.path and names_file(episode, change.path)]

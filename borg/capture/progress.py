@@ -195,7 +195,8 @@ def _note_sighting(episode: Episode, run: Run, error: Failure) -> None:
     episode.calls = run.call - episode.first_call + 1
     if run.hidden or error.ignored:
         return
-    if not episode.rule and not is_same_error(episode, error) and len(episode.other_views) < MAX_VIEWS:
+    is_new_view = not (episode.rule or error.several or is_same_error(episode, error))
+    if is_new_view and len(episode.other_views) < MAX_VIEWS:
         episode.other_views[error.key] = error.error
     attempt = Attempt(error.command, run.line.cwd, error.parts[0].folder)
     if attempt not in episode.attempts and len(episode.attempts) < MAX_ATTEMPTS:

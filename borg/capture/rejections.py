@@ -233,6 +233,8 @@ def _defines_missing_name(facts: Facts) -> bool:
     for edit in facts.fix.code_edits:
         before, after = (_defined_names(edit.lines(mark)) for mark in "-+")
         parameters = re.findall(r"unexpected keyword argument '(\w+)'", headline)
+        if "-packages/" in "".join(re.findall(r'File ".*', facts.episode.error)[-1:]):
+            parameters = []  # A library passes it, so its interface has changed.
         adds_parameter = any(re.search(rf"(?m)^\+.*def .*\b{name}\b", edit.text) for name in parameters)
         is_module = file_name(edit.path).partition(".")[0] in missed and shows(symptoms.MISSING, headline)
         if (after - before) & missed or adds_parameter or (is_module and edit.lines("+") and not edit.lines("- ")):

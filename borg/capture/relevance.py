@@ -48,6 +48,8 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
         return not (in_tests or episode.is_scratch)
     if file_name(edit.path) == ".gitignore" or edit.path.startswith("docs/"):
         return is_named or not (in_tests or files.is_prose(edit.path) or episode.goal == goals.INSTALL)
+    if files.is_code(edit.path) and shows(symptoms.UNRESOLVED, episode.error):
+        return is_named
     is_aside = files.is_prose(edit.path) or files.is_scratch(edit.path)
     return is_named or not is_aside or (episode.is_scratch and not files.is_prose(edit.path))
 

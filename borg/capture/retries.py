@@ -95,6 +95,10 @@ def _runs_another_check(old: Part, new: Part, line: Line) -> bool:
 def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | None:
     if _evades(old, new) or not new.program or "--help" in old.arguments:
         return None
+    if roles.role(old) == roles.QUERY and symptoms.missing_program(error) == old.program == new.program:
+        return Retry([new], corrected=launch(old) != launch(new))  # `yarn -v` only asked whether it is there.
+    if roles.role(new) == roles.QUERY and roles.role(old) != roles.QUERY and goals.goal_of(old) != goals.RUN:
+        return None  # `tsc -v` checks nothing.
     if _renames_option(old, new, error):
         return Retry([new], corrected=True)
     if _mends_typo(old, new):

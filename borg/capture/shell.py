@@ -209,7 +209,7 @@ def _unwrapped(part: Part, depth: int) -> list[Part]:
 
 
 def _program(path: str) -> str:
-    name = file_name(path).removesuffix(".exe")
+    name = file_name(path).removesuffix(".exe").partition("@")[0] or path  # as in `npx yarn@1`
     if name in OTHER_NAMES:
         return OTHER_NAMES[name]
     return name.rstrip("0123456789.") if name.startswith(("python", "pip")) else name

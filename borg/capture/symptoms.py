@@ -49,6 +49,8 @@ INSTALL_FAILED = (
     r"|Could not (?:install packages|open requirements)|requires a different Python|gyp ERR!|ERR_PNPM_(?!RECURSIVE)"
     r"|^npm (?:ERR!|error) code (?!ELIFECYCLE|\d)|^E: Unable to|lockfile (?:is frozen|needs to be updated)"
 )
+# An installer found no set of versions, which only the manifests and its own settings can change.
+UNRESOLVED = r"ERESOLVE|ResolutionImpossible|No matching distribution|No solution found|ETARGET"
 # A slip of the hand, which the message itself explains.
 SLIP = (
     r"SyntaxError|IndentationError|TabError|NameError|UnboundLocalError|ReferenceError|syntax error|parse error"

@@ -199,3 +199,20 @@ def test_a_name_that_an_upgrade_changed_by_one_letter_is_no_typo():
     error = "ImportError: cannot import name 'ugettext' from 'web' (/opt/site-packages/web/__init__.py)"
     steps = passes("pip install -U web"), fails("pytest", error), edit("shop/a.py", "ugettext", "gettext"), GREEN
     assert "+ gettext" in lesson(*steps)["approach_summary"]
+
+
+def test_asking_for_a_tools_version_is_no_retry_of_its_check():
+    failure = fails("npx tsc", "a.ts(1,1): error TS2307: Cannot find module 'quuxlib'.")
+    assert lesson(failure, passes("npm i quuxlib"), passes("npx tsc -v", "Version 5.9.3")) == "never passed"
+
+
+def test_a_program_that_was_asked_for_its_version_and_missed_is_found_by_any_use():
+    steps = fails("yarn -v", "bash: yarn: command not found", 127), passes("npx --yes yarn@1 install")
+    assert "npx --yes yarn@1 install" in lesson(*steps)["approach_summary"]
+
+
+def test_the_file_in_which_an_error_shows_does_not_rule_out_other_repairs():
+    failure = fails("npm run typings", "Expected error: test/types.ts (242, 3):")
+    edits = edit("test/types.ts", "a.toString()", "String(a)"), edit("src/index.d.ts", "R[]", "NoInfer<R>[]")
+    fix = lesson(passes("npm i typescript@5"), failure, *edits, passes("npm run typings"))["approach_summary"]
+    assert "Edit src/index.d.ts" in fix

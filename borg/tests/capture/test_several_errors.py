@@ -27,6 +27,8 @@ def fixes(*steps):
     [
         (red(CLOCK, ENCODE, CLOCK).output, 2),
         (red(CLOCK, "shop.db.AccessForbidden: not in this test").output, 2),
+        (f'{CLOCK}\n{ENCODE}\n  File "a.py", line 1\nKeyError: 1', 2),
+        (f"{CLOCK}\n{ENCODE}\nERROR: test_a (tests.Cart)\nERROR: test_b (tests.Cart)", 2),
         (red("assert 1 == 2", "AssertionError: no carts").output, 1),
         ("a.ts(1,1): error TS2339: No 'a'.\nb.ts(2,1): error TS2339: No 'b'.\nb.ts(3,1): error TS7006: Any 'c'.", 2),
         (
