@@ -54,7 +54,7 @@ UNRESOLVED = r"ERESOLVE|ResolutionImpossible|No matching distribution|No solutio
 # A slip of the hand, which the message itself explains.
 SLIP = (
     r"SyntaxError|IndentationError|TabError|NameError|UnboundLocalError|ReferenceError|syntax error|parse error"
-    r"|undefined: \w+(?![\w.])|(?:imported|declared) and not used|no new variables|expected '.', found|Cannot find name"
+    r"|undefined: \w+(?![\w.])|(?:imported(?: as \w+)?|declared) and not used|no new variables|expected '.', found|Cannot find name"
     r"|cannot find (?:value|function|symbol)|undeclared|F821|F401|is declared but|no-unused-vars|\(unused\)"
 )
 ASSERTION = (
