@@ -54,8 +54,9 @@ UNRESOLVED = r"ERESOLVE|ResolutionImpossible|No matching distribution|No solutio
 # A slip of the hand, which the message itself explains.
 SLIP = (
     r"SyntaxError|IndentationError|TabError|NameError|UnboundLocalError|ReferenceError|syntax error|parse error"
-    r"|undefined: \w+(?![\w.])|(?:imported(?: as \w+)?|declared) and not used|no new variables|expected '.', found|Cannot find name"
-    r"|cannot find (?:value|function|symbol)|undeclared|F821|F401|is declared but|no-unused-vars|\(unused\)"
+    r"|undefined: \w+(?![\w.])|(?:imported(?: as \w+)?|declared) and not used|no new variables|expected '.', found"
+    r"|Cannot find name|cannot find (?:value|function|symbol)|undeclared|F821|F401|is declared but"
+    r"|no-unused-vars|\(unused\)"
 )
 ASSERTION = (
     r"(?m)AssertionError|^E +assert |--- FAIL|expect\((?!\.\.\.)|assertion.*failed|AssertionFailed|^FAIL: |Expected:"
