@@ -8,6 +8,7 @@ from borg.capture.statuses import echoed_statuses
 
 # A task runner's echo of the task that it starts or that failed: "> shop@1.0.0 build", "*** [Makefile:9: lint]".
 TASK_ECHO = r"(?m)^> \S+ ([\w:-]+)|script \"([\w:-]+)\" exited|^\[([\w:-]+)\] ERROR|\*\*\* \[(?:\S+ )?([\w:-]+)\]"
+YARNS_ADVICE = r"(?m)^info Visit \S+ for documentation.*"  # It ends every failure, and would become the headline.
 REFUSED_OPTION = r"(?i)(?:unknown|unrecognized|unexpected) (?:flag|option|argument)s?:? ['\"`]?(--[\w-]+)"
 # The heading after which a test runner reports its failures. What passing tests logged comes before it.
 FAILURES_HEADING = r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
@@ -24,7 +25,7 @@ def locate(parts: list[Part], log: str) -> tuple[list[Part], str]:
         failed, log = [said.part], said.output
     else:
         failed = failed_parts(parts, log)
-    log = findings.without_task_prefixes(log)
+    log = re.sub(YARNS_ADVICE, "", findings.without_task_prefixes(log))
     if len(failed) == 1 and roles.having(parts[: parts.index(failed[0])], roles.CHECK, roles.CHANGE):
         log = _after_earlier_success(log)
     return failed, relevant_output(log, failed)

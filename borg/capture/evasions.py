@@ -13,7 +13,7 @@ from borg.capture.shell import Part, file_name, parse
 SILENCERS = (
     r"nolint|# ?(?:noqa|nosec|type: ?ignore|pyright: ?ignore|ty: ?ignore|pylint: ?disable|pragma: no cover)"
     r"|@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint|stylelint|markdownlint)-disable|rubocop:disable"
-    r"|(?:biome|prettier)-ignore|shellcheck disable|#!?\[allow\(|@SuppressWarnings|lint:ignore|\|\| true"
+    r"|(?:biome|prettier)-ignore|shellcheck disable|#!?\[allow\(|[Ss]uppress|lint:ignore|\|\| true"
     r"|fail.under|continue-on-error|allow_failure|ignore_errors|ignoreBuildErrors|ignoreDuringBuilds"
     r"|dangerouslyIgnore|disable.error.code|passWithNoTests|audit-level|\bnoCheck\b|--strict\w* false"
     r"""|\bignore:[^"'\n]*Warning|(?:filterwarnings|simplefilter)\(["']ignore|no:warnings"""

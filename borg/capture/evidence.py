@@ -108,6 +108,7 @@ def names_package(episode: Episode, name: str) -> bool:
     if f"-packages/{name}/" in episode.error or name == symptoms.missing_program(episode.headline):
         return True
     quoted = re.findall(r"""['"`]([\w@/-]{3,})[\w./]*['"`]""", episode.headline)
+    quoted += re.findall(r"([\w-]{3,})\.h(?:pp)?: No such file", episode.headline)
     missed = [*quoted, symptoms.missing_program(episode.headline)] if shows(symptoms.MISSING, episode.headline) else []
     return any(len(word) > 2 and word.lower().replace("_", "-") in name for word in missed)
 

@@ -168,10 +168,10 @@ def _correction(episode: Episode, needed: list[Change]) -> str:
     added = set(new.words) - set(old.words)
     is_other_runner = old.program != new.program and {old.program, new.program}.isdisjoint(goals.TASK_RUNNERS)
     # `.venv/bin/pytest` and `pytest` are one program unless something was missing or a new environment was made.
-    is_other_install = (
-        old.program == new.program and launch(old) != launch(new) and _is_about_environment(episode, needed)
-    )
-    may_need_variable = old.program == new.program or symptoms.is_environmental(episode.headline)
+    starts_differently = any(not goals.is_setting(word) for word in launch(old) ^ launch(new))
+    is_other_install = old.program == new.program and starts_differently and _is_about_environment(episode, needed)
+    is_explained = any(bearing(change, episode) == STRONG for change in needed)
+    may_need_variable = not is_explained and (old.program == new.program or symptoms.is_environmental(episode.headline))
     has_variable = may_need_variable and any(map(goals.is_setting, added))
     options = added & set(new.arguments) if old.program == new.program else set()
     is_named = any(symptoms.mentions(episode.error, word) for word in options)

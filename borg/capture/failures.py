@@ -72,7 +72,11 @@ def of_command(parts: list[Part], log: str) -> Failure | None:
         return whole
     groups = error_groups.groups(relevant)
     if len(groups) < 2:
-        return whole._replace(wording="".join(groups))
+        text = "".join(groups.values())
+        # A compiler's one error outranks a helper's complaint that came before it.
+        is_outranked = re.match(error_groups.COMPILER_ERROR, text) and whole.headline not in text
+        only = _of_log(failed, text, passed_tests) if is_outranked else None
+        return (only or whole)._replace(wording="".join(groups))
     several = [
         error._replace(wording=wording)
         for wording, text in list(groups.items())[:MAX_ERRORS]

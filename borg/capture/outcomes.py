@@ -107,6 +107,8 @@ def may_hold_failure(command: Command, parts: list[Part]) -> bool:
     if len(parts) < 2 or not roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE):
         return False
     output = readable(command.output)
+    if any(said.status for said in echoed_statuses(parts, output)):
+        return True
     if not any(word in output.lower() for word in TROUBLE):
         return False
     has_last_word = roles.role(next(part for part in reversed(parts) if part.joint != "|")) != roles.VIEW

@@ -46,7 +46,10 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
             _note_sighting(episode, run, error)
         return []
     moment = run.moments[run.position(retry.parts[0])]
-    is_unchanged = not episode.cleared and moment == episode.last_seen_at and _is_another_view(episode, retry, error)
+    # Agents activate their environment anew on every line.
+    made = timeline.between(episode.last_seen_at, moment, episode.thread)
+    is_as_before = not episode.cleared and all(change.text in episode.context for change in made)
+    is_unchanged = is_as_before and _is_another_view(episode, retry, error)
     if is_same or (error and _cannot_start(episode, retry, error)):
         return _stayed(episode, run, retry, timeline, moment)
     if error and is_unchanged and _has_failed(run, retry) and not episode.rule:
@@ -113,7 +116,8 @@ def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry |
         corrected = Attempt(episode.correction, run.line.cwd, "")
         if retry := find_retry(corrected, episode.error, run.line):
             return retry, corrected
-    return _other_road(episode, run, timeline) or _tests_after_a_probe(episode, run), episode.attempts[0]
+    retry = _other_road(episode, run, timeline) or _build_of_one_target(episode, run, timeline)
+    return retry or _tests_after_a_probe(episode, run), episode.attempts[0]
 
 
 def _is_in_time(retry: Retry, calls: int) -> bool:
@@ -127,6 +131,18 @@ def _tests_after_a_probe(episode: Episode, run: Run) -> Retry | None:
     """Tests that run have come past the error of `python -c "import shop"`."""
     tests = [part for part in roles.having(run.line.parts, roles.CHECK) if goals.goal_of(part) == goals.TEST]
     return Retry(tests[:1]) if tests and episode.is_import_probe else None
+
+
+def _build_of_one_target(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
+    """`make shop` is narrower than `make`, but is believed once the very package that was missing is installed."""
+    builds = [part for part in run.line.parts if part.program == "make" and goals.task(part) != "clean"]
+    if not (builds and episode.goal == goals.BUILD and episode.command.startswith("make")):
+        return None
+    from borg.capture.evidence import installed_packages, names_package
+
+    made = timeline.between(episode.last_seen_at, run.moments[run.position(builds[0])], episode.thread)
+    is_supplied = any(names_package(episode, name) for change in made for name in installed_packages(change))
+    return Retry(builds[:1]) if is_supplied and symptoms.shows(symptoms.MISSING, episode.headline) else None
 
 
 def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:

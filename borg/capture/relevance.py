@@ -48,6 +48,9 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
         return not (in_tests or episode.is_scratch)
     if file_name(edit.path) == ".gitignore" or edit.path.startswith("docs/"):
         return is_named or not (in_tests or files.is_prose(edit.path) or episode.goal == goals.INSTALL)
+    missing = symptoms.missing_program(episode.headline)
+    if missing and missing == episode.command.partition(" ")[0] == file_name(missing):  # No file puts it on the PATH.
+        return symptoms.mentions(edit.text, missing) and files.is_settings(edit.path)
     if files.is_code(edit.path) and shows(symptoms.UNRESOLVED, episode.error):
         return is_named
     is_aside = files.is_prose(edit.path) or files.is_scratch(edit.path)

@@ -27,7 +27,7 @@ class _Source(NamedTuple):
 
     totals: list[float]  # the sum of the scores of the lines before each position
     limit: int | None
-    has_bounds: bool  # it is a program, whose output often starts and ends with a telling line
+    has_bounds: bool  # it is a check or a build, whose output often starts and ends with a telling line
     if_empty: float
 
 
@@ -37,7 +37,12 @@ def sections(step: Command, parts: list[Part], read_file: ReadFile) -> list[Sect
     groups = _groups(found)
     lines = strip_ansi(step.output).rstrip("\n").split("\n")
     whole = [Section(list(range(len(parts))), step, bool(found) and found[-1].limit == len(lines))]
-    if len(groups) < 2 or len(lines) * len(found) * len(_orders(found)) > MAX_STEPS or not _can_divide(step, parts):
+    has_several_sources = len(groups) > 1 or any(map(_echoes_status, found[:-1]))
+    if (
+        not has_several_sources
+        or len(lines) * len(found) * len(_orders(found)) > MAX_STEPS
+        or not _can_divide(step, parts)
+    ):
         return whole
     printed = _divided(step, found, lines, read_file)
     if printed is None:
@@ -62,7 +67,7 @@ def _can_divide(step: Command, parts: list[Part]) -> bool:
     stops_early = any(part.program == "set" and re.match(r"-\w*e", "".join(part.arguments[:1])) for part in parts)
     has_branches = re.search(r"(?:^|[;\n])\s*(?:else|elif|case)\b", split_heredocs(step.command)[0])
     was_stopped = step.background or (step.status in outcomes.INTERRUPTED and "timeout" not in parts[-1].prefix)
-    works = roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE)
+    works = roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE, roles.QUERY)
     return bool(works) and not (stops_early or has_branches or was_stopped)
 
 
@@ -130,7 +135,7 @@ def _source(step: Command, found: list[Pipeline], n: int, printed: list[Printed]
     return _Source(
         totals=[0.0, *accumulate(map(score, printed))],
         limit=1 if _is_label(pipeline.command) else pipeline.limit if is_filtered else None,
-        has_bounds=is_program and is_heard,
+        has_bounds=roles.role(speaker) in (roles.CHECK, roles.RUN) and is_heard,
         if_empty=-LIKELY if must_print and is_heard else 0.0,
     )
 

@@ -21,6 +21,8 @@ TOKEN = (
 )
 # for task in build test; do yarn $task; done
 LOOP = r"(?s)\bfor (\w+) in ((?:[\w:@./=-]++ ?){1,8})[;\n]\s*do\s((?:(?!\bfor \w+ in ).){1,1000}?)[;\n]\s*done\b"
+# out=$(yarn test 2>&1)
+CAPTURED = r"\b(\w+)=\$\(([^()\n]{1,500}) 2>&1\)"
 # An agent's own caution, and no part of any lesson. The group holds the variables that come before it.
 TIME_LIMIT = r"^((?:\w+=\S* )*)timeout (?:-k \S+ )?\d+\w? "
 LOGGING = r" ?(?:\d?>&\d|[\d&]?>>? ?(?:/dev/\w+|\S+\.(?:log|out)\b|\S+(?= 2>&1)))"
@@ -73,8 +75,17 @@ def parse(line: str, depth: int = 0) -> list[Part]:
     line = line[:MAX_LINE].replace("\\\n", " ")
     if "done" in line and not bodies:
         line = re.sub(LOOP, _unrolled, line)[:MAX_LINE]
+    if "2>&1)" in line:
+        line = _through_logs(line)
     splitter = _Splitter(line + "\n", bodies, depth)
     return splitter.parts()
+
+
+def _through_logs(line: str) -> str:
+    """Output that is kept in a variable and echoed later is read as if it had gone through a log file."""
+    for name in {name for name, _ in re.findall(CAPTURED, line)}:
+        line = line.replace(f'echo "${name}"', f"cat {name}.log")
+    return re.sub(CAPTURED, r"\2 > \1.log 2>&1", line)
 
 
 def split_heredocs(line: str) -> tuple[str, list[str]]:

@@ -148,7 +148,7 @@ FIXES = {
     "wrapper": (corrected("mvn test", "bash: mvn: command not found", "./mvnw test", "[INFO] BUILD SUCCESS", 127), "./mvnw", ""),
     "link flag": (corrected("gcc main.c -o main", SQRT, "gcc main.c -o main -lm"), "-lm", "project"),
     "makefile": (cured("make", SQRT + "\nmake: *** [Makefile:4: main] Error 1", edit("/srv/shop/Makefile", "LDLIBS =", "LDLIBS = -lm"), status=2), "-lm", ""),
-    "c header": (cured("make", "tls.c:2:10: fatal error: openssl/ssl.h: No such file or directory\nmake: *** [tls.o] Error 1", "apt-get install -y libssl-dev", status=2), "libssl-dev", "project"),
+    "c header": (cured("make", "tls.c:2:10: fatal error: openssl/ssl.h: No such file or directory\nmake: *** [tls.o] Error 1", "apt-get install -y libssl-dev", status=2), "libssl-dev", "global"),
     "c++ standard": (corrected("g++ -std=c++11 a.cpp", "a.cpp:4:10: error: 'optional' is not a member of 'std'", "g++ -std=c++17 a.cpp"), "c++17", "project"),
     "shared library": (cured("./main", "./main: error while loading shared libraries: libzmq.so.5: cannot open shared object file: No such file or directory", "sudo ldconfig", status=127), "ldconfig", ""),
     "docker daemon": (cured("docker ps", NO_DAEMON, "sudo systemctl start docker"), "systemctl start docker", "project"),

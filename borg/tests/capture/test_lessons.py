@@ -216,3 +216,23 @@ def test_the_file_in_which_an_error_shows_does_not_rule_out_other_repairs():
     edits = edit("test/types.ts", "a.toString()", "String(a)"), edit("src/index.d.ts", "R[]", "NoInfer<R>[]")
     fix = lesson(passes("npm i typescript@5"), failure, *edits, passes("npm run typings"))["approach_summary"]
     assert "Edit src/index.d.ts" in fix
+
+
+def test_edits_do_not_cure_a_missing_program():
+    failure = fails("cat .babelrc; yarn -v", '{"presets": []}\nbash: line 1: yarn: command not found', 127)
+    trace = lesson(failure, edit(".babelrc", "[]", '["env"]'), passes("npx -y yarn@1 install"))
+    assert ".babelrc" not in trace["approach_summary"]
+    assert trace["errors_encountered"] == ["bash: line 1: yarn: command not found"]
+
+
+@pytest.mark.parametrize(("package", "is_learned"), [("libconfuse-dev", True), ("asciidoc", False)])
+def test_a_build_of_one_target_counts_only_after_the_missing_package_was_installed(package, is_learned):
+    log = "fatal: No names found\na.c:1:10: fatal error: confuse.h: No such file or directory\nmake: *** [a.o] Error 1"
+    found = lesson(fails("make", log), passes(f"apt-get install {package}"), passes("make shop"))
+    assert (found != "never passed") == is_learned
+
+
+def test_a_variable_that_came_with_a_plain_fix_is_no_part_of_it():
+    failure = fails("npm test", "Error: Cannot find module 'quuxlib'")
+    trace = lesson(failure, passes("npm i quuxlib"), passes("NODE_NO_WARNINGS=1 npm test"))
+    assert trace["approach_summary"] == "Run `npm i quuxlib`."

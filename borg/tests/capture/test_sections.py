@@ -142,3 +142,9 @@ def test_a_pass_in_another_workspace_clears_nothing(option):
     failure = fails(f"npm test {option}web", "ReferenceError: document is not defined")
     other = passes(f"npm test {option}api", "> shop@1.0.0 test\n8 passing")
     assert lesson(failure, passes("npm i -D left-pad"), other) == "never passed"
+
+
+def test_output_that_is_kept_in_a_variable_belongs_to_its_command():
+    line = 'out=$(pytest -q 2>&1); echo rc=$?; echo "$out" | tail'
+    trace = lesson(passes(line, f"rc=1\n{RED}"), passes("pip install quuxlib"), passes(line, f"rc=0\n{GREEN}"))
+    assert trace["task_description"] == "Running `pytest -q`"
