@@ -38,11 +38,8 @@ def sections(step: Command, parts: list[Part], read_file: ReadFile) -> list[Sect
     lines = strip_ansi(step.output).rstrip("\n").split("\n")
     whole = [Section(list(range(len(parts))), step, bool(found) and found[-1].limit == len(lines))]
     has_several_sources = len(groups) > 1 or any(map(_echoes_status, found[:-1]))
-    if (
-        not has_several_sources
-        or len(lines) * len(found) * len(_orders(found)) > MAX_STEPS
-        or not _can_divide(step, parts)
-    ):
+    is_too_long = len(lines) * len(found) * len(_orders(found)) > MAX_STEPS
+    if is_too_long or not (has_several_sources and _can_divide(step, parts)):
         return whole
     printed = _divided(step, found, lines, read_file)
     if printed is None:
