@@ -5,8 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-
-from borg.hashes import sha256
+from hashlib import sha256
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

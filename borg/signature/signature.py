@@ -3,10 +3,10 @@
 import json
 from collections import Counter
 from functools import lru_cache
+from hashlib import blake2b
 from itertools import chain
 from typing import NamedTuple
 
-from borg.hashes import blake2b
 from borg.signature import frames
 from borg.signature.excerpt import excerpt
 from borg.signature.grades import BANNER, DETAIL, FAILED_STEP, FAILURE, LABELLED_ERROR, PLAIN, WARNING
