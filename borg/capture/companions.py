@@ -22,7 +22,11 @@ def with_companions(named: list[Change], possible: list[Change]) -> list[Change]
     # What a build or a configure step does depends on the settings that were edited for it.
     has_build_step = any(goals.goal_of(part) == goals.BUILD for change in named for part in change.parts)
 
+    written = "\n".join(line for change in named if not files.is_manifest(change.path) for line in change.lines("+"))
+
     def belongs(change: Change) -> bool:
+        if any(symptoms.mentions(written, name) for name in _added_packages(change)):
+            return True
         if change.kind in changes.FILE_KINDS:
             is_option = not files.is_manifest(change.path) and any(name in change.text for name in packages)
             is_input = files.is_manifest(change.path) if has_bare_install else has_build_step
@@ -38,6 +42,13 @@ def with_companions(named: list[Change], possible: list[Change]) -> list[Change]
         )
 
     return [change for change in possible if change in named or belongs(change)]
+
+
+def _added_packages(change: Change) -> list[str]:
+    """What the change installs, or adds to a manifest with or without a version."""
+    if not files.is_manifest(change.path):
+        return installed_packages(change)
+    return [*installed_packages(change), *re.findall(r"""(?m)^\+\s*['"]([\w.-]+)['"],?$""", change.text)]
 
 
 def _goes_with(edit: Change, named: list[Change], possible: list[Change]) -> bool:

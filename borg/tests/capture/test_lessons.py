@@ -236,3 +236,13 @@ def test_a_variable_that_came_with_a_plain_fix_is_no_part_of_it():
     failure = fails("npm test", "Error: Cannot find module 'quuxlib'")
     trace = lesson(failure, passes("npm i quuxlib"), passes("NODE_NO_WARNINGS=1 npm test"))
     assert trace["approach_summary"] == "Run `npm i quuxlib`."
+
+
+def test_a_package_that_the_fix_imports_is_part_of_it():
+    failure = fails("pytest", "shop/a.py:1: in <module>\nE   ModuleNotFoundError: No module named 'web.contrib'")
+    port = edit("shop/a.py", "from web.contrib import Cache", "from quuxlib import Cache")
+    changes = passes("pip install quuxlib"), passes("pip install six"), edit("setup.py", "", "'quuxlib',"), port
+    needed, also = lesson(failure, *changes, GREEN)["approach_summary"].split("Also done")
+    assert "pip install quuxlib" in needed
+    assert "Edit setup.py" in needed
+    assert "six" in also
