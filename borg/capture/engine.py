@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from borg.capture import failures, findings, goals, mistakes, outcomes, roles, symptoms
 from borg.capture.activity import Activity, stash_after
-from borg.capture.changes import Change, Clean
+from borg.capture.changes import Change, Clean, sets_up
 from borg.capture.command_run import Run
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
@@ -321,7 +321,8 @@ class Engine:
         if episode.may_have_stayed and episode.resolved:
             from borg.capture.evidence import bears_on_error
 
-            if not any(bears_on_error(change, episode) for change in episode.changes):
+            is_supplied = symptoms.shows(symptoms.MISSING, episode.headline) and any(map(sets_up, episode.changes))
+            if not (is_supplied or any(bears_on_error(change, episode) for change in episode.changes)):
                 episode.changes = self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
         is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
         return without_text(episode) if is_hidden or episode.ignored else episode

@@ -19,6 +19,7 @@ SILENCERS = (
     r"""|\bignore:[^"'\n]*Warning|(?:filterwarnings|simplefilter)\(["']ignore|no:warnings"""
     r"""|["']?(?:strict\w*|noImplicit\w+|noUnused\w+)["']?: ?false|["'][\w@/-]+["']: ?["']off["']"""
 )
+LINT_REMARK = r"# ?(?:noqa|nosec|type: ?ignore|pylint: ?disable|pragma: no cover)|eslint-disable"
 # Whether these are safe depends on the moment, and they do harm where they are not.
 OVERRIDES = (
     r"(?i)\bgit push\b.* (?:--force|-f\b|\+\w)|\bcurl\b.* (?-i:-[a-zA-Z]*k[a-zA-Z]*)\b|--insecure\b"

@@ -37,13 +37,25 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
         return True
     if file_name(change.path) == "package.json" and _edits_failing_script(removed, episode):
         return True
-    message = re.sub(r"^\S+: (?:error \w+: )?|\(/.*\)", "", episode.headline)
-    names = {name for pair in re.findall(IDENTIFIER, message) for name in pair if name} - symptoms.COMMON_WORDS
     before, after = ("\n".join(change.lines(mark)) for mark in "-+")
     if change.kind != changes.EDIT:
         after = change.text
-    # A call that keeps its name may have been given other arguments.
-    return any(_count(name, before) != _count(name, after) or f"{name}(" in before for name in names)
+    return any(_is_changed(name, before, after) for name in _identifiers(episode))
+
+
+def _identifiers(episode: Episode) -> set[str]:
+    """Those of the headline, and of the lines that say the same of other names, as a linker's do."""
+    lead = re.search(r"""\w+ \w+ \w+ (?=['"`‘])""", episode.headline)
+    alike = [line for line in episode.error.split("\n") if lead and lead[0] in line]
+    messages = (re.sub(r"^\S+: (?:error \w+: )?|\(/.*\)", "", line) for line in (episode.headline, *alike))
+    found = {name for message in messages for pair in re.findall(IDENTIFIER, message) for name in pair if name}
+    return found - symptoms.COMMON_WORDS
+
+
+def _is_changed(name: str, before: str, after: str) -> bool:
+    """A plain word must come or go. For a call, or a name such as "Num_Lock", it is enough that its line changed."""
+    old, new = _count(name, before), _count(name, after)
+    return old != new or (old > 0 and (f"{name}(" in before or "_" in name))
 
 
 def _is_cited(line: str, episode: Episode) -> bool:

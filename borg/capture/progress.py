@@ -25,8 +25,8 @@ def is_same_error(episode: Episode, failure: Failure) -> bool:
     for error in (failure, *failure.several):
         if error.key == episode.key or error.key in episode.other_views:
             return True
-        # All assertions have one wording, so a single one is not taken for another.
-        if error.wording == episode.wording != "" and (episode.beside or episode.wording != ASSERTION_WORDING):
+        # All assertions have one wording, so they are told apart by their text.
+        if error.wording == episode.wording and episode.wording not in ("", ASSERTION_WORDING):
             return True
     is_telling = len(episode.headline) >= TELLING_HEADLINE and not re.match(outcomes.VERDICT, episode.headline)
     return is_telling and episode.headline in failure.log

@@ -62,6 +62,8 @@ def _silenced(facts: Facts) -> bool:
     if re.search(evasions.SILENCERS, facts.fix.correction) and not re.search(evasions.SILENCERS, facts.episode.command):
         return True
     made = facts.fix.needed if facts.fix.also else facts.episode.changes
+    if re.match(r"[\w.]+(?:Error|Exception): ", facts.episode.headline):  # No remark to a linter stops an exception.
+        made = [change._replace(text=re.sub(evasions.LINT_REMARK, "", change.text)) for change in made]
     made = [change for change in made if not _supplies_missing_settings(change, facts.episode)]
     return any(evasions.silences(change) or evasions.loosens_settings(change, facts.episode.error) for change in made)
 

@@ -41,7 +41,8 @@ def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
 
 
 def _edit_may_matter(edit: Change, episode: Episode) -> bool:
-    is_named, in_tests = names_file(episode, edit.path), shows(symptoms.TEST_RUN, episode.error)
+    is_named = names_file(episode, edit.path)
+    in_tests = shows(symptoms.TEST_RUN, episode.error) or bool(episode.wording and episode.goal == goals.TEST)
     if edit.kind == changes.EDIT and edit.text and not edit.text.strip("+- \t\n"):
         return episode.goal in (goals.LINT, goals.FORMAT)
     if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):

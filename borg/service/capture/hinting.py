@@ -1,5 +1,6 @@
 """Chooses what is worth telling an agent unasked when a call has failed."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -125,13 +126,19 @@ class _Chooser:
             return False
         if result.source_tier != "real":
             return not self._failure.is_search and not self._objection_to_seed(result)
-        # A slip is common, and can resemble any error in the same file.
-        is_slip = symptoms.shows(symptoms.SLIP, self._failure.headline)
-        if is_slip and self._kind(result) == LessonKind.FIX and not symptoms.shows(symptoms.SLIP, result.error):
+        if self._kind(result) == LessonKind.FIX and self._is_another_kind_of_error(result):
             return False
         if keys.fails_another_way(self._lesson(result), result.error, self._failure):
             return False
         return keys.applies(self._lesson(result), self._failure, is_matched=is_matched)
+
+    def _is_another_kind_of_error(self, result: Result) -> bool:
+        """Two logs of one project share their files and their runner's lines, which can make them look alike."""
+        if symptoms.shows(symptoms.SLIP, self._failure.headline) and not symptoms.shows(symptoms.SLIP, result.error):
+            return True
+        raised = re.match(r"(?:\w+\.)*(\w+(?:Error|Exception)): ", result.error)
+        has_one_error = len(self._traces.get(result.id, {}).get("errors_encountered", [])) == 1
+        return has_one_error and raised is not None and raised[1] not in self._failure.log
 
     def _objection_to_seed(self, result: Result) -> str:
         trace = self._traces.get(result.id, {})

@@ -99,3 +99,28 @@ def test_an_error_that_a_recipe_does_not_cover_gets_its_own_hint():
     (hint,) = play([red(CLOCK, ENCODE, missing)], "third")
     assert "pip install quuxlib" in hint
     assert hint.count("encodebytes") == 1
+
+
+def test_an_assertion_that_has_gone_does_not_wait_for_the_others():
+    first, second = "AssertionError: 'http://a.example' != None", "AssertionError: True is not false"
+    steps = red(CLOCK, first), NEW_CLOCK, red(second, passed=6), edit("shop/cors.py", "always()", "if_asked()"), GREEN
+    assert all("cors.py" not in str(taught_by(episode)) for episode in episodes(*steps) if episode.first_call == 1)
+
+
+def test_each_name_that_a_linker_lists_points_to_its_edit():
+    log = "\n".join(f"/usr/bin/ld: b.o: multiple definition of `{name}'" for name in ("num_lock", "max_keys"))
+    edits = [edit(f"{name}.h", f"int {name};", f"extern int {name};") for name in ("num_lock", "max_keys")]
+    fix = lesson(fails("make", log), *edits, edit("a.c", "", "int num_lock;"), passes("make"))["approach_summary"]
+    assert fix.count("+ extern") == 2
+
+
+def test_a_remark_to_a_linter_silences_no_exception():
+    mend = edit("shop/timer.py", "from time import clock", "from time import monotonic as clock  # noqa: F401")
+    assert "monotonic" in lesson(red(CLOCK), mend, GREEN)["approach_summary"]
+
+
+def test_a_fix_for_an_exception_is_not_given_where_it_was_not_raised():
+    message = "sequence item 1 of the rendered widget list: expected str instance, BoundField found"
+    play([red(f"TypeError: {message}"), edit("shop/tags.py", "return field", "return str(field)"), GREEN], "first")
+    assert play([red(f"TypeError: {message}")], "second")
+    assert not play([red(f"Failed: {message}")], "third")
