@@ -69,11 +69,17 @@ class Label(Strict):
 
 class ReportedFigure(Label):
     value: float
-    target: float
+    target: float | None = None
+    better: Literal["higher", "lower"] = "higher"
+
+    @property
+    def shown_target(self) -> str:
+        sign = "≥" if self.better == "higher" else "≤"
+        return "" if self.target is None else f"{sign} {self.show(self.target)}"
 
 
 class Reported(Strict):
-    """Figures from data that cannot be in the repository. They are shown with their method, and are no gates."""
+    """Figures whose data cannot be in the repository, or that take too long to measure. They are no gates."""
 
     title: str
     about: str

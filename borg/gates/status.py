@@ -48,7 +48,7 @@ def _reasons(run: GateRun) -> str:
 def _reported(entry: Reported) -> Iterator[str]:
     yield f"## {entry.title}"
     rows: list[Row] = [
-        {"figure": figure.says, "measured": figure.show(figure.value), "target": f"≥ {figure.show(figure.target)}"}
+        {"figure": figure.says, "measured": figure.show(figure.value), "target": figure.shown_target}
         for figure in entry.figures
     ]
     yield table(rows)

@@ -13,7 +13,10 @@ labels.hit_log = { says = "Known errors found", unit = "%" }
 title = "Real work"
 about = "Replayed conversations."
 commit = "abc1234"
-figures = [{ says = "Hints that were right", unit = "%", value = 0.72, target = 0.85 }]
+figures = [
+    { says = "Hints that were right", unit = "%", value = 0.72, target = 0.85 },
+    { says = "Misleading lessons", value = 2, target = 0, better = "lower" },
+]
 
 [evidence.small]
 sample = "held-out"
@@ -24,7 +27,8 @@ def test_the_status_leads_with_the_verdict_then_real_work_then_the_headlines(roo
     edit(POLICY, "[evidence.small]\n", PRESENTATION)
     run_gates(root, only=["experiment"])
     page = (root / "PROJECT_STATUS.md").read_text(encoding="utf-8")
-    parts = ["verdict is NO-GO", "| Hints that were right | 72% | ≥ 85% |", "| Known errors found | 100% |"]
+    reported = ["| Hints that were right | 72% | ≥ 85% |", "| Misleading lessons | 2 | ≤ 0 |"]
+    parts = ["verdict is NO-GO", *reported, "| Known errors found | 100% |"]
     positions = [page.index(part) for part in [*parts, "| false match | 0 | ≤ -1 | MISSED |"]]
     assert positions == sorted(positions)
     assert "BM25" not in page and "BM25" in (root / "docs/MEASUREMENTS.md").read_text(encoding="utf-8")
