@@ -3,8 +3,10 @@
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
+from borg.errors import StorageError
 from borg.service.admin.importing import ImportReport, import_files
 from borg.service.capture.conversation import Conversation
 from borg.service.core.caller import Caller, EntryPoint
@@ -88,6 +90,9 @@ class Borg:
         agent: str = "python",
     ) -> Conversation:
         """Capture for one run of an agent, as hooks would do it. The default project is the current folder's."""
+        if self._session.home.has_store:  # A hook would leave an old store's migration to the background.
+            with self._lock, suppress(StorageError):
+                self._session.open(seeds=False)
         return Conversation(self._session.home.path, conversation_id or new_id(), project_path or os.getcwd(), agent)
 
     def get(self, trace_id: str, *, page: int | None = None) -> dict[str, Any]:

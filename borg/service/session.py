@@ -164,6 +164,8 @@ class Session:
         home.reload_settings()
         if self.caller.remote_user or not (folder or self.caller.folder) or not briefings.is_enabled(home.config):
             return briefings.Briefing(is_reusable=True)
+        if not home.has_store:
+            return self._briefing_without_store(self._caller_in(folder), log)
         workspace = self.open(folder, seeds=False)
         with rereading.recording(workspace.database) as reads:
             is_experiment = holdout.running_plan(workspace) is not None
@@ -266,6 +268,17 @@ class Session:
         from borg.service.core.export import export
 
         return export(self.open(seeds=seeds), seeds=seeds)
+
+    def _briefing_without_store(self, caller: Caller, log: bool) -> Briefing:
+        from borg.service.briefing.briefing import from_repository_alone
+        from borg.store.briefings import log_delivery
+
+        home = self.home
+        opt_out = opt_out_reason(home.path, caller)
+        briefing = from_repository_alone(home.path, home.scrubber, caller, may_cache=not opt_out)
+        if log and briefing.text and not opt_out:
+            log_delivery(home.path, caller.project_id, safe_id(caller.rater, home.scrubber), briefing.lesson_ids)
+        return briefing._replace(project_id=caller.project_id, is_reusable=not opt_out)
 
     def _connect(self, seeds: bool) -> Database:
         if self.caller.is_watching:

@@ -1,6 +1,7 @@
 """A project's briefing, with the standing of each of its lessons, and the owner's pins and mutes."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from borg.config import CONFIG_FILE
@@ -8,11 +9,13 @@ from borg.errors import BorgError, InvalidInput, NotFound
 from borg.project import project_root
 from borg.project.checkout import Checkout
 from borg.project.instructions import OWN_FILES, instruction_lines
+from borg.scrub import Scrubber
 from borg.service.briefing import lessons as gathering
 from borg.service.briefing import retiring, selection, wording
 from borg.service.briefing.lessons import Lesson
 from borg.service.briefing.selection import Standing, State
 from borg.service.core import repository_lessons
+from borg.service.core.caller import Caller
 from borg.service.core.limits import check_text
 from borg.service.core.workspace import Workspace
 from borg.store import briefings
@@ -27,6 +30,7 @@ __all__ = [
     "agents_told_otherwise",
     "choose",
     "find_lesson",
+    "from_repository_alone",
     "is_enabled",
     "prepare",
 ]
@@ -90,6 +94,16 @@ def agents_told_otherwise(workspace: Workspace, text: str) -> list[str]:
     """Those whose briefing is not this text, because they read only some of the project's instruction files."""
     callers = (workspace.caller._replace(agent=agent) for agent in OWN_FILES)
     return [caller.agent for caller in callers if prepare(workspace._replace(caller=caller)).text != text]
+
+
+def from_repository_alone(home: Path, scrubber: Scrubber, caller: Caller, *, may_cache: bool) -> Briefing:
+    """For a home that has no store, and in a sandbox may not be able to get one."""
+    checkout = Checkout(project_root(caller.folder or ""))
+    loaded = repository_lessons.load(home, scrubber, checkout.root, None, may_cache=may_cache)
+    lessons = [retiring.unless_passed_since(x, home, caller.project_id) for x in gathering.of_repository(loaded.served)]
+    return _in_checkout(retiring.review(lessons, checkout, {})[0], checkout, caller.agent)._replace(
+        problems=loaded.problems
+    )
 
 
 def choose(workspace: Workspace, lesson_id: str, choice: Choice) -> Standing:

@@ -32,6 +32,7 @@ _OTHER_HOME_FILES = (CONFIG_FILE, passes.LATEST, privacy_marks.WITHDRAWALS)
 class _Entry(NamedTuple):
     text: str
     project_id: str
+    project_ids: list[str]  # With its aliases, as `reads` asked for them.
     lesson_ids: list[str]
     paths: list[str]  # The project's files that it depends on, relative to the conversation's folder.
     files_state: str  # Of those, and of the home's files other than the store.
@@ -67,6 +68,8 @@ def _cached(home: Path, start: Start) -> _Entry | None:
         return entry
     from borg.store.rereading import is_unchanged
 
+    if not entry.reads or entry.project_ids != _project_ids(home, start):
+        return None
     return entry if _store_confirms(home, lambda database: is_unchanged(database, entry.reads)) else None
 
 
@@ -99,6 +102,7 @@ def _prepare(home: Path, start: Start, *, is_private: bool, deliver: bool) -> st
         entry = _Entry(
             text=briefing.text,
             project_id=briefing.project_id,
+            project_ids=_project_ids(home, start),
             lesson_ids=briefing.lesson_ids,
             paths=paths,
             files_state=home_state + _project_state(start, paths),
@@ -108,6 +112,12 @@ def _prepare(home: Path, start: Start, *, is_private: bool, deliver: bool) -> st
         if home_state == _state(home, _OTHER_HOME_FILES):
             cache.write(home, _name(start), entry._asdict())
     return briefing.text
+
+
+def _project_ids(home: Path, start: Start) -> list[str]:
+    from borg.project import all_ids, project_id_of
+
+    return list(all_ids(project_id_of(start.cwd, home)))
 
 
 def _store_has_nothing(home: Path, start: Start) -> bool:

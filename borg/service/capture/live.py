@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from borg.service.session import Session
 
 LOCK_TIMEOUT = conversations.LOCK_TIMEOUT
+MIGRATION_TIMEOUT = 10.0
 OUTCOME_WEIGHT = 0.3  # An explicit rating weighs 1.
 MAX_KEPT_FIX = 2000
 
@@ -65,13 +66,19 @@ class LiveCapture:
         """Record the open episodes as they stand. They go on if the session is resumed."""
         self.is_private = privacy.has_opted_out(self._home, self._start, [])
         with self._running() as (state, engine):
-            self._record(state, Progress(closed=engine.unfinished()))
+            self._record_last(state, engine.unfinished())
 
     def abandon(self) -> None:
         """Record the open episodes and forget them."""
         self.is_private = privacy.has_opted_out(self._home, self._start, [])
         with self._running() as (state, engine):
-            self._record(state, Progress(closed=engine.finish()))
+            self._record_last(state, engine.finish())
+
+    def _record_last(self, state: State, closed: list[Episode]) -> None:
+        """No later event would save a fix that waits for a migration, and no agent is waiting any more."""
+        if any(episode.resolved for episode in closed):
+            self._session.home.connect(MIGRATION_TIMEOUT)
+        self._record(state, Progress(closed=closed))
 
     @contextmanager
     def _running(self) -> Iterator[tuple[State, Engine]]:

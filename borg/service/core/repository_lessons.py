@@ -81,9 +81,9 @@ def is_from_repository(stored: Stored) -> bool:
 
 
 def load(
-    home: Path, scrubber: Scrubber, root: Path, database: Database, *, may_cache: bool = True
+    home: Path, scrubber: Scrubber, root: Path, database: Database | None, *, may_cache: bool = True
 ) -> RepositoryLessons:
-    """`database` is asked what the owner has forgotten."""
+    """`database` is asked what the owner has forgotten. It is None in a home that has no store yet."""
     if not (names := lesson_files.file_names(root, home)):
         return RepositoryLessons([], [])
     name = f"lessons in {root}"
@@ -128,13 +128,13 @@ def _is_mended_failure(workspace: Workspace, stored: Stored) -> bool:
     return bool(passed_since(stored.trace, created_utc(stored.trace), workspace.home, workspace.caller.project_id))
 
 
-def _read_all(root: Path, names: list[str], scrubber: Scrubber, database: Database) -> dict[str, Any]:
+def _read_all(root: Path, names: list[str], scrubber: Scrubber, database: Database | None) -> dict[str, Any]:
     served, problems = {}, []
     for name in names[: lesson_files.MAX_FILES]:
         path = _shown_path(name, scrubber)
         try:
             entry = screened(_one_record(lesson_files.read_file(root, name)), scrubber)
-            if tombstones.is_forgotten(database, entry.trace["id"], entry.keys):
+            if database and tombstones.is_forgotten(database, entry.trace["id"], entry.keys):
                 raise InvalidInput("was forgotten in this home")
         except InvalidInput as error:
             problems.append(f"{path}: {scrubber.text(str(error))}")

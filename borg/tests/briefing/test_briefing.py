@@ -276,6 +276,15 @@ def test_only_a_write_that_bears_on_the_briefing_has_it_prepared_again(shop, own
     assert start_in_a_process(shop) == ("", True)
 
 
+def test_a_kept_briefing_takes_in_what_is_learned_under_a_new_id_of_the_project(shop, tmp_path):
+    shop.commit()
+    shop.converse(SET_UP, times=2)
+    moved = shop.clone(tmp_path / "moved")
+    moved.git("remote", "set-url", "origin", "https://git.example.org/new-team/shop")
+    moved.converse(NO_PYTEST, times=2)
+    assert "pytest" in start_in_a_process(shop)[0]
+
+
 def test_a_project_without_lessons_needs_no_preparation(shop, tmp_path):
     shop.converse(SET_UP, times=2)
     assert start_in_a_process(Project(tmp_path / "other", "https://git.example.org/team/other")) == ("", False)

@@ -33,6 +33,7 @@ def test_a_clone_with_an_empty_home_is_briefed_hinted_and_answered(shop, owner, 
     monkeypatch.setenv("BORG_HOME", str(new_home))
     assert set(clone.briefing().splitlines()[1:]) > {"- `pytest -q` fails here. `uv run pytest -q` works."}
     assert GENERATE in clone.briefing() and "errcheck" in clone.briefing()
+    assert not (new_home / "borg.db").exists()
     monkeypatch.setenv("BORG_HOME", str(make_home()))
     hint = clone.converse(SET_UP[:1])
     assert GENERATE in hint and "this repository" in hint

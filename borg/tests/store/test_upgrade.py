@@ -8,12 +8,13 @@ from contextlib import closing
 
 import pytest
 
+from borg import Borg
 from borg.faults import read_faults
 from borg.seeds.packs import disabled_marker
 from borg.service.core.home import UPGRADE_STAMP
 from borg.store.schema import revisions
 from borg.store.traces import RULES_VERSION
-from borg.tests.capture.scripts import INSTALL, MISSING, fails, play, stored
+from borg.tests.capture.scripts import INSTALL, MISSING, PROJECT, fails, hook, play, stored
 from borg.tests.helpers import borg_json, new_session, run_borg
 from borg.tests.store.test_released import EXPORTS
 
@@ -78,6 +79,18 @@ def test_a_fix_that_was_seen_before_the_upgrade_is_saved_after_it(old_home):
     run_borg("stats")
     play(LEDGER, "one")
     assert any(MISSING.splitlines()[-1] in "".join(trace.get("errors_encountered", [])) for trace in stored())
+
+
+def test_a_fix_is_saved_if_its_conversation_ends_before_the_upgrade(old_home):
+    (old_home / UPGRADE_STAMP).touch()
+    play(INSTALL, "one")
+    hook("claude-code", {"hook_event_name": "SessionEnd", "session_id": "one", "cwd": PROJECT})
+    assert any("pip install quuxlib" in trace.get("approach_summary", "") for trace in stored())
+
+
+def test_a_frameworks_conversation_works_at_once_on_an_old_store(old_home, tmp_path):
+    with Borg() as borg, borg.conversation(project_path=tmp_path) as conversation:
+        assert "make seed-periods" in conversation.command(LEDGER[0].command, LEDGER[0].output, 1)
 
 
 def test_a_hook_that_can_start_no_process_migrates_by_itself(old_home, monkeypatch):
