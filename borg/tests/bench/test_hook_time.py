@@ -16,7 +16,7 @@ def write_run(path, prompt):
     call = {"type": "tool_use", "id": "toolu_1", "name": "Bash", "input": {"command": "python app.py"}}
     result = {"type": "tool_result", "tool_use_id": "toolu_1", "is_error": True, "content": f"Exit code 1\n{YAML}"}
     messages = [("user", prompt), ("assistant", [call]), ("user", [result])]
-    common = {"sessionId": path.stem, "cwd": "/work/shop"}
+    common = {"sessionId": path.stem, "cwd": "/srv/shop"}
     lines = [common | {"type": role, "message": {"role": role, "content": content}} for role, content in messages]
     path.write_text("".join(json.dumps(line) + "\n" for line in lines))
     return path
@@ -45,7 +45,7 @@ def test_a_hook_reads_back_the_steps_that_it_is_wired_for_moved_to_the_scratch_p
             Command("make", "Done", 0, "4", f"{folder}/app"),
         ]
 
-    events = [Start("codex", "one", "/work/shop"), *steps_in("/work/shop"), ToolCall("TodoWrite", {}), Other()]
+    events = [Start("codex", "one", "/srv/shop"), *steps_in("/srv/shop"), ToolCall("TodoWrite", {}), Other()]
     _, *calls, end = payloads_of(events, "/scratch")
     read = [step for call in calls for step in steps_of(Start("claude-code", "one", call["cwd"]), call)]
     assert read == steps_in("/scratch") and end["hook_event_name"] == "SessionEnd"
