@@ -113,5 +113,9 @@ def _sets_up(part: Part) -> bool:
     return (manages_packages and not roles.reformats(part)) or roles.role(part) == roles.CONTEXT or makes_venv(part)
 
 
+def makes_or_enters_venv(change: Change) -> bool:
+    return any(makes_venv(part) or "activate" in part.text for part in change.parts)
+
+
 def makes_venv(part: Part) -> bool:
     return part.program in ("venv", "virtualenv") or part.operands[:1] in (("venv",), ("create",))

@@ -3,7 +3,7 @@
 import re
 
 from borg.capture import changes, files, goals, symptoms
-from borg.capture.changes import Change, makes_venv, sets_up
+from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.evidence import installed_packages
 
 MAX_EDITS_FOR_ONE_PURPOSE = 5
@@ -31,11 +31,10 @@ def with_companions(named: list[Change], possible: list[Change]) -> list[Change]
             is_option = not files.is_manifest(change.path) and any(name in change.text for name in packages)
             is_input = files.is_manifest(change.path) if has_bare_install else has_build_step
             return _goes_with(change, named, possible) or is_option or (is_input and files.is_settings(change.path))
-        is_environment = any(makes_venv(part) or "activate" in part.text for part in change.parts)
         is_removal = any(map(goals.removes_packages, change.parts)) and bool(packages)
         is_same_verb = tuple(change.text.split()[:2]) in verbs
         return (
-            (is_environment and has_commands)
+            (has_commands and makes_or_enters_venv(change))
             or is_removal
             or is_same_verb
             or (has_pin and _installs_from_manifest(change))

@@ -147,7 +147,8 @@ class Engine:
         if not (self.open or may_have_failed or mistakes.may_miss_path(step) or is_passed_check):
             return
         parts, runs = self._lines.runs(step, raw_parts, self._activity.calls)
-        moments = self._record_changes(step, runs, parts, raw_parts, thread)
+        location = next((run.location for run in runs if run.failure), runs[-1].location)
+        moments = self._record_changes(step, runs, parts, raw_parts, location, thread)
         for run in runs:
             run.moments = [moments[position] for position in run.positions]
             run.others = [other for other in runs if other is not run]
@@ -159,7 +160,7 @@ class Engine:
         _excuse_changes(waiting)
         # What a later command of the line has already cleared needs no hint.
         progress.failures = [failure for failure in progress.failures if self.waiting_for(failure)]
-        progress.location = next((run.location for run in runs if run.failure), runs[-1].location)
+        progress.location = location
         is_followed = any(not failure.is_search for failure in progress.failures)
         if is_followed and "tree" not in self._state and (tree := self._work_tree(progress.location)):
             self._state["tree"] = tree.compare(None)[1]
@@ -196,7 +197,7 @@ class Engine:
             self._note_failure_when_stashed(failure, opened)
 
     def _record_changes(
-        self, step: Command, runs: list[Run], parts: list[Part], raw_parts: list[Part], thread: str
+        self, step: Command, runs: list[Run], parts: list[Part], raw_parts: list[Part], location: str, thread: str
     ) -> list[int]:
         """Add the line's changes to the timeline. Returns the moment before each of its parts."""
         if not self.open and not any(run.failure for run in runs):
@@ -207,7 +208,6 @@ class Engine:
             for n, position in enumerate(run.positions):
                 by_part[position] = run.what_took_effect(n, written[position])
         is_a_look = len(roles.having(parts, roles.VIEW, roles.QUERY)) == len(parts)
-        location = next((run.location for run in runs if run.failure), runs[-1].location)
         tree = self._work_tree(location) if self._state.get("tree") and not is_a_look else None
         if tree:
             before, by_part = with_git_edits(by_part, self._unreported(self._reader.from_git(tree, raw_parts)))

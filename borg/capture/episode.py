@@ -116,10 +116,15 @@ class Episode:
         return self.cleared_at is not None
 
     @property
+    def frames(self) -> list[str]:
+        """The files of a Python traceback, the innermost last."""
+        return re.findall(r'File "([^"]+)"', self.error)
+
+    @property
     def is_import_probe(self) -> bool:
         """Code on the command line failed to import the project's code, which the conversation has not worked on."""
         code = "".join(roles.inline_code(part) for attempt in self.attempts[:1] for part in attempt.parts)
-        frames = re.findall(r'File "(.+?)"', self.error)
+        frames = self.frames
         if not code or self.wrote_code or len(frames) < 2:
             return False
         only_imports = re.fullmatch(r"\s*import [\w., ]+(?:; ?print\([\w., ]+\))?\s*", code)

@@ -96,7 +96,7 @@ def _wording(message: str) -> str:
         code = re.search(r"error(?: TS|\[E)\d+", message)
         place = "in a dependency " * ("node_modules/" in message.partition(" ")[0])
         return place + (code[0] if code else re.sub(NAMES, "", message[start.end() :]))
-    if message.startswith("assert ") or symptoms.shows(symptoms.ASSERTION, message):
+    if symptoms.is_assertion(message):
         return ASSERTION_WORDING
     return re.sub(r"0x[0-9a-f]+|\d+|\S*/\S*", "", message)[:120].strip()
 

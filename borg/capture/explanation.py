@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from borg.capture import changes, diffs, files, goals, symptoms
-from borg.capture.changes import Change, makes_venv, sets_up
+from borg.capture.changes import Change, makes_or_enters_venv, makes_venv, sets_up
 from borg.capture.companions import MAX_EDITS_FOR_ONE_PURPOSE, with_companions
 from borg.capture.episode import Episode
 from borg.capture.evidence import STRONG, bearing, bears_on_error, installed_packages, names_file, points_into_project
@@ -125,7 +125,7 @@ def _had_no_effect(change: Change, episode: Episode, made: list[Change]) -> bool
     if change.failed:
         return True
     is_repeated = any(other.text == change.text and other.number > change.number and not other.failed for other in made)
-    is_used_later = any(makes_venv(part) or "activate" in part.text for part in change.parts)
+    is_used_later = makes_or_enters_venv(change)
     return not (is_repeated or is_used_later) and any(start < change.number <= end for start, end in episode.no_effect)
 
 

@@ -79,15 +79,20 @@ def selectors(part: Part) -> set[str]:
     """The options that pick some of the tests, each with its value."""
     if goals.goal_of(part) not in goals.CHECKS or part.program == "make":
         return set()
-    pairs = zip(part.arguments, (*part.arguments[1:], ""), strict=False)
+    pairs = _with_next_word(part)
     return {option if "=" in option else f"{option}={value}" for option, value in pairs if re.match(SELECTOR, option)}
 
 
 def workspaces(part: Part) -> set[str]:
     """The packages or folders that a task runner is sent to."""
-    pairs = zip(part.arguments, (*part.arguments[1:], ""), strict=False)
+    pairs = _with_next_word(part)
     found = {option.partition("=")[2] or value for option, value in pairs if re.match(WORKSPACE, option)}
     return found if part.program in goals.TASK_RUNNERS else set()
+
+
+def _with_next_word(part: Part) -> list[tuple[str, str]]:
+    """Each argument with the one after it, which may be its value."""
+    return list(pairwise((*part.arguments, "")))
 
 
 def subcommand(part: Part) -> tuple[str, ...]:

@@ -38,6 +38,7 @@ class LineReader:
             self._ignored.visit(folder_of(part, step.cwd))
         parts = parse(self.relative(changes.without_contents(step.command, raw_parts))[:MAX_LINE])
         hidden = self._ignored.named_in(step.command[:MAX_LINE])
+        cwd = self._clean(step.cwd)
         runs: list[Run] = []
         for section in self._sections(step, raw_parts, parts):
             own_parts = [parts[n] for n in section.positions]
@@ -47,7 +48,7 @@ class LineReader:
             own_raw_parts = [raw_parts[n] for n in section.positions] if len(parts) == len(raw_parts) else raw_parts
             outcome = outcomes.outcome(section.step, own_raw_parts)
             output, inner = outcomes.readable(section.step.output), self._inner_commands(own_parts, step.cwd)
-            line = Line(own_parts, self._clean(step.cwd), output, inner)
+            line = Line(own_parts, cwd, output, inner)
             failure = self._failure(section.step, line, outcome, step.output)
             if failure and _lacks_what_failed_to_install(failure, runs):
                 outcome, failure = outcomes.UNCLEAR, None

@@ -90,11 +90,7 @@ def _names_process_id(facts: Facts) -> bool:
 
 def _rewrote_expectation(facts: Facts) -> bool:
     episode, fix = facts.episode, facts.fix
-    is_assertion = (
-        episode.wording == ASSERTION_WORDING
-        or shows(symptoms.ASSERTION, episode.headline)
-        or episode.headline.startswith("assert ")
-    )
+    is_assertion = episode.wording == ASSERTION_WORDING or symptoms.is_assertion(episode.headline)
     if is_assertion and any(evasions.replaces_compared_value(edit, episode.headline) for edit in fix.edits):
         return True
     if is_assertion and fix.edits and all(evasions.replaces_quoted_line(edit, episode.error) for edit in fix.edits):
@@ -136,7 +132,7 @@ def _is_scratch(facts: Facts) -> bool:
 
 def _is_raised_elsewhere(episode: Episode) -> bool:
     """The innermost frame of the traceback is not in the script."""
-    frames = re.findall(r'File "([^"]+)"', episode.error)
+    frames = episode.frames
     return bool(frames) and file_name(frames[-1]) not in episode.command and not frames[-1].startswith("<std")
 
 
@@ -232,11 +228,11 @@ def _defines_missing_name(facts: Facts) -> bool:
     """The fix is the feature itself: it defines the name, or adds the module, that the error missed."""
     headline = facts.episode.headline
     missed = set(re.findall(r"\w+", headline))
+    # If a library passes the argument, then its interface has changed.
+    is_from_library = any("-packages/" in path for path in facts.episode.frames[-1:])
+    parameters = [] if is_from_library else re.findall(r"unexpected keyword argument '(\w+)'", headline)
     for edit in facts.fix.code_edits:
         before, after = (_defined_names(edit.lines(mark)) for mark in "-+")
-        parameters = re.findall(r"unexpected keyword argument '(\w+)'", headline)
-        if "-packages/" in "".join(re.findall(r'File ".*', facts.episode.error)[-1:]):
-            parameters = []  # A library passes it, so its interface has changed.
         adds_parameter = any(re.search(rf"(?m)^\+.*def .*\b{name}\b", edit.text) for name in parameters)
         is_module = file_name(edit.path).partition(".")[0] in missed and shows(symptoms.MISSING, headline)
         if (after - before) & missed or adds_parameter or (is_module and edit.lines("+") and not edit.lines("- ")):

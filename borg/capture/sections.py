@@ -38,10 +38,11 @@ def sections(step: Command, parts: list[Part], read_file: ReadFile) -> list[Sect
     lines = strip_ansi(step.output).rstrip("\n").split("\n")
     whole = [Section(list(range(len(parts))), step, bool(found) and found[-1].limit == len(lines))]
     has_several_sources = len(groups) > 1 or any(map(_echoes_status, found[:-1]))
-    is_too_long = len(lines) * len(found) * len(_orders(found)) > MAX_STEPS
+    orders = _orders(found)
+    is_too_long = len(lines) * len(found) * len(orders) > MAX_STEPS
     if is_too_long or not (has_several_sources and _can_divide(step, parts)):
         return whole
-    printed = _divided(step, found, lines, read_file)
+    printed = _divided(step, found, orders, lines, read_file)
     if printed is None:
         return whole
     result = []
@@ -103,7 +104,9 @@ def _writer(found: list[Pipeline], n: int) -> int:
     return writers[-1] if len({frozenset(found[m].logs) for m in writers}) == 1 else n
 
 
-def _divided(step: Command, found: list[Pipeline], lines: list[str], read_file: ReadFile) -> list[list[str]] | None:
+def _divided(
+    step: Command, found: list[Pipeline], orders: list[list[int]], lines: list[str], read_file: ReadFile
+) -> list[list[str]] | None:
     """The lines of each pipeline. None if they cannot all have come from these pipelines."""
     parts = [part for pipeline in found for part in pipeline.parts]
     printed = [Printed.of(line) for line in outcomes.without_counts("\n".join(lines), parts).split("\n")]
@@ -112,7 +115,7 @@ def _divided(step: Command, found: list[Pipeline], lines: list[str], read_file: 
     is_in_loop = any(pipeline.command.program == "for" for pipeline in found)
     sources = [_source(step, found, n, printed, read_file) for n in range(len(found))]
     sources = [source._replace(limit=None) for source in sources] if is_in_loop else sources
-    results = [(*_best_cuts([sources[n] for n in order], starts, ends), order) for order in _orders(found)]
+    results = [(*_best_cuts([sources[n] for n in order], starts, ends), order) for order in orders]
     score, cuts, order = max(results, key=lambda result: result[0])
     if score == IMPOSSIBLE:
         return None

@@ -86,6 +86,10 @@ def shows(kind: str, error: str) -> bool:
     return bool(re.search(kind, error))
 
 
+def is_assertion(headline: str) -> bool:
+    return headline.startswith("assert ") or shows(ASSERTION, headline)
+
+
 def is_environmental(error: str) -> bool:
     return any(shows(kind, error) for kind in (MISSING, BLOCKED, SURROUNDINGS, CHANGED_INTERFACE, INSTALL_FAILED))
 

@@ -101,17 +101,13 @@ def scorer(pipeline: Pipeline, speaker: Part, output: str, read_file: ReadFile) 
     complaint = tuple(f"{name}: " for name in names if name != "make")
 
     def with_pipeline(line: Printed) -> float:
-        if line.text.startswith(complaint) or (line.is_error and _is_refused(line.text, names)):
+        if line.text.startswith(complaint) or (line.is_error and symptoms.missing_program(line.text) in names):
             return CERTAIN
         if sought:
             return score(line) + (POSSIBLE if any(word in line.text.lower() for word in sought) else EXCLUDED)
         return score(line)
 
     return with_pipeline
-
-
-def _is_refused(text: str, names: set[str]) -> bool:
-    return symptoms.missing_program(text) in names
 
 
 def _echo(echo: Part) -> Score:

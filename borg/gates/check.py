@@ -16,7 +16,7 @@ from borg.gates.verdict import GateRun, decide
 _HELD_OUT = "wild200"
 # Suites that start other processes. They run one after another, because the operating system adds up the CPU time
 # of all finished children, and one suite's would be counted toward another's.
-_SUBPROCESS_SUITES = (INVARIANTS, ACCEPTANCE, CROSS_VALIDATION, "first-hit", "scale", "growth", "databases")
+_SUBPROCESS_SUITES = (INVARIANTS, ACCEPTANCE, CROSS_VALIDATION, "first-hit", "scale", "databases")
 
 
 def check(root: Path, *, everything: bool = False, progress: Callable[[str], None] = lambda _: None) -> list[str]:
