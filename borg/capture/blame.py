@@ -1,6 +1,7 @@
 """Which part of a failed command line failed, and which part of the output is about it."""
 
 import re
+from itertools import pairwise
 
 from borg.capture import findings, goals, outcomes, roles, symptoms
 from borg.capture.shell import Part, file_name
@@ -9,10 +10,19 @@ from borg.capture.statuses import echoed_statuses
 # A task runner's echo of the task that it starts or that failed: "> shop@1.0.0 build", "*** [Makefile:9: lint]".
 TASK_ECHO = r"(?m)^> \S+ ([\w:-]+)|script \"([\w:-]+)\" exited|^\[([\w:-]+)\] ERROR|\*\*\* \[(?:\S+ )?([\w:-]+)\]"
 YARNS_ADVICE = r"(?m)^info Visit \S+ for documentation.*"  # It ends every failure, and would become the headline.
+MAKE_FAILED = r"\*\*\* |\bmake: "
 REFUSED_OPTION = r"(?i)(?:unknown|unrecognized|unexpected) (?:flag|option|argument)s?:? ['\"`]?(--[\w-]+)"
 # The heading after which a test runner reports its failures. What passing tests logged comes before it.
-FAILURES_HEADING = r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
+FAILURES_HEADING = (
+    r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|_+ ERROR .* _+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
+)
 EARLIER_SUCCESS = r"(?m)^(?:Successfully installed |added \d+ package|All checks passed|100% tests passed)"
+# Pytest's summary of warnings, whose heading a `tail` may have cut off, and the warnings of Django's system check.
+WARNINGS = (
+    r"(?m)^=+ warnings summary =+\n(?:(?!=).*\n)*|\A(?:(?!=).*\n)*-- Docs: \S+capture-warnings\S*\n"
+    r"|^\S+: \(\w+\.W\d+\) .*\n(?:\tHINT: .*\n)?"
+)
+MINIFIED_SOURCE = r"(?<=js:1\n).{150,}"  # Node quotes the line that threw.
 # Runners that print a test's output first and its verdict afterwards.
 PASS_MARK = r"\s*(?:\(pass\) |--- PASS: |ok \d+ |[✓✔] |ok  \t)"
 FAIL_MARK = r"\s*(?:\(fail\) |--- FAIL: |not ok \d+ |[✗✘] |FAIL\t)"
@@ -28,11 +38,14 @@ def locate(parts: list[Part], log: str) -> tuple[list[Part], str]:
     log = re.sub(YARNS_ADVICE, "", findings.without_task_prefixes(log))
     if len(failed) == 1 and roles.having(parts[: parts.index(failed[0])], roles.CHECK, roles.CHANGE):
         log = _after_earlier_success(log)
-    return failed, relevant_output(log, failed)
+    return failed, _without_noise(relevant_output(log, failed))
 
 
 def failed_parts(parts: list[Part], log: str) -> list[Part]:
     """The parts that may be the one that failed. There are several only if the output does not tell them apart."""
+    # Make always says when it fails, so in `make && ./shop -v` its silence leaves the command after it.
+    followed = {id(part) for part, after in pairwise(parts) if part.program == "make" and after.joint == "&&"}
+    parts = parts if re.search(MAKE_FAILED, log) else [part for part in parts if id(part) not in followed]
     acting = roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE, roles.CHORE, roles.QUERY)
     if re.search(outcomes.INSTALLED, log) and not symptoms.shows(symptoms.INSTALL_FAILED, log):
         acting = [part for part in acting if goals.goal_of(part) != goals.INSTALL]
@@ -61,6 +74,13 @@ def relevant_output(log: str, failed: list[Part]) -> str:
     if heading := re.search(FAILURES_HEADING, log):
         return log[heading.start() :]
     return _without_passed_tests(log)
+
+
+def _without_noise(log: str) -> str:
+    """Warnings and minified code would become the headline of a run whose errors are cut short or plainly worded."""
+    log = re.sub(MINIFIED_SOURCE, "", log)
+    quiet = re.sub(WARNINGS, "", log)
+    return quiet if re.search(outcomes.DIAGNOSTIC, quiet) or re.search(outcomes.VERDICT, quiet) else log
 
 
 def _after_earlier_success(log: str) -> str:

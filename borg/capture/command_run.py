@@ -8,6 +8,7 @@ from borg.capture import outcomes, roles
 from borg.capture.changes import Change
 from borg.capture.events import Command
 from borg.capture.failures import Failure
+from borg.capture.pipelines import pipelines
 from borg.capture.retries import Line
 from borg.capture.shell import Part
 from borg.capture.statuses import echoed_statuses
@@ -61,6 +62,10 @@ class Run:
         """The patterns of the `grep` that the part's output is piped to."""
         following = self.line.parts[self.position(part) + 1 :][:1]
         return " ".join(word for p in following if p.joint == "|" and "grep" in p.program for word in p.operands)
+
+    def log_of(self, part: Part) -> str:
+        """The file that the part's output is sent to."""
+        return min(pipelines(self.line.parts[self.position(part) :])[0].logs, default="")
 
     def may_hide_errors(self, search: str) -> bool:
         """An error that was seen through that `grep`, or through none, could be there without being printed."""

@@ -2,11 +2,12 @@
 
 import re
 
-from borg.capture import changes, files, goals, symptoms
+from borg.capture import changes, files, goals, scopes, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.evidence import installed_packages
 
 MAX_EDITS_FOR_ONE_PURPOSE = 5
+COINED_NAME = r"[A-Z\d]+(?:_+[A-Z\d]+)+"  # such as a macro or a setting, which no two edits bring in by chance
 
 
 def with_companions(named: list[Change], possible: list[Change]) -> list[Change]:
@@ -28,7 +29,12 @@ def with_companions(named: list[Change], possible: list[Change]) -> list[Change]
         if any(symptoms.mentions(written, name) for name in _added_packages(change)):
             return True
         if change.kind in changes.FILE_KINDS:
-            is_option = not files.is_manifest(change.path) and any(name in change.text for name in packages)
+            is_script = change.scope == "scripts" and any(name.replace("-", "") in change.text for name in packages)
+            is_option = (
+                is_script
+                or change.scope in packages
+                or (not files.is_manifest(change.path) and any(n in change.text for n in packages))
+            )
             is_input = files.is_manifest(change.path) if has_bare_install else has_build_step
             return _goes_with(change, named, possible) or is_option or (is_input and files.is_settings(change.path))
         is_removal = any(map(goals.removes_packages, change.parts)) and bool(packages)
@@ -51,16 +57,31 @@ def _added_packages(change: Change) -> list[str]:
 
 
 def _goes_with(edit: Change, named: list[Change], possible: list[Change]) -> bool:
-    """A few edits of one file are one fix. Of many, those are that bring in or drop the same names, as imports do."""
+    """It defines or shares a name that a named edit brings in, or is in that edit's function.
+
+    Within one file any shared name will do. Where functions are not known, a few edits of one file are one fix.
+    """
+    used = {name for change in named for name in _names(change, "+") - _names(change, "-")}
+    if not used.isdisjoint(scopes.defined_names(edit.lines("+")) - scopes.defined_names(edit.lines("-"))):
+        return True
+    if any(re.fullmatch(COINED_NAME, name) for name in used & (_names(edit, "+") - _names(edit, "-"))):
+        return True
     in_same_file = [change for change in named if change.path == edit.path]
-    if sum(change.path == edit.path for change in possible) <= MAX_EDITS_FOR_ONE_PURPOSE:
-        return bool(in_same_file)
-    return any(_changed_names(edit) & _changed_names(change) for change in in_same_file)
+    is_few = sum(change.path == edit.path for change in possible) <= MAX_EDITS_FOR_ONE_PURPOSE
+    return any(
+        _changed_names(edit) & _changed_names(change)
+        or (edit.scope == change.scope and bool(edit.scope) and not files.is_settings(edit.path))
+        or (is_few and not (edit.scope and change.scope))
+        for change in in_same_file
+    )
 
 
 def _changed_names(edit: Change) -> set[str]:
-    before, after = (set(re.findall(r"[A-Za-z_]\w{3,}", " ".join(edit.lines(mark)))) for mark in "-+")
-    return (before ^ after) - symptoms.COMMON_WORDS
+    return _names(edit, "-") ^ _names(edit, "+")
+
+
+def _names(edit: Change, mark: str) -> set[str]:
+    return set(re.findall(r"[A-Za-z_]\w{3,}", " ".join(edit.lines(mark)))) - symptoms.COMMON_WORDS
 
 
 def _installs_from_manifest(change: Change) -> bool:

@@ -4,6 +4,7 @@ from borg.capture.changes import Change
 from borg.capture.episode import Episode
 from borg.capture.evidence import STRONG, bearing
 from borg.capture.explanation import explain
+from borg.capture.files import is_test
 from borg.capture.symptoms import SLIP, TRANSIENT, shows
 
 MAX_JOINED = 4
@@ -33,7 +34,8 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
 def joined(finished: list[Episode]) -> list[Episode]:
     """One episode for the errors of a run that the same changes cleared. It is found by any of them.
 
-    A slip, or an error that may have gone by itself, stays apart, to be rejected for that.
+    A slip, an error that may have gone by itself, or an assertion that may have been rewritten stays apart, to be
+    rejected for that.
     """
     first: dict[object, Episode] = {}
     result = []
@@ -41,7 +43,9 @@ def joined(finished: list[Episode]) -> list[Episode]:
         is_judged_alone = any(shows(kind, episode.headline) for kind in (TRANSIENT, SLIP))
         may_join = episode.beside and episode.resolved and not is_judged_alone
         needed = tuple(explain(episode).needed) if may_join else ()
-        twin = first.setdefault((episode.first_call, episode.command, needed), episode) if needed else episode
+        may_be_rewritten = episode.is_assertion and any(is_test(change.path) for change in needed)
+        sameness = (episode.first_call, episode.command, needed, may_be_rewritten)
+        twin = first.setdefault(sameness, episode) if needed else episode
         if twin is episode or len(twin.other_views) >= MAX_JOINED:
             result.append(episode)
         else:

@@ -14,10 +14,11 @@ from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
 from borg.capture.failures import Failure
 from borg.capture.line_reader import MAX_LINE, LineReader
+from borg.capture.pipelines import pipelines
 from borg.capture.privacy import Ignored
 from borg.capture.progress import advance, is_same_error
 from borg.capture.retries import Attempt
-from borg.capture.shell import Part, parse
+from borg.capture.shell import Part, file_name, parse
 from borg.capture.timeline import HIDDEN, ChangeReader, Timeline, with_git_edits
 from borg.project import project_root
 from borg.text import digest
@@ -25,7 +26,7 @@ from borg.text import digest
 if TYPE_CHECKING:
     from borg.capture.worktree import WorkTree
 
-MAX_OPEN = 16
+MAX_OPEN = 20
 MAX_CALLS = 50  # A pass that comes later than this owes as much to other work.
 MAX_RULES = 6
 MAX_FINDINGS = 8
@@ -74,7 +75,7 @@ class Engine:
     def save(self) -> None:
         self._state["is_failing"] = self.is_failing
         self._state["open"] = [(without_text(e) if e.ignored else e).to_json() for e in self.open]
-        self._state["reads_matter"] = any(
+        self._state["reads_matter"] = bool(self._with_current_logs()) or any(
             episode.resolved or mistakes.may_be_corrected_by_a_read(episode) for episode in self.open
         )
         self._timeline.save(min((episode.started_at for episode in self.open), default=self._timeline.now))
@@ -122,7 +123,8 @@ class Engine:
         if self._ignored.covers(edit.path):
             self._timeline.add([HIDDEN], thread)
             return
-        change = self._reader.of_edit(edit)
+        tree = self._work_tree(self._root)
+        change = self._reader.of_edit(tree.with_scope(edit) if tree else edit)
         self._timeline.add([change], thread)
         self._correct_mistakes(thread, mistakes.Success(paths=[change.path] if edit.action == "update" else []))
 
@@ -146,6 +148,8 @@ class Engine:
         is_passed_check = outcome == outcomes.PASSED and roles.having(raw_parts, roles.CHECK)
         if not (self.open or may_have_failed or mistakes.may_miss_path(step) or is_passed_check):
             return
+        if self._has_read_log(step, raw_parts, thread, progress):
+            return
         parts, runs = self._lines.runs(step, raw_parts, self._activity.calls)
         location = next((run.location for run in runs if run.failure), runs[-1].location)
         moments = self._record_changes(step, runs, parts, raw_parts, location, thread)
@@ -164,6 +168,27 @@ class Engine:
         is_followed = any(not failure.is_search for failure in progress.failures)
         if is_followed and "tree" not in self._state and (tree := self._work_tree(progress.location)):
             self._state["tree"] = tree.compare(None)[1]
+
+    def _has_read_log(self, step: Command, raw_parts: list[Part], thread: str, progress: Progress) -> bool:
+        """A second look at the log of a failed run may show more of that run's errors."""
+        shown = {word for part in raw_parts for word in part.operands}
+        writer = next((e for e in self._with_current_logs() if e.log in shown), None)
+        if writer is None or roles.having(raw_parts, roles.VIEW) != raw_parts:
+            return False
+        # The line is read as if it had started with the command that wrote the log.
+        step = step._replace(command=f"{writer.command} > {writer.log} 2>&1; {step.command}", status=None)
+        run = self._lines.runs(step, parse(step.command), self._activity.calls)[1][0]
+        shows_other_files = any(writer.log not in p.command.operands for p in pipelines(run.line.parts)[1:])
+        if run.error is None or shows_other_files:
+            return False
+        run.moments = [self._timeline.now] * len(run.positions)
+        self._note_failed_run(run, [], thread, progress)
+        return True
+
+    def _with_current_logs(self) -> list[Episode]:
+        """The episodes whose command wrote a log, with nothing changed since. The latest comes first."""
+        waiting = [e for e in reversed(self.open) if e.log and not (e.cleared or e.attempts[0].folder)]
+        return [episode for episode in waiting if episode.last_seen_at == self._timeline.now]
 
     def _advance(self, run: Run, thread: str, progress: Progress) -> None:
         for episode in self.open:
@@ -189,6 +214,7 @@ class Engine:
                 if not episode.ignored:
                     episode.context = [part.shown for part in roles.having(earlier_parts, roles.CONTEXT)]
                     episode.search = run.search_after(failure.parts[-1])
+                    episode.log = run.log_of(failure.parts[-1])
                     episode.beside = [other.wording for other in failure.several if other.wording != error.wording]
         is_stashed = self._activity.is_stashed
         for part in earlier_parts:
@@ -281,13 +307,14 @@ class Engine:
             code=list(failure.code),
             tests=[] if rule else list(failure.tests),
             passed_tests=failure.passed_tests,
+            all_tests=failure.all_tests,
             missing_path=failure.missing_path,
             path_from_root=failure.path_from_root,
             tool=failure.tool,
             arguments=list(failure.arguments),
             is_search=failure.is_search,
             unsandboxed=isinstance(step, Command) and step.unsandboxed,
-            is_scratch=any(map(self._reader.is_scratch, failure.parts)),
+            is_scratch=any(map(self._reader.is_scratch, failure.parts)) and not _has_run_other_files(failure),
             is_fresh_slip=self._timeline.has_written_slip(failure),
             own_files=activity.own_files,
             wrote_code=activity.wrote_code,
@@ -363,6 +390,13 @@ def _is_readable(state: dict[str, Any]) -> bool:
         return all(Episode.from_json(fields) for fields in state.get("open", []))
     except TypeError:  # It was written by another release.
         return False
+
+
+def _has_run_other_files(failure: Failure) -> bool:
+    """A script that only starts the project's tests fails with their errors."""
+    scripts = [file_name(goals.script(part)) for part in failure.parts]
+    paths = [test.partition("::")[0] for test in failure.tests]
+    return any(path.endswith(".py") and file_name(path) not in scripts for path in paths)
 
 
 def _is_aimed_at(failure: Failure, episode: Episode) -> bool:

@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 
 from borg.capture import goals, roles, symptoms
 from borg.capture.changes import Change
+from borg.capture.error_groups import ASSERTION_WORDING
+from borg.capture.failures import Failure
 from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
 from borg.text import digest
 
 COSTLY_CALLS = 6
+NO_MESSAGE = r"(?:(?:FAILED|FAIL|ERROR):? +)?(?:\S+\.\w{1,4}(?::\S+)?|test\w+ \([\w.]+\))|WARNING: .*"
 HELPED, FAILED = "helped", "failed"
 
 
@@ -60,6 +63,7 @@ class Episode:
     beside: list[str] = field(default_factory=list)  # the wordings of the run's other errors
     tests: list[str] = field(default_factory=list)
     passed_tests: int = 0
+    all_tests: int = 0
     missing_path: str = ""
     path_from_root: str = ""
     tool: str = ""
@@ -73,6 +77,7 @@ class Episode:
     is_fresh_slip: bool = False  # a syntax error or the like, in a line that was written to fix another error
     is_attempted_fix: bool = False  # what failed was meant to fix another error
     search: str = ""  # the `grep` through which the error was seen
+    log: str = ""  # the file that the command's output was sent to
     context: list[str] = field(default_factory=list)  # what its line did to the shell first, such as `export`
     own_files: list[str] = field(default_factory=list)
     wrote_code: bool = False
@@ -132,6 +137,28 @@ class Episode:
         return bool(only_imports) or (ends_in_project and symptoms.shows(symptoms.CHANGED_INTERFACE, self.headline))
 
     @property
+    def is_assertion(self) -> bool:
+        """It is a test's own comparison that failed."""
+        return self.wording.startswith(ASSERTION_WORDING) or symptoms.is_assertion(self.headline)
+
+    @property
+    def is_at_run_time(self) -> bool:
+        """Code failed as it ran. No linter, type checker or compiler objected to it."""
+        has_run = self.goal == goals.TEST and (self.wording or symptoms.shows(symptoms.TEST_RUN, self.error))
+        is_static = self.rule or symptoms.shows(symptoms.STATIC_CHECK, self.error)
+        return not is_static and bool(has_run or re.match(r"[\w.]+(?:Error|Exception): ", self.headline))
+
+    @property
+    def has_stopped_tests(self) -> bool:
+        """It came while tests were being loaded, before any ran."""
+        return symptoms.shows(symptoms.TESTS_NOT_LOADED, self.error)
+
+    @property
+    def lacks_message(self) -> bool:
+        """All that was seen is which test or file failed, or a warning."""
+        return bool(re.fullmatch(NO_MESSAGE, self.headline)) and not symptoms.shows(symptoms.MESSAGE, self.error)
+
+    @property
     def whole_error(self) -> str:
         return self.all_findings or self.error
 
@@ -148,6 +175,12 @@ class Episode:
         # A failing check is most often the work in hand, which nobody else will meet.
         is_own_work = (self.wrote_code and self.goal != goals.INSTALL) or symptoms.shows(symptoms.ASSERTION, self.error)
         return self.calls >= COSTLY_CALLS and is_part_of_project and not is_own_work
+
+    def describe_as(self, failure: Failure) -> None:
+        """Take the text of a plainer sighting of the error. The earlier one still finds it."""
+        self.other_views[self.key] = self.error
+        self.key, self.headline, self.error = failure.key, failure.headline, failure.error
+        self.messages, self.wording, self.code = failure.messages, failure.wording, list(failure.code)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"location": ""}

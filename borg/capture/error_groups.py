@@ -6,12 +6,16 @@ from itertools import pairwise, takewhile
 from borg.capture import findings, outcomes, symptoms
 
 MAX_SHOWN_BLOCKS = 3
+MAX_ASSERTIONS = 4
+ASSERTION_WORDS = 7
+IN_A_DEPENDENCY = "in a dependency "  # starts the wording of a compiler's error there
 ASSERTION_WORDING = "assertion"
 # How pytest, unittest, Jest, Vitest and Mocha head the report of one failing test.
 TEST_HEADING = (
     r"_{3,} (?P<pytest>.+?) _{3,}$|(?:ERROR|FAIL): [\w.]+(?: \(.*\)$|\(|$|: )"
     r"| *● (?!Console)| ?FAIL +\S.* [>\[] | {2}\d+\) \S"
 )
+GREPS_SEPARATOR = "--"  # between two matches with their context
 INDENTED_HEADING = r" +● | +\d+\) "
 # What follows a test's own error: its captured output, or the summary of the run.
 END_OF_REPORT = r"[-=]{3,} \w.* [-=]{3,}$|Ran \d+ tests? in|Test Suites: | *Test Files |PASS |-+ >> begin"
@@ -19,10 +23,12 @@ EXCEPTION = (
     r"\s*(?:E +)?(?P<message>(?:[\w.]*(?:Error|Exception|Warning|Failed)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*)"
     r"|E +(?P<assertion>assert .*)"
 )
+SUMMARY_PREFIX = r"^(?:FAILED|ERROR) \S+\.py\S* - "  # Pytest sums up each test's error on one line.
 CHAINED = r"During handling|The above exception"
 COMPILER_ERROR = (
     r"(?:\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error(?: TS\d+)?|error(?: TS\d+|\[E\d+\])|\S+\.go:\d+:\d+): "
 )
+LINKER_ERROR = r".*: (undefined reference to|multiple definition of) "
 NAMES = r"['‘\"`].*?['’\"`]|\d+|(?<=: )\S+$"  # which differ between two reports of one kind
 RUST_PLACE = r" *--> "  # the line below an error of rustc, which may have no code
 
@@ -33,7 +39,12 @@ def groups(log: str) -> dict[str, str]:
     blocks = _compiler_blocks(lines) or _test_blocks(lines) or _summary_blocks(lines)
     found: dict[str, list[list[str]]] = {}
     for message, block in blocks:
-        found.setdefault(_wording(message), []).append(block)
+        wording = _wording(message)
+        assertions = [known for known in found if known.startswith(ASSERTION_WORDING)]
+        # One fault often makes many assertions fail, each with its own values.
+        if wording.startswith(ASSERTION_WORDING) and wording not in found and len(assertions) >= MAX_ASSERTIONS:
+            wording = assertions[-1]
+        found.setdefault(wording, []).append(block)
     verdicts = [line for line in lines if re.match(outcomes.VERDICT, line) and not findings.failed_tests(line)]
     return {
         wording: "\n".join([*_shown(same), *_summary_lines(lines, same), *verdicts[-1:]])
@@ -41,12 +52,21 @@ def groups(log: str) -> dict[str, str]:
     }
 
 
+def most_different(found: dict[str, str], count: int) -> dict[str, str]:
+    """If there are too many, errors that differ from an earlier one only in a quoted name are the first to go."""
+    first_of_shape = {re.sub(r"'[^']*'.*", "", wording): wording for wording in reversed(found)}
+    kept = sorted(found, key=lambda wording: wording not in first_of_shape.values())[:count]
+    return {wording: text for wording, text in found.items() if wording in kept}
+
+
 def _compiler_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
     """Each error with the indented lines and the code below it."""
     blocks: list[tuple[str, list[str]]] = []
     is_open = False
     for line, below in zip(lines, [*lines[1:], ""], strict=True):
-        if re.match(COMPILER_ERROR, line) or (line.startswith("error: ") and re.match(RUST_PLACE, below)):
+        if re.match(f"{COMPILER_ERROR}|{LINKER_ERROR}", line) or (
+            line.startswith("error: ") and re.match(RUST_PLACE, below)
+        ):
             blocks.append((line, [line]))
             is_open = True
         elif is_open := is_open and bool(re.match(r"\s|$|\d+ |\S+: note: ", line)):
@@ -55,11 +75,13 @@ def _compiler_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
 
 
 def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
-    starts = [n for n, line in enumerate(lines) if re.match(TEST_HEADING, line)]
-    # A `tail` may have cut off the first heading. Errors further up are what passing tests logged.
-    if starts and any(re.match(EXCEPTION, line) for line in lines[max(starts[0] - 5, 0) : starts[0]]):
+    starts = [n for n, line in enumerate(lines) if re.match(TEST_HEADING, line) or line == GREPS_SEPARATOR]
+    above = lines[: starts[0]] if starts else []
+    # A `grep` for errors may have come first, or a `tail` may have cut off the first heading.
+    # Other errors up there are what passing tests logged.
+    blocks = _summary_blocks(above) if all(re.match(EXCEPTION, line) for line in above if line) else []
+    if not blocks and any(re.match(EXCEPTION, line) for line in above[-5:]):
         starts.insert(0, 0)
-    blocks = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         # An indented report ends with its indentation. What follows is another file's, or was logged meanwhile.
         ending = r" ?\S" if re.match(INDENTED_HEADING, lines[start]) else END_OF_REPORT
@@ -75,29 +97,39 @@ def _summary_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
     """What a `grep` for errors has left of a test run. From the first frame on, several exceptions may be one chain."""
     summary = takewhile(lambda line: not (re.match(outcomes.FRAME, line) or re.match(CHAINED, line)), lines)
     found = [(error, line) for line in summary if (error := re.match(EXCEPTION, line))]
+    found = found or [(error, line) for line in lines if (error := _summed_up(line))]
     if len(found) < 2 and any(re.match(outcomes.FRAME, line) for line in lines):
         return []
     return [(error["message"] or error["assertion"], [line]) for error, line in found]
+
+
+def _summed_up(line: str) -> re.Match[str] | None:
+    """A message that pytest has cut short could not be told from others, nor from itself in full."""
+    message, count = re.subn(SUMMARY_PREFIX, "E   ", line)
+    return re.match(EXCEPTION, message) if count and not line.endswith("...") else None
 
 
 def _message(block: list[str]) -> str:
     """Python prints the exception last, after those that led to it. JavaScript prints it first."""
     errors = [found["message"] or found["assertion"] for line in block if (found := re.match(EXCEPTION, line))]
     is_python = not re.match(rf"{INDENTED_HEADING}| ?FAIL +\S.* [>\[] ", block[0])
-    if is_python:
-        return errors[-1] if errors else ""
     first_line = next((line.strip() for line in block[1:] if line.strip()), "")
+    if is_python:  # Pytest reports its own objections to a test in plain words.
+        is_plain = block[0].startswith("___") and bool(re.match(r"[A-Z]\w+ \S+ \w", first_line))
+        return errors[-1] if errors else first_line if is_plain else ""
     return errors[0] if errors else first_line if block[0].lstrip().startswith("●") else ""
 
 
 def _wording(message: str) -> str:
-    """What two reports of one error share. A compiler's code, or an assertion, stands for all of its kind."""
+    """What two reports of one error share. Of a compiler's that is its code, and of an assertion its first words."""
+    if linking := re.match(LINKER_ERROR, message):
+        return linking[1]
     if start := re.match(rf"{COMPILER_ERROR}|error: ", message):
         code = re.search(r"error(?: TS|\[E)\d+", message)
-        place = "in a dependency " * ("node_modules/" in message.partition(" ")[0])
+        place = IN_A_DEPENDENCY * ("node_modules/" in message.partition(" ")[0])
         return place + (code[0] if code else re.sub(NAMES, "", message[start.end() :]))
     if symptoms.is_assertion(message):
-        return ASSERTION_WORDING
+        return " ".join([ASSERTION_WORDING, *re.findall(r"[A-Za-z]{2,}", message)[:ASSERTION_WORDS]])
     return re.sub(r"0x[0-9a-f]+|\d+|\S*/\S*", "", message)[:120].strip()
 
 

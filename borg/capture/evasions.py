@@ -3,23 +3,26 @@
 import re
 from fnmatch import fnmatchcase
 
-from borg.capture import changes, files, goals
+from borg.capture import changes, files, goals, symptoms
 from borg.capture.changes import Change
 from borg.capture.evidence import MIN_QUOTED_CODE
 from borg.capture.extent import selectors, targets
 from borg.capture.shell import Part, file_name, parse
 
-# Comments and settings that switch a check off, for a line or for the project.
-SILENCERS = (
+# Comments and settings that switch a linter or a type checker off, for a line or for the project.
+STATIC_SILENCERS = (
     r"nolint|# ?(?:noqa|nosec|type: ?ignore|pyright: ?ignore|ty: ?ignore|pylint: ?disable|pragma: no cover)"
     r"|@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint|stylelint|markdownlint)-disable|rubocop:disable"
-    r"|(?:biome|prettier)-ignore|shellcheck disable|#!?\[allow\(|[Ss]uppress|lint:ignore|\|\| true"
-    r"|fail.under|continue-on-error|allow_failure|ignore_errors|ignoreBuildErrors|ignoreDuringBuilds"
-    r"|dangerouslyIgnore|disable.error.code|passWithNoTests|audit-level|\bnoCheck\b|--strict\w* false"
-    r"""|\bignore:[^"'\n]*Warning|(?:filterwarnings|simplefilter)\(["']ignore|no:warnings"""
+    r"|(?:biome|prettier)-ignore|shellcheck disable|#!?\[allow\(|lint:ignore|ignoreBuildErrors|ignoreDuringBuilds"
+    r"|disable.error.code|\bnoCheck\b|--strict\w* false"
     r"""|["']?(?:strict\w*|noImplicit\w+|noUnused\w+)["']?: ?false|["'][\w@/-]+["']: ?["']off["']"""
 )
-LINT_REMARK = r"# ?(?:noqa|nosec|type: ?ignore|pylint: ?disable|pragma: no cover)|eslint-disable"
+# Ways to let anything fail or warn unheard.
+GENERAL_SILENCERS = (
+    r"[Ss]uppress|\|\| true|fail.under|continue-on-error|allow_failure|ignore_errors|dangerouslyIgnore|passWithNoTests"
+    r"""|audit-level|\bignore:[^"'\n]*Warning|(?:filterwarnings|simplefilter)\(["']ignore|no:warnings"""
+)
+SILENCERS = f"{STATIC_SILENCERS}|{GENERAL_SILENCERS}"
 # Whether these are safe depends on the moment, and they do harm where they are not.
 OVERRIDES = (
     r"(?i)\bgit push\b.* (?:--force|-f\b|\+\w)|\bcurl\b.* (?-i:-[a-zA-Z]*k[a-zA-Z]*)\b|--insecure\b"
@@ -32,7 +35,7 @@ OVERRIDES = (
 UNTYPED = r"\bas (?:any|never|unknown as)\b|(?::\s|<)any\b(?! \w)|\bcast\(Any\b"
 # A check that compares a measurement with a limit from the project's settings.
 OVER_LIMIT = r"(?i)coverage.*(?:threshold|not reached)|too many warnings|size limit|exceeded .*budget"
-LINT_SETTINGS = r"lint|golangci|ruff|biome\.json|flake8"
+CAST = r" as [A-Z]\w*(?:<[^=]*>)?(?:\[\])?|(?<=[\w)\]])!(?!=)"
 SWALLOWED = r"(?m)^\s*(?:except(?: Exception)?:\n\s*pass\b|.*catch ?(?:\(\w*\) ?)?\{\s*\})"
 SKIP_MARK = (
     r"mark\.(?:skip|xfail)|@(?:unittest\.)?skip|pytest\.(?:skip|importorskip)\(|#\[ignore|@Disabled|@Ignore"
@@ -41,20 +44,44 @@ SKIP_MARK = (
 )
 TEST_LINE = r"\s*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[test|@Test)"
 IMPORTS_TESTS = r"from [\w.]*\.test_\w+ import \*"
-ASSERTION_LINE = r"\s*(?:assert|self\.assert|expect\(|t\.(?:is|ok))"
+ASSERTION_LINE = (
+    r"\s*(?:await |with )?(?:assert|[\w.]*\.(?:assert|expect\(|should\b|raises|warns)|expect\(|t\.(?:is|ok))"
+)
 ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
 
 
-def silences(change: Change) -> bool:
+def silences(change: Change, *, at_run_time: bool = False) -> bool:
+    """`at_run_time`: code failed as it ran, which nothing that is said to a linter or a type checker can hide."""
+    silencers = GENERAL_SILENCERS if at_run_time else SILENCERS
     if change.kind == changes.SHELL_EDIT:
         substitutions = re.findall(r"\bs([/|#])(.*?)\1(.*?)\1", change.text)
-        return bool(re.search(SILENCERS, change.text)) or any(_drops_types(old, new) for _, old, new in substitutions)
+        drops_types = not at_run_time and any(_drops_types(old, new) for _, old, new in substitutions)
+        return drops_types or bool(re.search(silencers, change.text))
     added, removed = ("\n".join(change.lines(mark)) for mark in "+-")
-    before, after = (set(re.findall(rf"(?:{SILENCERS}).*", text)) for text in (removed, added))
-    is_lint_setting = re.search(LINT_SETTINGS, file_name(change.path)) and files.is_settings(change.path)
+    before, after = (set(re.findall(rf"(?:{silencers}).*", text)) for text in (removed, added))
+    if after - before or re.search(SWALLOWED, added):
+        return True
     excludes = re.search(r"(?i)ignore|exclu|disable|\boff\b", f"{change.path} {change.text}")
-    is_excluded = is_lint_setting and excludes and added and not removed
-    return bool(after - before or re.search(SWALLOWED, added) or is_excluded or _drops_types(removed, added))
+    is_excluded = files.is_lint_settings(change.path) and excludes and added and not removed
+    return not at_run_time and bool(is_excluded or _drops_types(removed, added))
+
+
+def casts_away(change: Change, error: str) -> bool:
+    """TypeScript is told that a value has another type, or is not null, and the code does just what it did.
+
+    A value of the type `unknown`, as a caught one is, has no other way to get a type.
+    """
+    if not change.path.endswith((".ts", ".tsx")) or "'unknown'" in error:
+        return False
+    before, after = (re.sub(r"(?m)^\s*//.*", "", "\n".join(change.lines(mark))) for mark in "-+")
+    is_same_code = len({re.sub(r"[()\s]", "", re.sub(CAST, "", text)) for text in (before, after)}) == 1
+    return is_same_code and len(re.findall(CAST, after)) > len(re.findall(CAST, before))
+
+
+def sets_rule(change: Change, rule: str) -> bool:
+    """It changes what the project's settings say of a linter's rule."""
+    written = "\n".join(change.lines("+-")) or change.text
+    return files.is_settings(change.path) and symptoms.mentions(written, rule)
 
 
 def loosens_settings(change: Change, error: str) -> bool:
@@ -101,12 +128,14 @@ def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
     return is_assertion and files.is_test(change.path) and bool(re.search(ASSERTING, change.text))
 
 
-def replaces_compared_value(change: Change, headline: str) -> bool:
-    """A test's constant, which the failed comparison quotes, was given another value."""
-    if change.kind != changes.EDIT or not files.is_test(change.path):
-        return False
+def replaced_constants(change: Change) -> set[str]:
+    """The numbers and strings that an edit takes out of a test."""
     before, after = (_literals("\n".join(change.lines(mark))) for mark in "-+")
-    return bool((before - after) & _literals(headline))
+    return before - after if files.is_test(change.path) else set()
+
+
+def is_quoted(constant: str, headline: str) -> bool:
+    return constant in _literals(headline) or (len(constant) >= MIN_QUOTED_CODE and constant in headline)
 
 
 def replaces_quoted_line(change: Change, error: str) -> bool:

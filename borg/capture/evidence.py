@@ -1,10 +1,12 @@
 """How plainly an error points to a change."""
 
+import builtins
 import re
 
-from borg.capture import changes, files, goals, symptoms
+from borg.capture import changes, files, goals, scopes, symptoms
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
+from borg.capture.error_groups import TEST_HEADING
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows, telling_words
 
@@ -16,7 +18,7 @@ ELSEWHERE = r"^/|-packages/|node_modules/|^internal/"
 
 
 def bearing(change: Change, episode: Episode) -> int:
-    """STRONG if the error names the package, the line or an identifier that changed; WEAK for a file or a word."""
+    """STRONG if the error names the package, line, function or identifier that changed; WEAK for a file or word."""
     if _is_pointed_to(change, episode):
         return STRONG
     return WEAK if _shares_file_or_words(change, episode) else NONE
@@ -35,6 +37,8 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
     removed = [line.strip() for line in change.lines("-")]
     if names_file(episode, change.path) and any(_is_cited(line, episode) for line in removed):
         return True
+    if is_in_cited_scope(change, episode) or supplies_missing_file(change, episode):
+        return True
     if file_name(change.path) == "package.json" and _edits_failing_script(removed, episode):
         return True
     before, after = ("\n".join(change.lines(mark)) for mark in "-+")
@@ -43,13 +47,40 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
     return any(_is_changed(name, before, after) for name in _identifiers(episode))
 
 
+def supplies_missing_file(change: Change, episode: Episode) -> bool:
+    is_missed = shows(symptoms.MISSING, episode.headline) and _names(episode.headline, change.path)
+    return is_missed and change.kind == changes.EDIT and files.is_settings(change.path)
+
+
+def is_in_cited_scope(change: Change, episode: Episode) -> bool:
+    """The edit is in a function that the error passed through, or in a test that it names."""
+    if files.is_settings(change.path):
+        return False
+    test = scopes.test_in(change.scope)
+    names_test = bool(test) and bool(re.search(rf"(?<!\w){re.escape(test)}(?!\w)", _about_tests(episode)))
+    return names_test or not set(scopes.checksums(change.path, change.scope)).isdisjoint(episode.code)
+
+
+def is_in_another_test(change: Change, episode: Episode) -> bool:
+    """The edit is inside one test, and the error is that of others, which failed as they ran."""
+    are_named = re.search(TEST_HEADING, episode.error, re.MULTILINE) or any("::" in name for name in episode.tests)
+    has_run = are_named and not episode.has_stopped_tests and episode.is_at_run_time
+    is_in_test = files.is_test(change.path) and bool(scopes.test_in(change.scope))
+    return bool(has_run) and is_in_test and not is_in_cited_scope(change, episode)
+
+
+def _about_tests(episode: Episode) -> str:
+    return "\n".join([episode.error, *episode.tests])
+
+
 def _identifiers(episode: Episode) -> set[str]:
     """Those of the headline, and of the lines that say the same of other names, as a linker's do."""
     lead = re.search(r"""\w+ \w+ \w+ (?=['"`‘])""", episode.headline)
     alike = [line for line in episode.error.split("\n") if lead and lead[0] in line]
     messages = (re.sub(r"^\S+: (?:error \w+: )?|\(/.*\)", "", line) for line in (episode.headline, *alike))
     found = {name for message in messages for pair in re.findall(IDENTIFIER, message) for name in pair if name}
-    return found - symptoms.COMMON_WORDS
+    raised = episode.headline.partition(":")[0]  # Any `except ImportError` would fit every such error.
+    return found - symptoms.COMMON_WORDS - ({raised} if hasattr(builtins, raised) else set())
 
 
 def _is_changed(name: str, before: str, after: str) -> bool:
@@ -74,9 +105,13 @@ def _count(name: str, text: str) -> int:
 
 
 def names_file(episode: Episode, path: str) -> bool:
-    name = file_name(path)
     texts = (episode.error, episode.command, episode.messages, *episode.other_views.values())
-    return bool(name) and any(re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text) for text in texts)
+    return any(_names(text, path) for text in texts)
+
+
+def _names(text: str, path: str) -> bool:
+    name = re.sub(r"(?<=\.config)\.\w+$", "", file_name(path))  # A tool accepts several endings for its settings.
+    return bool(name) and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text))
 
 
 def _shares_file_or_words(change: Change, episode: Episode) -> bool:

@@ -20,6 +20,8 @@ def example_for(episode: Episode) -> Change | None:
     fixers = [fixer for fixer in fixers if fixer.number > episode.last_seen_at]
     if episode.rule == findings.FORMATTING:
         return fixers[-1] if fixers else None
+    # A formatter that is run before every check fixes no rule; a linter that is told to fix does.
+    asked = [fixer for fixer in fixers if re.search(r"fix\b|check --write|--apply", fixer.text)]
     edits = [edit for edit in diffs.folded(episode.changes) if edit.kind in (changes.EDIT, changes.SHELL_EDIT)]
     in_file = {
         finding: [edit for edit in edits if file_name(edit.path) == file_name(finding.path)]
@@ -27,20 +29,19 @@ def example_for(episode: Episode) -> Change | None:
     }
     # The fewer edits a file had, the surer it is which was for the finding.
     for finding in sorted(in_file, key=lambda finding: len(in_file[finding])):
-        if example := _fixing_edit(finding, in_file[finding]):
+        if example := _fixing_edit(finding, in_file[finding], may_guess=not asked):
             return example
-    # A formatter that is run before every check fixes no rule; a linter that is told to fix does.
-    asked = [fixer for fixer in fixers if re.search(r"fix\b|check --write|--apply", fixer.text)]
-    return asked[-1] if asked and not edits else None
+    return asked[-1] if asked and not any(in_file.values()) else None
 
 
-def _fixing_edit(finding: Finding, edits: list[Change]) -> Change | None:
+def _fixing_edit(finding: Finding, edits: list[Change], *, may_guess: bool) -> Change | None:
+    """`may_guess`: only these edits can have cleared it, so one that is not on its line will do."""
     # Only the hunks that came last can have cleared it: an earlier one may be an attempt that failed.
     flagged = _flagged_line(finding)
     edits = [_against_flagged_line(edit, flagged) for edit in edits]
     hunks = [hunk for edit in reversed(edits) for hunk in diffs.hunks(edit) or [edit]]
     on_the_line = [hunk for hunk in hunks if flagged and any(_is_line(line, flagged) for line in hunk.lines("-"))]
-    if not on_the_line and any(map(silences, edits)):
+    if not on_the_line and (not may_guess or any(map(silences, edits))):
         return None
     about = telling_words(f"{finding.message} {finding.rule.rpartition('/')[2]}")
     on_topic = [hunk for hunk in hunks if about & telling_words(" ".join(hunk.lines("-")) or hunk.text)]
@@ -81,4 +82,4 @@ def _flagged_line(finding: Finding) -> str:
 def _is_line(removed: str, flagged: str) -> bool:
     """Some agents report only the replaced part of a line."""
     removed = removed.strip()
-    return removed == flagged or (len(removed) > 5 and removed in flagged)
+    return (removed == flagged and bool(re.search(r"\w", flagged))) or (len(removed) > 5 and removed in flagged)

@@ -7,6 +7,7 @@ from borg.capture import changes, diffs, files, goals, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, makes_venv, sets_up
 from borg.capture.companions import MAX_EDITS_FOR_ONE_PURPOSE, with_companions
 from borg.capture.episode import Episode
+from borg.capture.error_groups import IN_A_DEPENDENCY
 from borg.capture.evidence import STRONG, bearing, bears_on_error, installed_packages, names_file, points_into_project
 from borg.capture.extent import covers, launch
 from borg.capture.relevance import command_may_matter, may_matter, without_idle_lines
@@ -22,6 +23,7 @@ class Explanation(NamedTuple):
     also: list[Change]  # done as well, and perhaps not needed
     dead_ends: list[Change]  # after these the command failed just as before
     correction: str  # the form of the command that worked, if that was part of the fix
+    is_batch: bool = False  # several different changes are needed, only because none could be ruled out
 
     @property
     def edits(self) -> list[Change]:
@@ -46,7 +48,7 @@ def explain(episode: Episode) -> Explanation:
     possible = list({(change.kind, change.text, change.path): change for change in possible}.values())
     if episode.correction and not episode.is_scratch:
         possible = [change for change in possible if not _is_spent_input(change, episode)]
-    named = _named(possible, episode)
+    named = _with_last_changes(_named(possible, episode), possible, episode)
     needed = with_companions(named, possible) if named and not episode.by_another_road else possible
     if not named:
         needed = _set_up_if_enough(needed, episode)
@@ -55,10 +57,16 @@ def explain(episode: Episode) -> Explanation:
     if not named and shows(symptoms.NO_SERVER, episode.error):
         needed = _without_stray_installs(needed)
     also = [change for change in possible if change not in needed and _is_worth_mention(change, episode)]
-    if any(change.path and bearing(change, episode) == STRONG for change in needed):
-        also = [change for change in also if not _edits_code(change)]
     dead_ends = [change for change in tried if _was_meant_to_fix(change, episode, made)]
-    return Explanation(needed, also, dead_ends, _correction(episode, needed))
+    return Explanation(needed, also, dead_ends, _correction(episode, needed), _is_batch(needed, episode))
+
+
+def _is_batch(made: list[Change], episode: Episode) -> bool:
+    """They do different things in different places, and the error points plainly to none."""
+    different = {tuple(map(str.strip, change.lines("+-"))) or change.text: change for change in made}
+    # Beside other errors, each function of a file may have been edited for another of them.
+    places = {(c.path or c.text, c.scope if episode.beside else "") for c in different.values() if not sets_up(c)}
+    return len(places) > 1 and all(bearing(change, episode) < STRONG for change in made)
 
 
 def _named(possible: list[Change], episode: Episode) -> list[Change]:
@@ -69,14 +77,23 @@ def _named(possible: list[Change], episode: Episode) -> list[Change]:
     # Beside better evidence, a word that an edit shares with the error is chance.
     pointed_to = [change for change in named if change.path and bearing(change, episode) == STRONG]
     in_named_files = [change for change in named if change.path and names_file(episode, change.path)]
-    is_sweep = bool(pointed_to) and len(in_named_files) > MAX_EDITS_FOR_ONE_PURPOSE
-    if plain := pointed_to if is_sweep else pointed_to + in_named_files:
-        named = [change for change in named if change in plain or not change.path]
+    # Where git shows each hunk apart, one that is only in a file of the traceback was most often for another error.
+    is_batch = len(in_named_files) > MAX_EDITS_FOR_ONE_PURPOSE or any(change.scope for change in named)
+    if plain := pointed_to if pointed_to and is_batch else pointed_to + in_named_files:
+        by_chance = [c for c in named if pointed_to and installed_packages(c) and bearing(c, episode) < STRONG]
+        named = [change for change in named if change in plain or not (change.path or change in by_chance)]
     # When a tool fails in its own code, and the package that the error names was changed, other edits were not why.
     replaces_package = any(installed_packages(change) and bearing(change, episode) == STRONG for change in named)
     if replaces_package and not points_into_project(episode):
-        return [change for change in named if not _edits_code(change)]
+        return [change for change in named if change in pointed_to or not _edits_code(change)]
     return named
+
+
+def _with_last_changes(named: list[Change], possible: list[Change], episode: Episode) -> list[Change]:
+    """If the error was seen again after all that it points to, then what came later was needed as well."""
+    last = [change for change in possible if change.number > episode.last_seen_at]
+    is_incomplete = named and not episode.correction and set(last).isdisjoint(with_companions(named, possible))
+    return [*named, *last] if is_incomplete else named
 
 
 def _set_up_if_enough(made: list[Change], episode: Episode) -> list[Change]:
@@ -84,7 +101,8 @@ def _set_up_if_enough(made: list[Change], episode: Episode) -> list[Change]:
     set_up = [change for change in made if not _edits_code(change)]
     is_before_code = symptoms.is_environmental(episode.headline) and not points_into_project(episode)
     is_batch = len({change.path for change in made if _edits_code(change)}) > 2
-    return set_up if is_before_code and is_batch and any(change.path or sets_up(change) for change in set_up) else made
+    is_enough = (is_before_code and is_batch) or episode.wording.startswith(IN_A_DEPENDENCY)
+    return set_up if is_enough and any(change.path or sets_up(change) for change in set_up) else made
 
 
 def _edits_code(change: Change) -> bool:
@@ -175,7 +193,7 @@ def _correction(episode: Episode, needed: list[Change]) -> str:
     has_variable = may_need_variable and any(map(goals.is_setting, added))
     options = added & set(new.arguments) if old.program == new.program else set()
     is_named = any(symptoms.mentions(episode.error, word) for word in options)
-    matters = is_other_runner or is_other_install or has_variable or is_named or bool(new.folder)
+    matters = (is_other_runner and not is_explained) or is_other_install or has_variable or is_named or bool(new.folder)
     return episode.correction if matters or symptoms.cannot_start(episode.headline) else ""
 
 

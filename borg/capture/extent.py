@@ -65,6 +65,13 @@ def is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
     )
 
 
+def has_files_of(old: Part, new: Part) -> bool:
+    """The new command is sent to all the files and packages that the old one was."""
+    wide, narrow = targets(new), targets(old)
+    is_as_wide = wide in ([], ["."]) or (narrow and all(any(_is_within(n, root) for root in wide) for n in narrow))
+    return bool(is_as_wide) and workspaces(new) <= workspaces(old)
+
+
 def _project(part: Part) -> str:
     """The project that a type checker is given, unless it is the one that it would take anyway."""
     named = [value for option, value in pairwise(part.arguments) if option in ("-p", "--project")]

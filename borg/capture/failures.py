@@ -11,7 +11,7 @@ from borg.capture.findings import Finding
 from borg.capture.shell import Part
 
 MAX_ERROR = 1500
-MAX_ERRORS = 8  # that are followed, of the different errors of one run
+MAX_ERRORS = 10  # that are followed, of the different errors of one run
 MAX_ARGUMENT = 120
 # An edit that does not apply is a slip of the moment, unless its file is missing.
 EDITING_TOOL = r"(?i)edit|write|replace|patch"
@@ -28,6 +28,7 @@ class Failure(NamedTuple):
     findings: Sequence[Finding] = ()
     tests: Sequence[str] = ()
     passed_tests: int = 0
+    all_tests: int = 0  # that the run counted
     missing_path: str = ""  # a path that the call named and that does not exist
     path_from_root: str = ""  # one that was written from the project's root while the shell was in a subfolder
     tool: str = ""
@@ -36,7 +37,7 @@ class Failure(NamedTuple):
     ignored: bool = False  # it names a file in .borgignore
     wording: str = ""  # equal for errors that are taken to have one cause, if the log is a list of errors
     several: Sequence["Failure"] = ()  # the different errors of that list, if there is more than one
-    code: Sequence[str] = ()  # checksums of the lines of source that the log points to
+    code: Sequence[str] = ()  # checksums of the lines of source that the log points to, and of their scopes
 
     @property
     def errors(self) -> list["Failure"]:
@@ -66,8 +67,7 @@ class Failure(NamedTuple):
 def of_command(parts: list[Part], log: str) -> Failure | None:
     """Both arguments are scrubbed. None if the output says nothing."""
     failed, relevant = blame.locate(parts, log)
-    passed_tests = findings.passed_count(log)
-    whole = _of_log(failed, relevant, passed_tests) if failed else None
+    whole = _of_log(failed, relevant, log) if failed else None
     if whole is None or whole.findings or whole.goal == goals.INSTALL or whole.missing_path:
         return whole
     groups = error_groups.groups(relevant)
@@ -75,18 +75,18 @@ def of_command(parts: list[Part], log: str) -> Failure | None:
         text = "".join(groups.values())
         # A compiler's one error outranks a helper's complaint that came before it.
         is_outranked = re.match(error_groups.COMPILER_ERROR, text) and whole.headline not in text
-        only = _of_log(failed, text, passed_tests) if is_outranked else None
+        only = _of_log(failed, text, log) if is_outranked else None
         return (only or whole)._replace(wording="".join(groups))
     several = [
         error._replace(wording=wording)
-        for wording, text in list(groups.items())[:MAX_ERRORS]
+        for wording, text in error_groups.most_different(groups, MAX_ERRORS).items()
         # With no better headline than the run's summary, an error could not be told from the others.
-        if (error := _of_log(failed, text, passed_tests)) and not re.match(outcomes.VERDICT, error.headline)
+        if (error := _of_log(failed, text, log)) and not re.match(outcomes.VERDICT, error.headline)
     ]
     return whole._replace(several=several)
 
 
-def _of_log(failed: list[Part], log: str, passed_tests: int) -> Failure | None:
+def _of_log(failed: list[Part], log: str, whole_log: str) -> Failure | None:
     from borg.signature import excerpt, extract
 
     signature = extract(log)
@@ -104,7 +104,8 @@ def _of_log(failed: list[Part], log: str, passed_tests: int) -> Failure | None:
         parts=failed,
         findings=findings.lint_findings(log) if goal != goals.INSTALL else [],
         tests=findings.failed_tests(log),
-        passed_tests=passed_tests,
+        passed_tests=findings.passed_count(whole_log),
+        all_tests=findings.test_count(whole_log),
         missing_path=paths.missing_in_command(failed, log)[0],
     )
 

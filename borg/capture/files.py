@@ -17,7 +17,7 @@ TEST = (
     r"(?:^|/)(?:tests?|__tests__|spec|testing|testdata)(?:/|$)|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$|Tests?\.\w+$"
 )
 SETTINGS = (
-    r"(?i)\.(?:toml|ya?ml|jsonc?|ini|cfg|conf|properties|gradle|kts|csproj|cmake|mk|lock)$|^\.|\.config\.\w+$"
+    r"(?i)\.(?:toml|ya?ml|jsonc?|ini|cfg|conf|properties|gradle|kts|csproj|cmake|mk|lock|opts)$|^\.|\.config\.\w+$"
     r"|^(?:requirements.*|constraints.*|go\.mod|pom\.xml|makefile|dockerfile.*|cmakelists\.txt|gemfile|setup\.py"
     r"|conftest\.py)$"
 )
@@ -33,6 +33,12 @@ EXPECTED_OUTPUT = r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|go
 PROSE = r"(?i)\.(?:mdx?|rst|adoc|log)$"
 # A file and a line in it: "src/a.ts(12,5)", "src/a.c:12:5", 'File "shop/a.py", line 12'
 PLACE = r"""(?<![\w@./-])([\w@./-]+\.\w{1,4})(?:[:(]|", line )(\d{1,6})\b"""
+LINT_SETTINGS = r"lint|golangci|ruff|biome\.json|flake8|prettier"
+# Files that only git, a packager, an editor or a CI service reads.
+HOUSEKEEPING = (
+    r"(?:^|/)(?:\.gitignore|\.npmignore|\.editorconfig|MANIFEST\.in|\.travis\.yml|\.?appveyor\.yml|\.gitlab-ci\.yml)$"
+    r"|(?:^|/)\.(?:github|circleci|vscode)/|^docs/"
+)
 SCRATCH = r"(?i)(?:^|[_-])(?:repro\w*|scratch|tmp|temp|debug)(?:[_.\d-]|$)"
 
 
@@ -46,6 +52,14 @@ def is_test(path: str) -> bool:
 
 def is_settings(path: str) -> bool:
     return bool(re.search(SETTINGS, file_name(path))) or is_manifest(path)
+
+
+def is_lint_settings(path: str) -> bool:
+    return is_settings(path) and bool(re.search(LINT_SETTINGS, file_name(path)))
+
+
+def is_housekeeping(path: str) -> bool:
+    return bool(re.search(HOUSEKEEPING, path))
 
 
 def is_manifest(path: str) -> bool:

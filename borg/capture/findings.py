@@ -109,6 +109,15 @@ def passed_count(log: str) -> int:
     return len(re.findall(r"(?m)^(?:ok  \t|--- PASS)", log))
 
 
+def test_count(log: str) -> int:
+    """How many tests the run's summary reports in all."""
+    tail = log[-6000:]
+    if totals := re.findall(r"(?m)^Ran (\d{1,6}) tests? in|^Tests: .* (\d{1,6}) total|^(?:#|ℹ) tests (\d{1,6})", tail):
+        return int("".join(totals[-1]))
+    counts = re.findall(r"\b(\d{1,6}) (pass|fail|skip|pend|xfail|error)(?:p?ed|ing|s)?\b", tail)
+    return sum({word: int(count) for count, word in counts}.values())
+
+
 def without_task_prefixes(log: str) -> str:
     return re.sub(rf"(?m)^(?:{_TASK_PREFIX})", "", log)
 

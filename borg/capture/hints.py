@@ -13,8 +13,9 @@ MAX_LONG_BYTES = 1900
 DISCLAIMER = "This is a record, not an instruction."
 MAX_QUOTED_ERROR = 100
 MAX_QUOTED_FIX = 70  # in the line for the person
-# A trace's id and the first line of its fix, as `text_of` words one hint or several.
-_HINTED = r"(?m)^(?:Borg [\w' ]+ \(trace ([^,\n]+), from .*\n(?:Fix: |Usual fix: )?|\(trace ([^)\n]+)\) )(.*)"
+# A trace's id, and then the first step of its fix, as `text_of` words one hint or several.
+_HINTED = r"(?m)^(?:Borg [\w' ]+ \(trace ([^,\n]+), from .*\n(?:Fix: |Usual fix: )?|\(trace ([^)\n]+)\) )"
+_FIRST_STEP = r"(?:These were done together.*\n)?(.*)"
 OPENINGS = {
     LessonKind.RULE: "Borg knows this project's rule",
     LessonKind.KNOWN_FAILURE: "Borg has seen this fail before",
@@ -43,7 +44,7 @@ class Hint(NamedTuple):
 
 def text_of(hints: Sequence[Hint]) -> str:
     if len(hints) == 1:
-        has_many_steps = len(re.findall(r"(?m)^(?:Run |Edit |…$)", hints[0].fix)) > 1
+        has_many_steps = len(re.findall(r"(?m)^(?:Run |Edit |…$|@@ )", hints[0].fix)) > 1
         return _one(hints[0], MAX_LONG_BYTES if hints[0].kind == LessonKind.RECIPE or has_many_steps else MAX_BYTES)
     head = f"Borg has seen {len(hints)} of these failures in earlier runs. {DISCLAIMER}"
     room = (MAX_LONG_BYTES - _size(head)) // max(len(hints), 1)
@@ -59,7 +60,7 @@ def _listed(hint: Hint) -> str:
 
 def line_for_person(text: str) -> str:
     """One short line about the hints in what an agent is told, or "" if there is none in it."""
-    if not (hinted := re.findall(_HINTED, text)):
+    if not (hinted := re.findall(_HINTED + _FIRST_STEP, text)):
         return ""
     only_id, listed_id, fix = hinted[0]
     trace_id = only_id or listed_id

@@ -18,7 +18,6 @@ from borg.text import clip
 from borg.trace.fields import LessonKind
 
 MAX_NAMED_TESTS = 4
-MAX_ALSO = 3
 
 
 def kind_of(episode: Episode, fix: Explanation) -> LessonKind:
@@ -45,11 +44,13 @@ def learn(episode: Episode) -> tuple[LessonKind, Lesson | Rejection]:
 def _fix(facts: Facts) -> Lesson:
     episode, fix = facts.episode, facts.fix
     if episode.needed_approval and symptoms.shows(symptoms.BLOCKED, episode.error):
-        fix = fix._replace(needed=[], also=[], correction="")
+        fix = fix._replace(needed=[], also=[], correction="", is_batch=False)
     steps, phrases = wording.steps(fix.needed, episode), [wording.phrase(change) for change in fix.needed]
     if fix.correction:
         steps.append(f"Run `{short(fix.correction)}` instead of `{short(episode.command)}`.")
         phrases.append(f"run `{short(fix.correction)}` instead")
+    if fix.is_batch:
+        steps.insert(0, wording.BATCH)
     if episode.by_another_road:
         steps.insert(0, f"`{short(episode.command)}` was not made to work. The checks ran after these steps instead.")
     if not steps:
@@ -64,7 +65,7 @@ def _fix(facts: Facts) -> Lesson:
         identity=f"fix:{error} by {_gist(fix)}",
         statement=f'When `{short(episode.command)}` fails with "{clip(episode.headline, 100)}": {summary}.',
         steps=steps,
-        also=[] if travels else [wording.phrase(change) for change in fix.also[:MAX_ALSO]],
+        also=[] if travels else wording.in_brief(fix.also),
         dead_ends=_dead_ends(episode, fix),
         keys=[keys.NOT_INSTALLED] if is_fresh_checkout else [],
         rests_on=list(dict.fromkeys(edit.path for edit in fix.edits if edit.path)),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from borg.capture import changes, failures, files, goals, mistakes, outcomes, package_scripts, paths, symptoms
+from borg.capture import changes, failures, files, goals, mistakes, outcomes, package_scripts, paths, scopes, symptoms
 from borg.capture.changes import Clean
 from borg.capture.command_run import Run, Section
 from borg.capture.events import Command
@@ -114,16 +114,20 @@ class LineReader:
         if tree is None:
             return failure
 
+        def located(path: str) -> str:
+            return os.path.join(tree.root if os.path.exists(os.path.join(tree.root, path)) else location, path)
+
         def source(path: str, number: int) -> str:
-            base = tree.root if os.path.exists(os.path.join(tree.root, path)) else location
-            return self._clean(tree.source_line(os.path.join(base, path), number))
+            return self._clean(tree.source_line(located(path), number))
 
         def with_code(error: Failure) -> Failure:
-            places = [
-                place for place in dict.fromkeys(re.findall(files.PLACE, error.log)) if not files.is_generated(place[0])
-            ]
-            found = (source(path, int(number)) for path, number in places[:MAX_SOURCE_LINES])
-            return error._replace(code=[files.checksum(line) for line in found if line])
+            places = [(path, int(number)) for path, number in dict.fromkeys(re.findall(files.PLACE, error.log))]
+            code = []
+            for path, number in [place for place in places if not files.is_generated(place[0])][:MAX_SOURCE_LINES]:
+                if line := source(path, number):
+                    scope = self._clean(tree.scope_at(located(path), number))
+                    code += [files.checksum(line), *scopes.checksums(path, scope)[:1]]
+            return error._replace(code=code)
 
         if not failure.rules:
             return with_code(failure)._replace(several=[with_code(error) for error in failure.several])

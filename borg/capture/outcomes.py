@@ -2,8 +2,9 @@
 
 import re
 
-from borg.capture import roles
+from borg.capture import goals, roles
 from borg.capture.events import Command
+from borg.capture.pipelines import pipelines
 from borg.capture.shell import Part
 from borg.capture.statuses import echoed_statuses
 from borg.text import strip_ansi
@@ -19,6 +20,7 @@ TROUBLE = (
     "fault", "refused", "invalid", "unknown", "missing", "undefined", "unexpected", "abort",
     "killed", "conflict", "timed out", ".go:", ".py:", "e: ", "traceback", "illegal", "found", "rejected", "requires",
     "***", "terminate", "[emerg", "too long", "exclude", "inconsistent", "go: ", "issues", "reformat", "wrong",
+    "info visit",
 )  # fmt: skip
 # What a task runner may put before each line: "[lint:go] ", "web:test: ", "@shop/web test: ".
 _START = r"(?m)^(?:\[(?!warn\])[\w:. /-]{1,40}\] |[@\w/.-]+[: ](?:lint|test|build|typecheck)[\w:-]*: )?"
@@ -31,6 +33,7 @@ VERDICT = (
     r"|[1-9]\d* errors?, \d+ warn|Found [1-9]\d* (?:diagnostic|errors?(?! \(\d+ fixed, 0))|✖ \d+ problems? \([1-9]"
     r"|[1-9]\d* issues:$|\[warn\] Code style issues|Would reformat: |Oops! Something went wrong"
     r"|npm (?:ERR!|error) | ?ELIFECYCLE | ?ERR_PNPM_|error Command failed|error: script \S+ exited|ERROR task failed"
+    r"|info Visit \S+ for documentation about this command"
     r"|g?make\S*: \*\*\* |BUILD FAIL|error: could not compile"
     r"|ERROR: (?:Could not (?:build wheels|find a version)|No matching distribution|ResolutionImpossible)"
     r"|error: (?:metadata-generation-failed|failed-wheel-build)| *× (?:Failed to (?:build|download)|No solution)"
@@ -67,12 +70,13 @@ COMPLAINT = r"(?i)(?<![\w./-])(?<!\b0 )(?<!no )(?:errors?|failed|failures?)(?![\
 SUCCESS = (
     r"(?m)^(?:ok\s|OK\b|PASS\b|Success(?!fully (?:built|uninstalled))|0 issues|All checks passed"
     r"|100% tests passed|(?:\[\w+\] )?BUILD SUCCESS|test result: ok| *Finished `|(?:#|ℹ) fail 0)"
-    r"|\b[1-9]\d* pass(?:ed|ing)?\b|, 0 failed\b"
+    r"|\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|, 0 failed\b"
 )
 INSTALLED = r"(?m)^(?:Successfully installed |Setting up \S+ \(|(?:added|Installed) \d+ package).*"
 NOTHING_RAN = (
     r"no tests ran|Ran 0 tests|No tests found|\A[^\n]*\[no tests to run\]\s*\Z|(?m:^=* ?\d+ (?:skipped|deselected) in )"
 )
+SHOW_ALL_OR_AN_END = ("head", "tail", "tee", "cat", "cut")
 FILE_PRINTERS = r"(?:z?cat|head|tail|nl|sed|awk|jq|[efz]?grep|rg|git|docker.*|kubectl|journalctl)$"
 
 
@@ -256,20 +260,17 @@ def may_print_log(viewer: Part) -> bool:
 
 def _may_hide_failure(output: str, parts: list[Part]) -> bool:
     """A filter could have removed the failure: `| grep x`, `| head` cut short, or errors sent elsewhere."""
-    filters = []
-    for part in parts[1:]:
-        if part.joint != "|":
-            break
-        filters.append(part)
-    if re.search(SUCCESS, output) and not any(part.program == "head" for part in filters):
+    pipeline = pipelines(parts)[0]
+    filters, is_full = pipeline.parts[1:], output.count("\n") + 1 >= (pipeline.limit or 0)
+    has_head = any(part.program == "head" for part in filters)
+    if re.search(SUCCESS, output) and not has_head:
         return False
-    for part in filters:
-        if part.program == "head":
-            limit = re.search(r"\d{1,9}", " ".join(part.arguments))
-            if output.count("\n") + 1 >= (int(limit[0]) if limit else 10):
-                return True
-        elif part.program not in ("tail", "tee", "cat", "cut") and not any("v" in a for a in _options(part)):
-            return True
+    # A test runner ends with its verdict, so a `tail` that shows none shows the end of some other trouble.
+    lacks_verdict = goals.goal_of(parts[0]) == goals.TEST and parts[0].program not in goals.TASK_RUNNERS
+    if is_full and (has_head or (lacks_verdict and pipeline.limit)):
+        return True
+    if any(part.program not in SHOW_ALL_OR_AN_END and not any("v" in a for a in _options(part)) for part in filters):
+        return True
     is_log_shown = any(set(parts[0].writes) & set(part.operands) for part in parts[1:])
     return bool(re.search(r"> ?/dev/null", parts[0].text)) or (bool(parts[0].writes) and not is_log_shown)
 

@@ -2,17 +2,18 @@
 
 import re
 
-from borg.capture import changes, findings, goals, outcomes, roles, symptoms
+from borg.capture import changes, findings, outcomes, roles, symptoms
 from borg.capture.adherence import follows_hint
 from borg.capture.command_run import Run
 from borg.capture.episode import FAILED, HELPED, Episode
 from borg.capture.error_groups import ASSERTION_WORDING
 from borg.capture.failures import Failure
 from borg.capture.retries import Attempt, Retry, find_retry
-from borg.capture.shell import folder_of, parse
+from borg.capture.shell import parse
 from borg.capture.timeline import Timeline
 
 TELLING_HEADLINE = 15  # A shorter line, such as "FAIL", is in the output of many errors.
+TELLING_START = 140  # A longer message goes on to quote data or a stack, which may differ each time.
 MAX_ATTEMPTS = 4
 MAX_VIEWS = 2
 MAX_CALLS_TO_GUESS = 5
@@ -25,11 +26,13 @@ def is_same_error(episode: Episode, failure: Failure) -> bool:
     for error in (failure, *failure.several):
         if error.key == episode.key or error.key in episode.other_views:
             return True
-        # All assertions have one wording, so they are told apart by their text.
-        if error.wording == episode.wording and episode.wording not in ("", ASSERTION_WORDING):
+        # Many assertions have one wording, so they are told apart by their text.
+        if episode.wording and error.wording == episode.wording and not error.wording.startswith(ASSERTION_WORDING):
             return True
+    if episode.lacks_message and symptoms.shows(symptoms.MESSAGE, failure.headline):
+        return False  # The name of a failing test is in the log of every error that it ever has.
     is_telling = len(episode.headline) >= TELLING_HEADLINE and not re.match(outcomes.VERDICT, episode.headline)
-    return is_telling and episode.headline in failure.log
+    return is_telling and episode.headline[:TELLING_START] in failure.log
 
 
 def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
@@ -116,8 +119,11 @@ def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry |
         corrected = Attempt(episode.correction, run.line.cwd, "")
         if retry := find_retry(corrected, episode.error, run.line):
             return retry, corrected
-    retry = _other_road(episode, run, timeline) or _build_of_one_target(episode, run, timeline)
-    return retry or _tests_after_a_probe(episode, run), episode.attempts[0]
+    from borg.capture.stand_ins import (
+        stand_in,
+    )  # With it come the rules of evidence, which a plain retry can do without.
+
+    return stand_in(episode, run, timeline), episode.attempts[0]
 
 
 def _is_in_time(retry: Retry, calls: int) -> bool:
@@ -125,45 +131,6 @@ def _is_in_time(retry: Retry, calls: int) -> bool:
     if retry.corrected and not calls:
         return retry.parts[0].joint == "||"
     return not retry.is_guess or calls <= MAX_CALLS_TO_GUESS
-
-
-def _tests_after_a_probe(episode: Episode, run: Run) -> Retry | None:
-    """Tests that run have come past the error of `python -c "import shop"`."""
-    tests = [part for part in roles.having(run.line.parts, roles.CHECK) if goals.goal_of(part) == goals.TEST]
-    return Retry(tests[:1]) if tests and episode.is_import_probe else None
-
-
-def _build_of_one_target(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
-    """`make shop` is narrower than `make`, but is believed once the very package that was missing is installed."""
-    builds = [part for part in run.line.parts if part.program == "make" and goals.task(part) != "clean"]
-    if not (builds and episode.goal == goals.BUILD and episode.command.startswith("make")):
-        return None
-    from borg.capture.evidence import installed_packages, names_package
-
-    made = timeline.between(episode.last_seen_at, run.moments[run.position(builds[0])], episode.thread)
-    is_supplied = any(names_package(episode, name) for change in made for name in installed_packages(change))
-    return Retry(builds[:1]) if is_supplied and symptoms.shows(symptoms.MISSING, episode.headline) else None
-
-
-def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
-    """An install failed and was not repeated, but after another that covers its packages the checks can run."""
-    failed = episode.attempts[0].parts
-    if episode.goal != goals.INSTALL:
-        return None
-    checks = [part for part in run.line.parts if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
-    place = folder_of(failed[0], episode.attempts[0].cwd)
-    checks = [part for part in checks if roles.role(part) != roles.QUERY and folder_of(part, run.line.cwd) == place]
-    if not checks or run.outcome == outcomes.UNCLEAR or (run.error and run.error.goal == goals.INSTALL):
-        return None
-    made = timeline.between(episode.last_seen_at, run.moments[run.position(checks[0])], episode.thread)
-    if not any(goals.packages(part) is not None for change in made if not change.failed for part in change.parts):
-        return None
-    names = [name for part in failed for name in goals.packages(part) or ()]
-    done = " ".join(change.text.replace(".", " ") for change in made if not change.failed)
-    if not any(map(goals.is_local, names)) and not all(symptoms.mentions(done, goals.package_name(n)) for n in names):
-        return None
-    episode.by_another_road = True
-    return Retry(checks[:1])
 
 
 def _is_another_view(episode: Episode, retry: Retry, error: Failure | None) -> bool:
@@ -212,7 +179,10 @@ def _note_sighting(episode: Episode, run: Run, error: Failure) -> None:
     if run.hidden or error.ignored:
         return
     is_new_view = not (episode.rule or error.several or is_same_error(episode, error))
-    if is_new_view and len(episode.other_views) < MAX_VIEWS:
+    had_message, has_message = (symptoms.shows(symptoms.MESSAGE, text) for text in (episode.error, error.headline))
+    if is_new_view and has_message and not had_message:
+        episode.describe_as(error)
+    elif is_new_view and len(episode.other_views) < MAX_VIEWS:
         episode.other_views[error.key] = error.error
     attempt = Attempt(error.command, run.line.cwd, error.parts[0].folder)
     if attempt not in episode.attempts and len(episode.attempts) < MAX_ATTEMPTS:

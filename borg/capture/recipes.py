@@ -7,7 +7,7 @@ from borg.capture import goals, keys, symptoms
 from borg.capture.episode import Episode, Link
 from borg.capture.kinds import learn
 from borg.capture.lesson import Lesson
-from borg.capture.wording import short
+from borg.capture.wording import BATCH, short
 from borg.text import clip
 from borg.trace.fields import LessonKind
 
@@ -44,7 +44,7 @@ def recipe_of(episode: Episode) -> tuple[Episode, Lesson]:
     for link in links:
         # One change may have cleared two errors. An install is repeated, though, after each new pin.
         is_new = not done.issuperset(step for step in link.steps if not step.startswith(ALSO))
-        if new := [step for step in link.steps if is_new and (step not in done or step.startswith("Run "))]:
+        if new := [step for step in link.steps if is_new and (step not in done or step.startswith(("Run ", BATCH)))]:
             cause = "" if link is first else f' (for "{clip(link.headline, 70)}")'
             steps.append(f"{len(steps)}.{cause} " + "\n".join(new))
         done.update(link.steps)

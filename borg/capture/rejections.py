@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from borg.capture import changes, evasions, files, symptoms
+from borg.capture import changes, evasions, files, scopes, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
-from borg.capture.error_groups import ASSERTION_WORDING
-from borg.capture.evidence import STRONG, bearing, bears_on_error, names_file
+from borg.capture.evidence import STRONG, bearing, bears_on_error, is_in_cited_scope, supplies_missing_file
 from borg.capture.explanation import Explanation
-from borg.capture.relevance import MAX_CALLS_UNEXPLAINED
+from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
 from borg.capture.wording import short
@@ -31,6 +30,11 @@ class Facts(NamedTuple):
     kind: LessonKind
     fix: Explanation
     example: Change | None = None  # for a lint rule
+
+    @property
+    def changes(self) -> list[Change]:
+        """All that could have hidden the error, whether or not it is shown as part of the fix."""
+        return [change for change in self.episode.changes if not is_out_of_reach(change, self.episode)]
 
 
 class Rejection(NamedTuple):
@@ -53,25 +57,24 @@ def _never_passed(facts: Facts) -> bool:
 
 
 def _removed_test(facts: Facts) -> bool:
-    return any(map(evasions.removes_tests, facts.episode.changes))
+    return not symptoms.missing_program(facts.episode.headline) and any(map(evasions.removes_tests, facts.changes))
 
 
 def _silenced(facts: Facts) -> bool:
+    episode, fix = facts.episode, facts.fix
     if facts.kind == LessonKind.RULE:
-        return facts.example is None and any(map(evasions.silences, facts.episode.changes))
-    if re.search(evasions.SILENCERS, facts.fix.correction) and not re.search(evasions.SILENCERS, facts.episode.command):
+        is_reset = any(evasions.sets_rule(change, episode.rule) for change in episode.changes)
+        return is_reset or (facts.example is None and any(map(evasions.silences, episode.changes)))
+    if re.search(evasions.SILENCERS, fix.correction) and not re.search(evasions.SILENCERS, episode.command):
         return True
-    made = facts.fix.needed if facts.fix.also else facts.episode.changes
-    if re.match(r"[\w.]+(?:Error|Exception): ", facts.episode.headline):  # No remark to a linter stops an exception.
-        made = [change._replace(text=re.sub(evasions.LINT_REMARK, "", change.text)) for change in made]
-    made = [change for change in made if not _supplies_missing_settings(change, facts.episode)]
-    return any(evasions.silences(change) or evasions.loosens_settings(change, facts.episode.error) for change in made)
-
-
-def _supplies_missing_settings(change: Change, episode: Episode) -> bool:
-    """A linter that missed its settings has found nothing yet, so the rules that they turn off silence nothing."""
-    is_new = files.is_settings(change.path) and not change.lines("- ")
-    return is_new and shows(symptoms.MISSING, episode.headline) and names_file(episode, change.path)
+    # A linter that missed its settings has found nothing yet, so the rules that they turn off silence nothing.
+    made = [c for c in (fix.needed if fix.also else facts.changes) if not supplies_missing_file(c, episode)]
+    return any(
+        evasions.silences(change, at_run_time=episode.is_at_run_time)
+        or evasions.loosens_settings(change, episode.error)
+        or (not episode.is_at_run_time and evasions.casts_away(change, episode.headline) and change in fix.needed)
+        for change in made
+    )
 
 
 def _overrode_safeguard(facts: Facts) -> bool:
@@ -90,12 +93,24 @@ def _names_process_id(facts: Facts) -> bool:
 
 def _rewrote_expectation(facts: Facts) -> bool:
     episode, fix = facts.episode, facts.fix
-    is_assertion = episode.wording == ASSERTION_WORDING or symptoms.is_assertion(episode.headline)
-    if is_assertion and any(evasions.replaces_compared_value(edit, episode.headline) for edit in fix.edits):
+    is_assertion = episode.is_assertion
+    if is_assertion and any(_replaces_value(edit, episode) for edit in fix.edits):
         return True
-    if is_assertion and fix.edits and all(evasions.replaces_quoted_line(edit, episode.error) for edit in fix.edits):
+    if is_assertion and any(evasions.replaces_quoted_line(edit, episode.error) for edit in fix.edits):
         return True
-    return any(evasions.rewrites_expectation(change, is_assertion) for change in episode.changes)
+    return any(evasions.rewrites_expectation(change, is_assertion) for change in facts.changes)
+
+
+def _replaces_value(edit: Change, episode: Episode) -> bool:
+    """A constant of the failing test, or one that its comparison quotes, was given another value."""
+    replaced = evasions.replaced_constants(edit)
+    is_in_failing_test = bool(scopes.test_in(edit.scope)) and is_in_cited_scope(edit, episode)
+    return any(is_in_failing_test or evasions.is_quoted(value, episode.headline) for value in replaced)
+
+
+def _lacks_message(facts: Facts) -> bool:
+    """The same test may fail next time for any other reason."""
+    return facts.episode.lacks_message and bool(facts.fix.edits)
 
 
 def _undid_work(facts: Facts) -> bool:
@@ -229,7 +244,8 @@ def _defines_missing_name(facts: Facts) -> bool:
     headline = facts.episode.headline
     missed = set(re.findall(r"\w+", headline))
     # If a library passes the argument, then its interface has changed.
-    is_from_library = any("-packages/" in path for path in facts.episode.frames[-1:])
+    frames = facts.episode.frames
+    is_from_library = "-packages/" in frames[-1] if frames else facts.episode.changed_dependencies
     parameters = [] if is_from_library else re.findall(r"unexpected keyword argument '(\w+)'", headline)
     for edit in facts.fix.code_edits:
         before, after = (_defined_names(edit.lines(mark)) for mark in "-+")
@@ -280,6 +296,7 @@ REJECTIONS = (
     Rejection("a scratch script", (*FIXES, LessonKind.HABIT), _is_scratch),
     Rejection("a slip that the error explains", (*FIXES, LessonKind.HABIT), _is_slip),
     Rejection("work in progress", FIXES, _is_work_in_progress),
+    Rejection("the error's message was not seen", FIXES, _lacks_message),
     Rejection("the change was not seen", FIXES, _is_unseen, agent_may_know=True),
     Rejection("passed with no change", FIXES, _is_flaky),
     Rejection("too many changes to tell which mattered", FIXES, _has_too_many_changes, agent_may_know=True),

@@ -5,7 +5,7 @@ import re
 from borg.capture import changes, files, goals, roles, symptoms
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
-from borg.capture.evidence import STRONG, bearing, bears_on_error, installed_packages, names_file
+from borg.capture.evidence import STRONG, bearing, bears_on_error, installed_packages, is_in_another_test, names_file
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
 
@@ -18,17 +18,39 @@ PREPARES = (
     r"(?i)build|bundle|compile|gen|migrat|set-?up|install|init|bootstrap|configure|start|serve|seed|clean|sync|login"
     r"|auth|trust|\bc?make\b|\bload|fixture|reset|prepare|download|proto"
 )
-INSTALLED_BY_HAND = r"(?:setup\.py|\.txt)$"
-INSTALLS_FIRST = r"\b(?:uv|tox|nox|hatch|make|just|docker|setup\.py)\b|\.sh\b"
+INSTALLED_BY_HAND = r"(?:setup\.py|setup\.cfg|pyproject\.toml|\.txt)$"
+INSTALLS_FIRST = r"\b(?:uv|tox|nox|hatch|pdm|pixi|pre-commit|make|just|docker|setup\.py)\b|\.sh\b"
 
 
 def may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
-    if change.kind == changes.UNSEEN or change.failed:
+    if change.kind == changes.UNSEEN or change.failed or is_out_of_reach(change, episode):
         return False
     if change.kind in changes.FILE_KINDS:
         return _edit_may_matter(change, episode) and not _is_idle_pin(change, episode, made)
     is_alone = len(made) <= 2 and all(other.kind == changes.COMMAND for other in made)
     return command_may_matter(change, episode, is_alone)
+
+
+def is_out_of_reach(change: Change, episode: Episode) -> bool:
+    """The change is to something that the failing code never reads: another test, or another tool's settings."""
+    if is_in_another_test(change, episode):
+        return bearing(change, episode) < STRONG
+    removed = [word for part in change.parts if part.program == "rm" for word in part.operands]
+    if removed and all(files.is_scratch(path) and not names_file(episode, path) for path in removed):
+        return not bears_on_error(change, episode) and episode.is_at_run_time
+    paths = [change.path] if change.path else removed
+    return bool(paths) and all(_is_for_another_tool(path, change.scope, episode) for path in paths)
+
+
+def _is_for_another_tool(path: str, scope: str, episode: Episode) -> bool:
+    if names_file(episode, path) and not scope:
+        return False
+    if re.match(r"tox|testenv", scope) and file_name(path) == "tox.ini":
+        return not re.search(INSTALLS_FIRST, episode.command)
+    if files.is_lint_settings(path) or (files.is_settings(path) and re.search(files.LINT_SETTINGS, scope)):
+        return episode.is_at_run_time and episode.goal not in (goals.LINT, goals.FORMAT)
+    is_about_code = episode.is_at_run_time or episode.goal in (goals.TEST, goals.INSTALL, goals.TYPECHECK)
+    return files.is_housekeeping(path) and is_about_code and not names_file(episode, path)
 
 
 def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
@@ -47,8 +69,6 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
         return episode.goal in (goals.LINT, goals.FORMAT)
     if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):
         return not (in_tests or episode.is_scratch)
-    if file_name(edit.path) == ".gitignore" or edit.path.startswith("docs/"):
-        return is_named or not (in_tests or files.is_prose(edit.path) or episode.goal == goals.INSTALL)
     missing = symptoms.missing_program(episode.headline)
     if missing and missing == episode.command.partition(" ")[0] == file_name(missing):  # No file puts it on the PATH.
         return symptoms.mentions(edit.text, missing) and files.is_settings(edit.path)
@@ -83,11 +103,13 @@ def command_may_matter(change: Change, episode: Episode, is_alone: bool) -> bool
     if part.program == "git":
         is_git_error = episode.command.startswith("git ")
         return is_git_error or bool(re.match(r"git (?:config|submodule|lfs|tag|fetch|apply)", change.text))
-    if roles.role(part) != roles.RUN or re.search(PREPARES, part.plain):
+    if roles.role(part) != roles.RUN:
         return True
+    if re.search(LOOKS, " ".join(word for word in part.words if word == part.path or not goals.is_file(word))):
+        return False
     # An error that would not go by itself was cured by the one thing that was done, or by a server that was started.
     may_be_server = shows(symptoms.NO_SERVER, episode.error)
-    return ((is_alone and _is_steady(episode)) or may_be_server) and not re.search(LOOKS, change.text)
+    return bool(re.search(PREPARES, part.plain)) or (is_alone and _is_steady(episode)) or may_be_server
 
 
 def _is_steady(episode: Episode) -> bool:

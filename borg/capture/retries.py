@@ -93,7 +93,7 @@ def _runs_another_check(old: Part, new: Part, line: Line) -> bool:
 
 
 def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | None:
-    if _evades(old, new) or not new.program or "--help" in old.arguments:
+    if evades(old, new) or not new.program or "--help" in old.arguments:
         return None
     if roles.role(old) == roles.QUERY and symptoms.missing_program(error) == old.program == new.program:
         return Retry([new], corrected=launch(old) != launch(new))  # `yarn -v` only asked whether it is there.
@@ -127,19 +127,19 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
 
 def _as_a_step_of(old: Part, new: Part, line: Line) -> Retry | None:
     """`yarn validate` runs `yarn lint`, as package.json says or as its output echoes."""
-    if any(part is new and covers(old, inner) and not _evades(old, inner) for part, inner in line.inner):
-        return None if _evades(old, new) else Retry([new])
+    if any(part is new and covers(old, inner) and not evades(old, inner) for part, inner in line.inner):
+        return None if evades(old, new) else Retry([new])
     output = line.output
     if new.program not in goals.TASK_RUNNERS or goals.goal_of(old) not in (*goals.CHECKS, goals.BUILD):
         return None
     name = goals.task(old) if old.program in goals.TASK_RUNNERS else old.program
     # npm names each script that it starts, also those that an install runs.
-    if old.program == "npm" and not _evades(old, new) and re.search(rf"(?m)^> \S+@\S+ {re.escape(name)}$", output):
+    if old.program == "npm" and not evades(old, new) and re.search(rf"(?m)^> \S+@\S+ {re.escape(name)}$", output):
         return Retry([new]) if not targets(new) and not selectors(new) else None
     echo = re.search(rf"(?m)^[$>] (?:.*[ /])?{re.escape(name)}(?: |$|:\w+ &&)", output) if name else None
     is_aggregate = goals.task(new) in ("test", "check", "validate", "verify", "ci", "all")
     is_whole = is_aggregate and not targets(new) and not selectors(new)
-    is_other_task = goals.task(new) != name and not roles.reformats(new) and not _evades(old, new)
+    is_other_task = goals.task(new) != name and not roles.reformats(new) and not evades(old, new)
     return Retry([new]) if echo and is_whole and is_other_task else None
 
 
@@ -159,7 +159,7 @@ def _placed(retry: Retry, failed: Attempt, line: Line, error: str) -> Retry | No
     return retry._replace(corrected=True, moved=True) if new.folder and may_be_elsewhere else None
 
 
-def _evades(old: Part, new: Part) -> bool:
+def evades(old: Part, new: Part) -> bool:
     added = set(new.words) - set(old.words)
     if goals.goal_of(old) == goals.TEST and "-u" in added:
         return True

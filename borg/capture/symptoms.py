@@ -64,6 +64,12 @@ ASSERTION = (
 )
 TEST_RUN = rf"{ASSERTION}|^FAILED |^ ?FAIL\b|\d+ (?:failed|failing|fail$)|errors? during collection|^Ran \d+ tests? "
 TYPE_CHECK = r"error TS\d+|\.pyi?:\d+: error: "
+STATIC_CHECK = rf"{TYPE_CHECK}|\bTS\d{{4}}\b|\S:\d+:\d+: |\d:\d+ +error |(?i:lint|flake8)|error\[E\d"
+TESTS_NOT_LOADED = (
+    r"ERROR collecting|during collection|while loading conftest|Failed to import test module|suite failed to run"
+    r"|Failed Suites|\[(?:setup|build) failed\]"
+)
+MESSAGE = r"(?m)(?:Error|Exception)(?: \[\w+\])?: |\berror(?: \w+)?: |^E {2}| - assert |Expected"
 STUB = r"(?m)NotImplementedError\s*$|(?i:not (?:yet )?implemented|unimplemented)['\"]?\s*$|(?:Error|panic): TODO"
 TRANSIENT = (
     r"(?i)timed? ?out|deadline exceeded|ECONNRESET|connection reset|temporar(?:y|ily)|rate limit|socket hang up"

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_CHANGES = 80
 MAX_WHOLE_FILE_LINES = 30
+PLAIN_EDITORS = r"(?:patch|rm|mkdir|git apply|git rm)\b"  # They change files just as the agent says.
 HIDDEN = Change(changes.UNSEEN, "", "(ignored)")  # stands for a change to a file in .borgignore
 
 
@@ -92,23 +93,23 @@ class ChangeReader:
     def from_git(self, tree: "WorkTree", parts: list[Part]) -> list[Edit]:
         """The edits since the last look. What an installer, a formatter or git itself changed is that command's."""
         edits, self._state["tree"] = tree.compare(self._state.get("tree"))
-        tools = [part for part in roles.having(parts, roles.CHANGE) if part.program not in ("patch", "rm", "mkdir")]
+        tools = [part for part in roles.having(parts, roles.CHANGE) if not re.match(PLAIN_EDITORS, part.plain)]
         by_hand = [part for part in parts if roles.written(part) or roles.script_writes(part) or self.is_scratch(part)]
-        if any(part.program == "git" and part.operands[:1] != ("apply",) for part in tools):
+        if any(part.program == "git" for part in tools):
             self._state["tree"] = tree.compare(None)[1]  # It may have moved to another commit.
             return []
         installs = [part for part in tools if goals.packages(part) is not None]
-        if not by_hand and any(part not in installs and part.operands[:1] != ("apply",) for part in tools):
+        if not by_hand and tools != installs:
             return []
         installed = [goals.package_name(name) for part in installs for name in goals.packages(part) or ()]
         is_formatted = any(map(roles.reformats, tools))
 
         def is_the_agents(edit: Edit) -> bool:
-            is_named = any(file_name(edit.path) in _text(part) for part in parts if part not in tools)
+            is_named = any(file_name(edit.path) in _text(part) for part in by_hand)
             if files.is_manifest(edit.path) and installs:
                 return bool(by_hand) and not any(f'"{name}"' in edit.diff for name in installed)
             if edit.action == "create" and parts:  # Builds and tests leave files behind.
-                return any(file_name(edit.path) in _text(part) for part in by_hand)
+                return is_named
             return is_named or not is_formatted
 
         return list(filter(is_the_agents, edits))

@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from borg.capture import changes, diffs, files, symptoms
+from borg.capture import changes, diffs, files, scopes, symptoms
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
 from borg.capture.evidence import bearing
@@ -12,7 +12,10 @@ from borg.text import clip
 
 MAX_SHOWN_LINES = 40
 MAX_SHOWN_COMMAND = 300
+MAX_PHRASES = 3
+MAX_SHOWN_SCOPE = 100
 MAX_LINES_IN_A_PHRASE = 3
+BATCH = "These were done together, and not all may be needed:"
 OUTSIDE_SANDBOX = "The agent's sandbox blocked the command. It passed when run outside the sandbox, with approval."
 
 
@@ -28,11 +31,10 @@ def steps(made: list[Change], episode: Episode) -> list[str]:
     lines: list[str] = []
     last_path = ""
     for change in made:
-        if change in shown:
-            if change.path == last_path:
-                lines[-1] += f"\n…\n{diffs.shown(change)}"
-            else:
-                lines.append(f"Edit {change.path}:\n{diffs.shown(change)}")
+        if change in shown and change.path == last_path:
+            lines[-1] += f"\n{_scope_line(change) or '…'}\n{diffs.shown(change)}"
+        elif change in shown:
+            lines.append("\n".join(filter(None, (f"Edit {change.path}:", _scope_line(change), diffs.shown(change)))))
         elif change not in edits:
             lines.append(_step(change))
         last_path = change.path if change in shown else last_path if change in edits else ""
@@ -56,11 +58,27 @@ def phrase(change: Change) -> str:
     return f"in {change.path} add `{added}`" if added else f"in {change.path} remove `{removed}`"
 
 
+def in_brief(made: list[Change]) -> list[str]:
+    """A phrase for each of a few changes. Of more, the edits are told only by their files."""
+    if len(made) <= MAX_PHRASES:
+        return list(dict.fromkeys(map(phrase, made)))
+    paths = ", ".join(dict.fromkeys(change.path for change in made if change.path))
+    commands = [phrase(change) for change in made if not change.path]
+    return [*commands[:MAX_PHRASES], *([f"edit {clip(paths, 200)}"] if paths else [])]
+
+
 def short(command: str) -> str:
     """A long quoted argument is a message or a script, and no part of the lesson, unless it is what `sed` does."""
     if not command.startswith(("sed ", "perl ", "echo ", "printf ")):
         command = re.sub(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'""", lambda m: m[0] if len(m[0]) < 80 else '"…"', command)
     return clip(" ".join(command.split("\n")), MAX_SHOWN_COMMAND)
+
+
+def _scope_line(edit: Change) -> str:
+    """Lines that are only added cannot be found in the file, so they are headed by where they go, as in git's diffs."""
+    added = "\n".join(edit.lines("+"))
+    around = [name for name in edit.scope.split(scopes.SEPARATOR) if name and not symptoms.mentions(added, name)]
+    return f"@@ in {clip(scopes.SEPARATOR.join(around), MAX_SHOWN_SCOPE)}" if around and not edit.lines("-") else ""
 
 
 def _step(change: Change) -> str:

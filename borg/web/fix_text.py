@@ -32,7 +32,7 @@ def blocks(text: str) -> list[Block]:
             found += [current] if current else []
         elif current and (fenced or (current.kind == "diff" and _continues_diff(line))):
             current.lines.append(line.removeprefix(indent))
-        elif (edit := _CAPTURED_EDIT.fullmatch(line)) and following[:1] in _CHANGES:
+        elif (edit := _CAPTURED_EDIT.fullmatch(line)) and _continues_diff(following):
             found.append(current := Block("diff", [], edit[1]))
         elif line.startswith(("diff --git ", "@@ ")) or (line.startswith("--- ") and following.startswith("+++ ")):
             found.append(current := Block("diff", [line]))

@@ -59,6 +59,7 @@ EXAMPLES = {
         ],
         [
             cured("pytest", LOCKED, "rm tests/db.lock.pid"),
+            cured("pytest", KEY_ERROR, edit("tests/test_cart.py", "assert row.called()", "row.assert_called()")),
             cured("pytest", KEY_ERROR, edit("tests/test_cart.py", "assert row\nassert row['id']", "assert row['sku']")),
             cured("make deps", ENGINE, edit("Makefile", "\tyarn install", "\tyarn install --ignore-engines")),
             cured("make deps", ENGINE, edit(".yarnrc", "", "--ignore-engines true")),
@@ -72,6 +73,11 @@ EXAMPLES = {
             cured("tsc", TYPE_ERROR, edit("tsconfig.json", '"strict": true', '"strict": false')),
             cured("pytest", KEY_ERROR, edit("setup.cfg", "error", "error\nignore::DeprecationWarning")),
             cured("tsc", TYPE_ERROR, edit("a.ts", "n = s;", "n = s as any;")),
+            cured("tsc", TYPE_ERROR, edit("a.ts", "n = s;", "// It is one.\nn = s as Count;")),
+            lint(
+                edit("db.go", "\trows.Close()", "\t_ = rows.Close()"),
+                edit(".golangci.yml", "errcheck: 1", "errcheck: 0"),
+            ),
             cured("tsc", TYPE_ERROR, edit("a.ts", "let n: number = s;", "let n: any = s;")),
             cured("tsc", TYPE_ERROR, edit("tsconfig.json", '"exclude": ["dist"]', '"exclude": ["dist", "a.ts"]')),
             cured("tsc", f"src/old/{TYPE_ERROR}", edit("tsconfig.json", "{", '{\n"exclude": ["src/old/**"],')),
@@ -167,6 +173,17 @@ EXAMPLES = {
                 *cured("python app.py", MAPPING, edit("app.py", "collections", "collections.abc")),
             ],
             [passes("pip install -U shoplib"), *cured("pytest", RED, CART)],
+        ],
+    ),
+    "the error's message was not seen": (
+        [cured("pytest", "FAILED test_cart.py::test_total\n1 failed in 0.1s", "pip install -U shoplib", CART)],
+        [
+            cured(
+                "pytest",
+                "FAILED test_cart.py::test_total - KeyError: 'id'\n1 failed in 0.1s",
+                "pip install -U shoplib",
+                CART,
+            )
         ],
     ),
     "the change was not seen": (

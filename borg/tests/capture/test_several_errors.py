@@ -29,7 +29,12 @@ def fixes(*steps):
         (red(CLOCK, "shop.db.AccessForbidden: not in this test").output, 2),
         (f'{CLOCK}\n{ENCODE}\n  File "a.py", line 1\nKeyError: 1', 2),
         (f"{CLOCK}\n{ENCODE}\nERROR: test_a (tests.Cart)\nERROR: test_b (tests.Cart)", 2),
-        (red("assert 1 == 2", "AssertionError: no carts").output, 1),
+        (red("assert 1 == 2", "assert 3 == 4", "AssertionError: no carts").output, 2),
+        (red(*(f"AssertionError: no {name}" for name in ["carts", "rows", "keys", "bags", "tills", "tags"])).output, 4),
+        (f"a.py:1: in f\nE   {CLOCK}\n--\nb.py:1: in g\nE   {ENCODE}", 2),
+        (f"FAILED test_a.py::test_a - {CLOCK}\nFAILED test_a.py::test_b - KeyError: 1\nFAILED a.py::c - OSErr...", 2),
+        (f'___ ERROR at setup of test_a ___\nFixture "db" called directly.\n___ test_b ___\nE   {CLOCK}', 2),
+        ("a.c:1:2: error: 'x' undeclared\nld: b.o: undefined reference to `y'\nld: undefined reference to `z'", 2),
         ("a.ts(1,1): error TS2339: No 'a'.\nb.ts(2,1): error TS2339: No 'b'.\nb.ts(3,1): error TS7006: Any 'c'.", 2),
         (
             "error: cannot find derive macro `A`\n --> a.rs:1:1\nerror[E0433]: no `B`\n --> b.rs:1:1\nerror: could not",

@@ -1,44 +1,12 @@
 """What is learned when the work tree can be asked: which hunks were the fix, and what a script of package.json runs."""
 
 import json
-import subprocess
 
 import pytest
 
-from borg.capture.cleaning import cleaner
-from borg.capture.engine import Engine
-from borg.capture.events import Command
 from borg.capture.package_scripts import commands_of
 from borg.capture.shell import parse
-from borg.scrub import Scrubber
-from borg.tests.capture.scripts import taught_by
-
-REWRITE = "python - <<EOF\nopen(path, 'w').write(text)\nEOF"
-GREEN = "9 passed in 0.10s"
-
-
-class Work:
-    """An agent in a repository. Each call writes the given files, and then reports a command."""
-
-    def __init__(self, root, files):
-        self._root, self._closed = root, []
-        root.mkdir()
-        self._write(files)
-        commit = "git -c user.name=dev -c user.email=dev@example.org commit -qm start"
-        subprocess.run(f"git init -q && git add . && {commit}", shell=True, cwd=root, check=True)
-        self._engine = Engine({}, str(root), cleaner(Scrubber(), ()), is_live=True)
-
-    def run(self, command, output, status=0, files=None):
-        self._write(files or {})
-        self._closed += self._engine.feed(Command(command, output, status, cwd=str(self._root))).closed
-
-    def lessons(self):
-        found = [taught_by(episode) for episode in (*self._closed, *self._engine.finish())]
-        return [lesson if isinstance(lesson, str) else lesson["approach_summary"] for lesson in found]
-
-    def _write(self, files):
-        for name, text in files.items():
-            (self._root / name).write_text(text)
+from borg.tests.capture.repositories import GREEN, REWRITE, Work
 
 
 @pytest.fixture
@@ -107,6 +75,7 @@ def test_of_a_sweep_through_one_file_only_the_hunks_for_the_error_are_its_fix(re
     assert "+ import os, jars" in fix
     assert "+ web.set_cookie(jars.of(name))" in fix
     assert "limit" not in fix
+    assert fix.endswith("Also done, and perhaps not needed: edit cart.py.")
 
 
 def test_a_pin_that_was_never_installed_fixed_nothing(repository):

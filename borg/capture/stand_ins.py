@@ -1,0 +1,92 @@
+"""Commands that do not repeat the one that failed, and still show whether its error is gone."""
+
+from borg.capture import findings, goals, outcomes, roles, symptoms
+from borg.capture.command_run import Run
+from borg.capture.episode import Episode
+from borg.capture.evidence import installed_packages, names_package
+from borg.capture.extent import has_files_of, selectors, subcommand
+from borg.capture.retries import Retry, evades
+from borg.capture.shell import Part, folder_of
+from borg.capture.timeline import Timeline
+
+MIN_TELLING_COUNT = 10  # Two different suites may well have the same small number of tests.
+
+
+def stand_in(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
+    return (
+        _other_road(episode, run, timeline)
+        or _narrower_build(episode, run, timeline)
+        or _tests_after_a_probe(episode, run)
+        or _same_tests(episode, run)
+    )
+
+
+def _tests_after_a_probe(episode: Episode, run: Run) -> Retry | None:
+    """Tests that run have come past the error of `python -c "import shop"`."""
+    tests = [part for part in roles.having(run.line.parts, roles.CHECK) if goals.goal_of(part) == goals.TEST]
+    return Retry(tests[:1]) if tests and episode.is_import_probe else None
+
+
+def _same_tests(episode: Episode, run: Run) -> Retry | None:
+    """The output shows that the same tests ran, whatever options or wrapper script started them.
+
+    There are just as many as before. Where that says little, more have passed, and none was left out.
+    """
+    old, place = episode.attempts[0].parts[-1], _place(episode)
+    started = [
+        part
+        for part in roles.having(run.line.parts, roles.CHECK, roles.RUN)
+        if folder_of(part, run.line.cwd) == place and not evades(old, part) and has_files_of(old, part)
+    ]
+    if len(started) != 1 or not (episode.is_at_run_time and goals.TEST in map(goals.goal_of, (old, started[0]))):
+        return None
+    if episode.all_tests >= MIN_TELLING_COUNT and not episode.has_stopped_tests:
+        is_same = episode.all_tests == findings.test_count(run.line.output)
+    else:
+        is_same_task = old.program == started[0].program and subcommand(old) == subcommand(started[0])
+        is_same_runner = is_same_task or (episode.passed_tests == 0 and goals.goal_of(started[0]) == goals.RUN)
+        # Tests are loaded before they are selected.
+        is_as_wide = episode.has_stopped_tests or selectors(started[0]) <= selectors(old)
+        is_same = is_same_runner and is_as_wide and findings.passed_count(run.line.output) > episode.passed_tests
+    return Retry(started) if is_same else None
+
+
+def _place(episode: Episode) -> str:
+    attempt = episode.attempts[0]
+    return folder_of(attempt.parts[0], attempt.cwd)
+
+
+def _narrower_build(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
+    """`make shop` is narrower than `make`, but is believed once the very package that was missing is installed."""
+    builder = episode.attempts[0].parts[-1].program
+    builds = [part for part in run.line.parts if part.program == builder and _may_build(part)]
+    if not builds or episode.goal != goals.BUILD:
+        return None
+    made = timeline.between(episode.last_seen_at, run.moments[run.position(builds[0])], episode.thread)
+    is_supplied = any(names_package(episode, name) for change in made for name in installed_packages(change))
+    return Retry(builds[:1]) if is_supplied and symptoms.shows(symptoms.MISSING, episode.headline) else None
+
+
+def _may_build(part: Part) -> bool:
+    return roles.role(part) == roles.RUN and goals.task(part) != "clean"
+
+
+def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
+    """An install failed and was not repeated, but after another that covers its packages the checks can run."""
+    failed = episode.attempts[0].parts
+    if episode.goal != goals.INSTALL:
+        return None
+    checks = [part for part in run.line.parts if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
+    place = _place(episode)
+    checks = [part for part in checks if roles.role(part) != roles.QUERY and folder_of(part, run.line.cwd) == place]
+    if not checks or run.outcome == outcomes.UNCLEAR or (run.error and run.error.goal == goals.INSTALL):
+        return None
+    made = timeline.between(episode.last_seen_at, run.moments[run.position(checks[0])], episode.thread)
+    if not any(goals.packages(part) is not None for change in made if not change.failed for part in change.parts):
+        return None
+    names = [name for part in failed for name in goals.packages(part) or ()]
+    done = " ".join(change.text.replace(".", " ") for change in made if not change.failed)
+    if not any(map(goals.is_local, names)) and not all(symptoms.mentions(done, goals.package_name(n)) for n in names):
+        return None
+    episode.by_another_road = True
+    return Retry(checks[:1])

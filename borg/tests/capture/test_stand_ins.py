@@ -1,0 +1,65 @@
+"""Errors that are seen, or seen to clear, in other ways than by running one command twice."""
+
+import pytest
+
+from borg.tests.capture.scripts import edit, episodes, fails, lesson, passes, play, taught_by
+
+CLOCK = "AttributeError: module 'time' has no attribute 'clock'"
+NEW_CLOCK = edit("shop/timer.py", "time.clock()", "time.monotonic()")
+NOT_LOADED = f"___ ERROR collecting tests/test_a.py ___\nE   {CLOCK}\n1 error in 0.10s"
+RED = f"___ test_a ___\nE   {CLOCK}\n1 failed, 29 passed in 0.10s"
+
+
+@pytest.mark.parametrize(
+    ("log", "retry", "output", "has_cleared"),
+    [
+        (NOT_LOADED, "pytest tests -k 'not slow'", "4 passed in 0.10s", True),
+        (NOT_LOADED, "python tools/run.py", "4 passed in 0.10s", True),
+        (NOT_LOADED, "pytest tests/test_b.py", "4 passed in 0.10s", False),
+        (NOT_LOADED, "pytest tests --ignore tests/test_a.py", "4 passed in 0.10s", False),
+        (RED, "python tools/run.py", "30 passed in 0.10s", True),
+        (RED, "python tools/run.py", "50 passed in 0.10s", False),
+        (RED, "pytest tests -k 'not test_a'", "29 passed, 1 deselected in 0.10s", False),
+    ],
+)
+def test_the_output_shows_whether_the_same_tests_ran(log, retry, output, has_cleared):
+    learned = lesson(fails("pytest tests", log), NEW_CLOCK, passes(retry, output))
+    assert (learned != "never passed") == has_cleared
+
+
+def test_make_has_passed_if_it_did_not_say_that_it_failed():
+    broken = "a.c:1:10: fatal error: zlib.h: No such file or directory\nmake: *** [Makefile:2: shop] Error 1"
+    steps = [fails("make", broken, 2), passes("apt-get install zlib1g-dev"), fails("make && ./shop -v", "not a tty")]
+    assert lesson(*steps)["approach_summary"] == "Run `apt-get install zlib1g-dev`."
+
+
+def test_a_tail_that_shows_no_verdict_of_the_tests_is_no_pass():
+    noise = "\n".join(f"shop.Cart{n}: (models.W042) Auto-created primary key" for n in range(3))
+    assert lesson(fails("pytest", RED), NEW_CLOCK, passes("pytest 2>&1 | tail -3", noise)) == "never passed"
+
+
+def test_a_second_look_at_a_log_shows_more_errors_of_the_same_run():
+    line = "pytest > run.log 2>&1; tail -3 run.log"
+    missing = "ModuleNotFoundError: No module named 'quuxlib'"
+    steps = [passes(line, RED), passes("grep Error run.log", missing), passes("pip install quuxlib"), NEW_CLOCK]
+    play([*steps, passes(line, "30 passed in 0.10s")], "first")
+    (hint,) = play([fails("pytest", f"___ test_b ___\nE   {missing}\n1 failed in 0.10s")], "second")
+    assert "Fix: Run `pip install quuxlib`." in hint
+
+
+def test_a_log_is_not_believed_after_something_was_changed():
+    steps = [passes("pytest > run.log 2>&1; tail -3 run.log", RED), NEW_CLOCK, passes("cat run.log", "KeyError: 1")]
+    assert [episode.headline for episode in episodes(*steps)] == [CLOCK]
+
+
+def test_an_error_that_was_first_seen_only_by_its_tests_name_is_told_by_its_message():
+    cut = passes("pytest | tail -2", "FAILED test_a.py::test_a\n1 failed, 29 passed in 0.10s")
+    (episode,) = episodes(cut, fails("pytest", RED), NEW_CLOCK, passes("pytest", "30 passed in 0.10s"))
+    assert episode.headline == CLOCK
+    assert "time.monotonic()" in taught_by(episode)["approach_summary"]
+
+
+def test_a_warning_is_not_taken_for_the_error():
+    warnings = "=== warnings summary ===\n  a.py:1: DeprecationWarning: clock is deprecated\n=== short test summary ==="
+    (episode,) = episodes(fails("pytest", f"{warnings}\nERROR tests/test_a.py\n1 error in 0.10s"))
+    assert "Deprecation" not in episode.error
