@@ -22,6 +22,9 @@ WARNINGS = (
     r"(?m)^=+ warnings summary =+\n(?:(?!=).*\n)*|\A(?:(?!=).*\n)*-- Docs: \S+capture-warnings\S*\n"
     r"|^\S+: \(\w+\.W\d+\) .*\n(?:\tHINT: .*\n)?"
 )
+# Builds ask git for a version, and most go on without one.
+GIT_GAVE_UP = r"(?m)^fatal: (?:No names found|No annotated tags|not a git repository).*\n(?:Stopping at .*\n)?"
+MAKES_VERDICT = r"(?m)^(?:g?make\S*: |fatal: ).*"
 MINIFIED_SOURCE = r"(?<=js:1\n).{150,}"  # Node quotes the line that threw.
 # Runners that print a test's output first and its verdict afterwards.
 PASS_MARK = r"\s*(?:\(pass\) |--- PASS: |ok \d+ |[✓✔] |ok  \t)"
@@ -38,7 +41,7 @@ def locate(parts: list[Part], log: str) -> tuple[list[Part], str]:
     log = re.sub(YARNS_ADVICE, "", findings.without_task_prefixes(log))
     if len(failed) == 1 and roles.having(parts[: parts.index(failed[0])], roles.CHECK, roles.CHANGE):
         log = _after_earlier_success(log)
-    return failed, _without_noise(relevant_output(log, failed))
+    return failed, _without_noise(relevant_output(log, failed), failed)
 
 
 def failed_parts(parts: list[Part], log: str) -> list[Part]:
@@ -76,9 +79,13 @@ def relevant_output(log: str, failed: list[Part]) -> str:
     return _without_passed_tests(log)
 
 
-def _without_noise(log: str) -> str:
-    """Warnings and minified code would become the headline of a run whose errors are cut short or plainly worded."""
+def _without_noise(log: str, failed: list[Part]) -> str:
+    """Without what would become the headline of a run whose real errors are cut short or plainly worded."""
     log = re.sub(MINIFIED_SOURCE, "", log)
+    asked_git = re.search(GIT_GAVE_UP, log)
+    went_on = asked_git and re.search(outcomes.GRAVE, re.sub(MAKES_VERDICT, "", log[asked_git.end() :]).lower())
+    if went_on and all(part.program != "git" and goals.goal_of(part) != goals.INSTALL for part in failed):
+        log = re.sub(GIT_GAVE_UP, "", log)
     quiet = re.sub(WARNINGS, "", log)
     return quiet if re.search(outcomes.DIAGNOSTIC, quiet) or re.search(outcomes.VERDICT, quiet) else log
 

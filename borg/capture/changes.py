@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from borg.capture import files, goals, roles
+from borg.capture import files, goals, roles, scopes
 from borg.capture.events import Edit
 from borg.capture.shell import Part, parse, split_heredocs
 
@@ -33,6 +33,11 @@ class Change(NamedTuple):
     @property
     def parts(self) -> list[Part]:
         return parse(self.text) if self.kind in (COMMAND, SHELL_EDIT) else []
+
+    @property
+    def is_in_tests(self) -> bool:
+        """Some projects keep their tests beside the code, in one file."""
+        return files.is_test(self.path) or bool(scopes.test_in(self.scope) and not files.is_settings(self.path))
 
     def lines(self, marks: str) -> list[str]:
         """The non-blank lines of its diff that start with one of the marks, without the mark."""

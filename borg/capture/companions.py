@@ -7,12 +7,14 @@ from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.evidence import installed_packages
 
 MAX_EDITS_FOR_ONE_PURPOSE = 5
+PLUGIN_PREFIX = r"^\w+-(?:plugin|preset|config)-"  # Settings name a plugin without it.
 COINED_NAME = r"[A-Z\d]+(?:_+[A-Z\d]+)+"  # such as a macro or a setting, which no two edits bring in by chance
 
 
 def with_companions(named: list[Change], possible: list[Change]) -> list[Change]:
     """The named changes, with those that they need or that belong with them."""
     has_pin = any(files.is_manifest(change.path) for change in named)
+    has_lock_edit = any(re.search(r"[.-]lock\b", change.path) for change in named)
     has_commands = has_pin or any(change.kind == changes.COMMAND for change in named)
     has_bare_install = any(map(_installs_from_manifest, named))
     # `git config user.name` belongs with `git config user.email`.
@@ -23,10 +25,11 @@ def with_companions(named: list[Change], possible: list[Change]) -> list[Change]
     # What a build or a configure step does depends on the settings that were edited for it.
     has_build_step = any(goals.goal_of(part) == goals.BUILD for change in named for part in change.parts)
 
-    written = "\n".join(line for change in named if not files.is_manifest(change.path) for line in change.lines("+"))
+    edited = {change.path for change in named if not files.is_manifest(change.path)}
+    written = "\n".join(line for change in possible if change.path in edited for line in change.lines("+"))
 
     def belongs(change: Change) -> bool:
-        if any(symptoms.mentions(written, name) for name in _added_packages(change)):
+        if any(symptoms.mentions(written, re.sub(PLUGIN_PREFIX, "", name)) for name in _added_packages(change)):
             return True
         if change.kind in changes.FILE_KINDS:
             is_script = change.scope == "scripts" and any(name.replace("-", "") in change.text for name in packages)
@@ -44,9 +47,13 @@ def with_companions(named: list[Change], possible: list[Change]) -> list[Change]
             or is_removal
             or is_same_verb
             or (has_pin and _installs_from_manifest(change))
+            or (has_lock_edit and sets_up(change))
         )
 
-    return [change for change in possible if change in named or belongs(change)]
+    found = [change for change in possible if change in named or belongs(change)]
+    # The edits of one function are one change, however git has cut them into hunks.
+    functions = {(edit.path, edit.scope) for edit in found if edit.scope and not scopes.has_sections(edit.path)}
+    return [change for change in possible if change in found or (change.path, change.scope) in functions]
 
 
 def _added_packages(change: Change) -> list[str]:
@@ -57,7 +64,7 @@ def _added_packages(change: Change) -> list[str]:
 
 
 def _goes_with(edit: Change, named: list[Change], possible: list[Change]) -> bool:
-    """It defines or shares a name that a named edit brings in, or is in that edit's function.
+    """It defines or shares a name that a named edit brings in.
 
     Within one file any shared name will do. Where functions are not known, a few edits of one file are one fix.
     """
@@ -69,9 +76,7 @@ def _goes_with(edit: Change, named: list[Change], possible: list[Change]) -> boo
     in_same_file = [change for change in named if change.path == edit.path]
     is_few = sum(change.path == edit.path for change in possible) <= MAX_EDITS_FOR_ONE_PURPOSE
     return any(
-        _changed_names(edit) & _changed_names(change)
-        or (edit.scope == change.scope and bool(edit.scope) and not files.is_settings(edit.path))
-        or (is_few and not (edit.scope and change.scope))
+        _changed_names(edit) & _changed_names(change) or (is_few and not (edit.scope and change.scope))
         for change in in_same_file
     )
 

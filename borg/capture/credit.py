@@ -4,7 +4,6 @@ from borg.capture.changes import Change
 from borg.capture.episode import Episode
 from borg.capture.evidence import STRONG, bearing
 from borg.capture.explanation import explain
-from borg.capture.files import is_test
 from borg.capture.symptoms import SLIP, TRANSIENT, shows
 
 MAX_JOINED = 4
@@ -23,7 +22,9 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
         made = []
         for change, claim in own.items():
             was_for_another = any(start < change.number <= end for start, end in episode.cleared_others)
-            is_claimed = is_explained and claim < STRONG and _has_better_claim(change, claim, episode, rivals)
+            if claim < STRONG and _has_better_claim(change, claim, episode, rivals):
+                episode.claimed.append(change.number)
+            is_claimed = is_explained and change.number in episode.claimed
             if not (is_claimed or (was_for_another and (change.path or is_explained) and claim < STRONG)):
                 made.append(change)
         kept.append((episode, made))
@@ -43,7 +44,7 @@ def joined(finished: list[Episode]) -> list[Episode]:
         is_judged_alone = any(shows(kind, episode.headline) for kind in (TRANSIENT, SLIP))
         may_join = episode.beside and episode.resolved and not is_judged_alone
         needed = tuple(explain(episode).needed) if may_join else ()
-        may_be_rewritten = episode.is_assertion and any(is_test(change.path) for change in needed)
+        may_be_rewritten = episode.is_assertion and any(change.is_in_tests for change in needed)
         sameness = (episode.first_call, episode.command, needed, may_be_rewritten)
         twin = first.setdefault(sameness, episode) if needed else episode
         if twin is episode or len(twin.other_views) >= MAX_JOINED:

@@ -5,6 +5,8 @@ from borg.capture.changes import Change
 from borg.text import clip
 
 MAX_LINES = 16
+MIN_REMOVED_LINES = 3
+CUT = "…"
 
 
 def folded(made: list[Change]) -> list[Change]:
@@ -30,9 +32,19 @@ def shown(edit: Change) -> str:
     lines = lines or [f"{line[:1]}(a blank line)" for line in edit.text.split("\n")]
     if len(lines) > MAX_LINES:
         lines = [line for line in lines if not line.startswith(" ")]
-    indent = min((len(line[1:]) - len(line[1:].lstrip()) for line in lines), default=0)
-    kept = [clip(f"{line[0]} {line[1 + indent :]}", 200) for line in lines[:MAX_LINES]]
-    return "\n".join(kept + ["…"] * (len(lines) > MAX_LINES))
+        # What is written matters more than the rest of what it replaces.
+        removed = [n for n, line in enumerate(lines) if line.startswith("-")]
+        left_out = removed[max(MAX_LINES - len(lines) + len(removed), MIN_REMOVED_LINES) :]
+        if len(left_out) > 1 and len(removed) < len(lines):
+            lines = [CUT if n == left_out[0] else line for n, line in enumerate(lines) if n not in left_out[1:]]
+    indent = min((len(line[1:]) - len(line[1:].lstrip()) for line in lines if line != CUT), default=0)
+    kept = [line if line == CUT else clip(f"{line[0]} {line[1 + indent :]}", 200) for line in lines]
+    return "\n".join(kept if len(kept) <= MAX_LINES + 1 else [*kept[:MAX_LINES], CUT])
+
+
+def essence(change: Change) -> tuple[str, ...]:
+    """Equal for two edits that do the same in different places."""
+    return tuple(mark + line.strip() for mark in "-+" for line in change.lines(mark)) or (change.text,)
 
 
 def hunks(edit: Change) -> list[Change]:

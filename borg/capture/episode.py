@@ -91,6 +91,7 @@ class Episode:
     cleared_at: int | None = None  # when the goal was tried again and the error was gone
     no_effect: list[list[int]] = field(default_factory=list)  # spans after which the output was just the same
     cleared_others: list[list[int]] = field(default_factory=list)  # spans after which only another error was gone
+    claimed: list[int] = field(default_factory=list)  # the numbers of changes that other errors point to more plainly
     may_have_stayed: bool = False  # it cleared in cut or filtered output, so it may only have been out of sight
     fingerprint: str = ""  # of the latest output
     changes: list[Change] = field(default_factory=list)  # filled in from the timeline when the episode closes
@@ -173,7 +174,8 @@ class Episode:
         is_script = any(goals.script(part) for attempt in self.attempts for part in attempt.parts)
         is_part_of_project = not self.is_scratch and (self.goal != goals.RUN or is_script)
         # A failing check is most often the work in hand, which nobody else will meet.
-        is_own_work = (self.wrote_code and self.goal != goals.INSTALL) or symptoms.shows(symptoms.ASSERTION, self.error)
+        is_verdict = symptoms.shows(symptoms.ASSERTION, self.error) or self.headline.startswith("Failed: ")
+        is_own_work = is_verdict or (self.wrote_code and self.goal != goals.INSTALL)
         return self.calls >= COSTLY_CALLS and is_part_of_project and not is_own_work
 
     def describe_as(self, failure: Failure) -> None:

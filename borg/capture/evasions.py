@@ -47,6 +47,7 @@ IMPORTS_TESTS = r"from [\w.]*\.test_\w+ import \*"
 ASSERTION_LINE = (
     r"\s*(?:await |with )?(?:assert|[\w.]*\.(?:assert|expect\(|should\b|raises|warns)|expect\(|t\.(?:is|ok))"
 )
+EXPECTS_ERROR = r"assertRaises|pytest\.raises|(?<!not)\.(?:toThrow|throws?\b|rejects\b)"
 ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
 
 
@@ -102,7 +103,7 @@ def removes_tests(change: Change) -> bool:
         return any(_removes_test_files(part.plain, part.operands) for part in change.parts)
     if change.kind == changes.DELETE:
         return _holds_tests(change.path)
-    is_test = files.is_test(change.path)
+    is_test = change.is_in_tests
     if not (is_test or files.is_settings(change.path) or "#[" in change.text):
         return False
     if change.kind == changes.SHELL_EDIT:
@@ -125,13 +126,25 @@ def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
         return bool(is_update) or any(files.is_expected_output(path) for path in replaced)
     if files.is_expected_output(change.path):
         return True
-    return is_assertion and files.is_test(change.path) and bool(re.search(ASSERTING, change.text))
+    # Added lines can only lengthen an expectation that stands around them.
+    text = change.text if change.lines("-") or change.kind != changes.EDIT else "\n".join(change.lines(" "))
+    if not (is_assertion and change.is_in_tests and re.search(ASSERTING, text)):
+        return False
+    # An assertion that is only moved or indented still expects the same.
+    before, after = (set(re.findall(rf"{ASSERTING}.*", "\n".join(change.lines(mark)))) for mark in "-+")
+    return not before or before != after or not all(line.count("(") == line.count(")") for line in before)
+
+
+def expects_error(change: Change) -> bool:
+    """A test that failed with an exception is made to expect one."""
+    before, after = (len(re.findall(EXPECTS_ERROR, "\n".join(change.lines(mark)))) for mark in "-+")
+    return change.is_in_tests and after > before
 
 
 def replaced_constants(change: Change) -> set[str]:
     """The numbers and strings that an edit takes out of a test."""
     before, after = (_literals("\n".join(change.lines(mark))) for mark in "-+")
-    return before - after if files.is_test(change.path) else set()
+    return before - after if change.is_in_tests else set()
 
 
 def is_quoted(constant: str, headline: str) -> bool:
@@ -141,7 +154,7 @@ def is_quoted(constant: str, headline: str) -> bool:
 def replaces_quoted_line(change: Change, error: str) -> bool:
     """A line of a test was changed which the failed comparison prints, such as one of a long expected text."""
     removed = [line.strip() for line in change.lines("-") if len(line.strip()) >= MIN_QUOTED_CODE]
-    return files.is_test(change.path) and any(line in error for line in removed)
+    return change.is_in_tests and any(line in error for line in removed)
 
 
 def _counts(pattern: str, change: Change) -> list[int]:
@@ -160,9 +173,10 @@ def _drops_types(before: str, after: str) -> bool:
 def _leaves_out_failing_file(change: Change, error: str) -> bool:
     before = _paths("\n".join(change.lines("-")))
     after = _paths("\n".join(change.lines("+")) if change.kind == changes.EDIT else change.text)
+    kept = "\n".join(change.lines("+ ")) if change.kind == changes.EDIT else change.text
     # To leave out a dependency or a build's output is a real fix.
     failing = [path for path in _paths(error) if "." in path and files.is_code(path)]
-    if re.search(r"(?i)exclu|ignore|\bomit\b", f"{file_name(change.path)} {change.text}"):
+    if re.search(r"(?i)exclu|ignore|\bomit\b", f"{file_name(change.path)} {change.scope} {kept}"):
         return any(_covers(after - before, path) for path in failing)
     is_selection = re.search(r"\b(?:include|testMatch|testpaths)\b", change.text)
     return bool(is_selection) and any(_covers(before, path) and not _covers(after, path) for path in failing)

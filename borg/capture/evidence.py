@@ -37,7 +37,7 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
     removed = [line.strip() for line in change.lines("-")]
     if names_file(episode, change.path) and any(_is_cited(line, episode) for line in removed):
         return True
-    if is_in_cited_scope(change, episode) or supplies_missing_file(change, episode):
+    if _is_in_cited_scope(change, episode) or supplies_missing_file(change, episode):
         return True
     if file_name(change.path) == "package.json" and _edits_failing_script(removed, episode):
         return True
@@ -52,25 +52,25 @@ def supplies_missing_file(change: Change, episode: Episode) -> bool:
     return is_missed and change.kind == changes.EDIT and files.is_settings(change.path)
 
 
-def is_in_cited_scope(change: Change, episode: Episode) -> bool:
+def _is_in_cited_scope(change: Change, episode: Episode) -> bool:
     """The edit is in a function that the error passed through, or in a test that it names."""
-    if files.is_settings(change.path):
+    if scopes.has_sections(change.path):
         return False
-    test = scopes.test_in(change.scope)
-    names_test = bool(test) and bool(re.search(rf"(?<!\w){re.escape(test)}(?!\w)", _about_tests(episode)))
+    test, about_tests = scopes.test_in(change.scope), "\n".join([episode.error, *episode.tests])
+    names_test = bool(test) and bool(re.search(rf"(?<!\w){re.escape(test)}(?!\w)", about_tests))
     return names_test or not set(scopes.checksums(change.path, change.scope)).isdisjoint(episode.code)
+
+
+def is_in_named_test(change: Change, episode: Episode) -> bool:
+    return bool(scopes.test_in(change.scope)) and _is_in_cited_scope(change, episode)
 
 
 def is_in_another_test(change: Change, episode: Episode) -> bool:
     """The edit is inside one test, and the error is that of others, which failed as they ran."""
     are_named = re.search(TEST_HEADING, episode.error, re.MULTILINE) or any("::" in name for name in episode.tests)
     has_run = are_named and not episode.has_stopped_tests and episode.is_at_run_time
-    is_in_test = files.is_test(change.path) and bool(scopes.test_in(change.scope))
-    return bool(has_run) and is_in_test and not is_in_cited_scope(change, episode)
-
-
-def _about_tests(episode: Episode) -> str:
-    return "\n".join([episode.error, *episode.tests])
+    is_in_test = change.is_in_tests and bool(scopes.test_in(change.scope))
+    return bool(has_run) and is_in_test and not _is_in_cited_scope(change, episode)
 
 
 def _identifiers(episode: Episode) -> set[str]:

@@ -14,6 +14,7 @@ from borg.capture.relevance import command_may_matter, may_matter, without_idle_
 from borg.capture.shell import file_name, parse
 from borg.capture.symptoms import shows, telling_words
 
+MAX_UNEXPLAINED_CHANGES = 4
 ACTIVATES = r"(?:\.|source) \S+/activate"
 RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
 
@@ -51,7 +52,7 @@ def explain(episode: Episode) -> Explanation:
     named = _with_last_changes(_named(possible, episode), possible, episode)
     needed = with_companions(named, possible) if named and not episode.by_another_road else possible
     if not named:
-        needed = _set_up_if_enough(needed, episode)
+        needed = _unclaimed_if_many(_set_up_if_enough(needed, episode), episode)
     if episode.correction and not named and symptoms.cannot_start(episode.headline):
         needed = [change for change in possible if _provides(change, episode.correction)]
     if not named and shows(symptoms.NO_SERVER, episode.error):
@@ -63,7 +64,7 @@ def explain(episode: Episode) -> Explanation:
 
 def _is_batch(made: list[Change], episode: Episode) -> bool:
     """They do different things in different places, and the error points plainly to none."""
-    different = {tuple(map(str.strip, change.lines("+-"))) or change.text: change for change in made}
+    different = {diffs.essence(change): change for change in made}
     # Beside other errors, each function of a file may have been edited for another of them.
     places = {(c.path or c.text, c.scope if episode.beside else "") for c in different.values() if not sets_up(c)}
     return len(places) > 1 and all(bearing(change, episode) < STRONG for change in made)
@@ -103,6 +104,13 @@ def _set_up_if_enough(made: list[Change], episode: Episode) -> list[Change]:
     is_batch = len({change.path for change in made if _edits_code(change)}) > 2
     is_enough = (is_before_code and is_batch) or episode.wording.startswith(IN_A_DEPENDENCY)
     return set_up if is_enough and any(change.path or sets_up(change) for change in set_up) else made
+
+
+def _unclaimed_if_many(made: list[Change], episode: Episode) -> list[Change]:
+    """Of too many changes, those that no other error points to. A failed assertion may merely follow from those."""
+    unclaimed = [change for change in made if change.number not in episode.claimed]
+    is_many = len({change.path or change.text for change in made}) > MAX_UNEXPLAINED_CHANGES
+    return unclaimed if is_many and any(change.path for change in unclaimed) and not episode.is_assertion else made
 
 
 def _edits_code(change: Change) -> bool:
@@ -193,7 +201,15 @@ def _correction(episode: Episode, needed: list[Change]) -> str:
     has_variable = may_need_variable and any(map(goals.is_setting, added))
     options = added & set(new.arguments) if old.program == new.program else set()
     is_named = any(symptoms.mentions(episode.error, word) for word in options)
-    matters = (is_other_runner and not is_explained) or is_other_install or has_variable or is_named or bool(new.folder)
+    is_unexplained = old.program != new.program and not any(bears_on_error(change, episode) for change in needed)
+    matters = (
+        (is_other_runner and not is_explained)
+        or is_unexplained
+        or is_other_install
+        or has_variable
+        or is_named
+        or bool(new.folder)
+    )
     return episode.correction if matters or symptoms.cannot_start(episode.headline) else ""
 
 

@@ -66,10 +66,9 @@ def is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
 
 
 def has_files_of(old: Part, new: Part) -> bool:
-    """The new command is sent to all the files and packages that the old one was."""
+    """The new command is given all the files that the old one was."""
     wide, narrow = targets(new), targets(old)
-    is_as_wide = wide in ([], ["."]) or (narrow and all(any(_is_within(n, root) for root in wide) for n in narrow))
-    return bool(is_as_wide) and workspaces(new) <= workspaces(old)
+    return wide in ([], ["."]) or (bool(narrow) and all(any(_is_within(n, root) for root in wide) for n in narrow))
 
 
 def _project(part: Part) -> str:

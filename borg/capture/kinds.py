@@ -6,7 +6,7 @@ from dataclasses import replace
 from borg.capture import changes, diffs, examples, files, findings, goals, keys, symptoms, wording
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
-from borg.capture.evidence import installed_packages
+from borg.capture.evidence import installed_packages, is_in_named_test
 from borg.capture.explanation import Explanation, explain
 from borg.capture.extent import essential, launch
 from borg.capture.lesson import Lesson
@@ -51,6 +51,8 @@ def _fix(facts: Facts) -> Lesson:
         phrases.append(f"run `{short(fix.correction)}` instead")
     if fix.is_batch:
         steps.insert(0, wording.BATCH)
+    if episode.is_assertion and fix.edits and all(is_in_named_test(edit, episode) for edit in fix.edits):
+        steps.append(wording.ONLY_THE_TEST)
     if episode.by_another_road:
         steps.insert(0, f"`{short(episode.command)}` was not made to work. The checks ran after these steps instead.")
     if not steps:

@@ -155,7 +155,7 @@ def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
     if work and not quoted:
         if re.search(VERDICT, output) or (is_hidden and _reads_as_failure(output, parts)):
             return FAILED
-        is_doubtful = is_hidden and roles.having(work, roles.CHECK) and _speaks_of_errors(output)
+        is_doubtful = is_hidden and roles.having(work, roles.CHECK) and _speaks_of_errors(output, work[-1])
         return UNCLEAR if is_doubtful or re.search(NOTHING_RAN, output) or _ends_in_traceback(output) else ""
     if not is_hidden:
         return ""
@@ -196,9 +196,11 @@ def _reads_as_failure(output: str, parts: list[Part]) -> bool:
     return signature.is_error and not is_data and bool(re.search(GRAVE, headline)) and not re.search(HARMLESS, headline)
 
 
-def _speaks_of_errors(output: str) -> bool:
+def _speaks_of_errors(output: str, last: Part) -> bool:
     """A check that reports in a form of its own has not passed merely because no pattern knows that form."""
-    return bool(re.search(COMPLAINT, output)) and not re.search(SUCCESS, output)
+    ending = _last_lines(output, 2).lower()
+    ends_badly = goals.goal_of(last) == goals.TEST and re.search(GRAVE, ending) and not re.search(HARMLESS, ending)
+    return bool(ends_badly or re.search(COMPLAINT, output)) and not re.search(SUCCESS, output)
 
 
 def _last_lines(output: str, count: int = LAST_LINES) -> str:

@@ -14,6 +14,7 @@ from borg.capture.timeline import Timeline
 
 TELLING_HEADLINE = 15  # A shorter line, such as "FAIL", is in the output of many errors.
 TELLING_START = 140  # A longer message goes on to quote data or a stack, which may differ each time.
+CUT_MESSAGE = r"(?m)^(?:FAILED|ERROR) \S+ - (\w+: .{25,})\.\.\.$"  # in pytest's summary
 MAX_ATTEMPTS = 4
 MAX_VIEWS = 2
 MAX_CALLS_TO_GUESS = 5
@@ -29,6 +30,8 @@ def is_same_error(episode: Episode, failure: Failure) -> bool:
         # Many assertions have one wording, so they are told apart by their text.
         if episode.wording and error.wording == episode.wording and not error.wording.startswith(ASSERTION_WORDING):
             return True
+    if any(episode.headline.startswith(start) for start in re.findall(CUT_MESSAGE, failure.log)):
+        return True
     if episode.lacks_message and symptoms.shows(symptoms.MESSAGE, failure.headline):
         return False  # The name of a failing test is in the log of every error that it ever has.
     is_telling = len(episode.headline) >= TELLING_HEADLINE and not re.match(outcomes.VERDICT, episode.headline)
@@ -71,7 +74,8 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         episode.next_key = episode.next_key or error.key
         shows_neighbour = any(other.wording in episode.beside for other in error.errors)
         has_come_as_far = shows_neighbour and not run.may_hide_errors(episode.search)
-        episode.resolved = has_come_as_far or _got_further(episode, error, retry)
+        is_doubtful = episode.may_have_stayed and not episode.rule and not _was_aimed_at(episode, timeline)
+        episode.resolved = has_come_as_far or (_got_further(episode, error, retry) and not is_doubtful)
     else:
         episode.resolved, episode.verify = True, _shown(run, retry)
     if run.hidden or (episode.resolved and error and error.ignored):
@@ -80,6 +84,14 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         return []
     episode.passed_at = run.step.time
     return _vote(episode, timeline, episode.cleared_at or 0, episode.correction, helped=True)
+
+
+def _was_aimed_at(episode: Episode, timeline: Timeline) -> bool:
+    """The error points plainly to a change that was made before it went out of sight."""
+    from borg.capture.evidence import STRONG, bearing
+
+    made = timeline.between(episode.started_at, episode.cleared_at or 0, episode.thread)
+    return any(bearing(change, episode) == STRONG for change in made)
 
 
 def _is_printed_beside(episode: Episode, run: Run, moment: int) -> bool:
@@ -225,7 +237,13 @@ def _cleared(episode: Episode, run: Run, retry: Retry, attempt: Attempt, moment:
     if retry.corrected or episode.moved_by:
         shown = _shown(run, retry)
         episode.correction = f"{episode.moved_by} && {shown}" if episode.moved_by else shown
-        episode.is_guess = retry.is_guess
+        episode.is_guess = retry.is_guess and not _has_same_count(episode, run)
+
+
+def _has_same_count(episode: Episode, run: Run) -> bool:
+    from borg.capture.stand_ins import same_tests
+
+    return episode.cleared_at != episode.last_seen_at and same_tests(episode, run) is not None
 
 
 def _got_further(episode: Episode, error: Failure, retry: Retry) -> bool:

@@ -4,19 +4,18 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from borg.capture import changes, evasions, files, scopes, symptoms
+from borg.capture import changes, evasions, files, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
-from borg.capture.evidence import STRONG, bearing, bears_on_error, is_in_cited_scope, supplies_missing_file
-from borg.capture.explanation import Explanation
+from borg.capture.evidence import STRONG, bearing, bears_on_error, is_in_named_test, supplies_missing_file
+from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
 from borg.capture.wording import short
 from borg.trace.fields import LessonKind
 
-MAX_UNEXPLAINED_CHANGES = 4
 MAX_DIFFERENT_EDITS = 20
 MAX_CHANGED_LINES = 40
 MAX_SCRIPT_LINES = 14
@@ -94,6 +93,8 @@ def _names_process_id(facts: Facts) -> bool:
 def _rewrote_expectation(facts: Facts) -> bool:
     episode, fix = facts.episode, facts.fix
     is_assertion = episode.is_assertion
+    if episode.is_at_run_time and any(map(evasions.expects_error, fix.edits)):
+        return True
     if is_assertion and any(_replaces_value(edit, episode) for edit in fix.edits):
         return True
     if is_assertion and any(evasions.replaces_quoted_line(edit, episode.error) for edit in fix.edits):
@@ -104,8 +105,7 @@ def _rewrote_expectation(facts: Facts) -> bool:
 def _replaces_value(edit: Change, episode: Episode) -> bool:
     """A constant of the failing test, or one that its comparison quotes, was given another value."""
     replaced = evasions.replaced_constants(edit)
-    is_in_failing_test = bool(scopes.test_in(edit.scope)) and is_in_cited_scope(edit, episode)
-    return any(is_in_failing_test or evasions.is_quoted(value, episode.headline) for value in replaced)
+    return any(is_in_named_test(edit, episode) or evasions.is_quoted(value, episode.headline) for value in replaced)
 
 
 def _lacks_message(facts: Facts) -> bool:

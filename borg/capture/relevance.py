@@ -58,7 +58,8 @@ def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
     if not re.search(INSTALLED_BY_HAND, edit.path) or not installed_packages(edit) or episode.goal == goals.INSTALL:
         return False
     may_install = re.search(INSTALLS_FIRST, f"{episode.command} {episode.correction}")
-    is_installed = any(sets_up(change) and change.number > edit.number for change in made)
+    later = [part for change in made if change.number > edit.number for part in change.parts]
+    is_installed = any(goals.goal_of(part) == goals.INSTALL or re.search(INSTALLS_FIRST, part.plain) for part in later)
     return not (may_install or is_installed or names_file(episode, edit.path))
 
 

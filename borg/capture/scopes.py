@@ -23,7 +23,7 @@ SETTINGS_HEADING = r""""?(?P<name>[\w.@/-]+)"? ?[:=] ?[\[{(]?$"""
 SECTION = r"\[+(?P<name>[\w.:-]+)\]+$"
 # These lines do not end the block above them, however little they are indented.
 NO_HEADING = r"$|[#{)]|//|/?\*"
-TEST_NAME = r"(?i:test)\w*|(?:it|test) '(?P<title>.+)'"
+TEST_NAME = r"[Tt]est[_A-Z\d]\w*|(?:it|test) '(?P<title>.+)'"
 
 
 def scope_of(path: str, lines: list[str], first: int, last: int) -> str:
@@ -33,6 +33,11 @@ def scope_of(path: str, lines: list[str], first: int, last: int) -> str:
     ends = [n for n in range(first, last + 1) if lines[n].strip()] or [first]
     pairs = zip(_names(path, lines, ends[0]), _names(path, lines, ends[-1]), strict=False)
     return SEPARATOR.join(name for name, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def has_sections(path: str) -> bool:
+    """It is made of sections and keys, as opposed to classes and functions."""
+    return files.is_settings(path) and not path.endswith(("conftest.py", "js", "ts"))
 
 
 def test_in(scope: str) -> str:
@@ -46,7 +51,7 @@ def test_in(scope: str) -> str:
 
 def defined_names(lines: list[str]) -> set[str]:
     """Of the classes and functions that start on these lines."""
-    return {_name(line.strip(), "", is_settings=False) for line in lines} - {""}
+    return {_name(line.strip(), "") for line in lines} - {""}
 
 
 def checksums(path: str, scope: str) -> list[str]:
@@ -56,26 +61,26 @@ def checksums(path: str, scope: str) -> list[str]:
 
 
 def _names(path: str, lines: list[str], number: int) -> list[str]:
-    is_settings = files.is_settings(path) and not path.endswith(("conftest.py", "js", "ts"))
     while lines[number].lstrip().startswith("@") and number + 1 < len(lines):  # A decorator is part of what follows.
         number += 1
     names: list[str] = []
     indent = 0
     for n in range(number, max(number - MAX_LINES_ABOVE, -1), -1):
         line = lines[n].strip()[:300]
-        if is_settings and (section := re.match(SECTION, lines[n].rstrip())):
+        if has_sections(path) and (section := re.match(SECTION, lines[n].rstrip())):
             return [section["name"], *names]
         if n < number and (_indent(lines[n]) >= indent or re.match(NO_HEADING, line)):
             continue
         indent = _indent(lines[n])
         opens_below = lines[n + 1 : n + 2] and lines[n + 1].strip() == "{"
-        if name := _name(f"{line} {{" if opens_below else line, path, is_settings=is_settings):
+        if name := _name(f"{line} {{" if opens_below else line, path):
             names.insert(0, name)
     return names
 
 
-def _name(line: str, path: str, *, is_settings: bool) -> str:
-    patterns = (SETTINGS_HEADING,) if is_settings else (DEFINITION,) if path.endswith(".py") else CODE_HEADINGS
+def _name(line: str, path: str) -> str:
+    code_headings = (DEFINITION,) if path.endswith(".py") else CODE_HEADINGS
+    patterns = (SETTINGS_HEADING,) if has_sections(path) else code_headings
     found = next(filter(None, (re.match(pattern, line) for pattern in patterns)), None)
     if found is None:
         return ""

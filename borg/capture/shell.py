@@ -209,8 +209,10 @@ def _unwrapped(part: Part, depth: int) -> list[Part]:
     is_shell = part.program in ("bash", "sh", "zsh") and len(part.arguments) == 2 and part.arguments[0].endswith("c")
     if not is_shell or depth >= MAX_NESTING:
         return [part]
+    variables = "".join(f"{word} " for word in part.prefix if re.fullmatch(r"[A-Z_]\w*=\S*", word))
     return [
         inner._replace(
+            text=variables + inner.text,
             prefix=(*part.prefix, *inner.prefix),
             joint=inner.joint or part.joint,
             folder=folder_of(inner, part.folder),

@@ -4,7 +4,7 @@ from borg.capture import findings, goals, outcomes, roles, symptoms
 from borg.capture.command_run import Run
 from borg.capture.episode import Episode
 from borg.capture.evidence import installed_packages, names_package
-from borg.capture.extent import has_files_of, selectors, subcommand
+from borg.capture.extent import has_files_of, selectors, subcommand, workspaces
 from borg.capture.retries import Retry, evades
 from borg.capture.shell import Part, folder_of
 from borg.capture.timeline import Timeline
@@ -17,7 +17,7 @@ def stand_in(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
         _other_road(episode, run, timeline)
         or _narrower_build(episode, run, timeline)
         or _tests_after_a_probe(episode, run)
-        or _same_tests(episode, run)
+        or same_tests(episode, run)
     )
 
 
@@ -27,28 +27,27 @@ def _tests_after_a_probe(episode: Episode, run: Run) -> Retry | None:
     return Retry(tests[:1]) if tests and episode.is_import_probe else None
 
 
-def _same_tests(episode: Episode, run: Run) -> Retry | None:
+def same_tests(episode: Episode, run: Run) -> Retry | None:
     """The output shows that the same tests ran, whatever options or wrapper script started them.
 
     There are just as many as before. Where that says little, more have passed, and none was left out.
     """
-    old, place = episode.attempts[0].parts[-1], _place(episode)
-    started = [
-        part
-        for part in roles.having(run.line.parts, roles.CHECK, roles.RUN)
-        if folder_of(part, run.line.cwd) == place and not evades(old, part) and has_files_of(old, part)
-    ]
-    if len(started) != 1 or not (episode.is_at_run_time and goals.TEST in map(goals.goal_of, (old, started[0]))):
+    old, working = episode.attempts[0].parts[-1], roles.having(run.line.parts, roles.CHECK, roles.RUN)
+    if len(working) != 1 or not episode.is_at_run_time:
+        return None
+    new = working[0]
+    is_a_test = goals.TEST in map(goals.goal_of, (old, new))
+    is_same_place = folder_of(new, run.line.cwd) == _place(episode) and workspaces(new) <= workspaces(old)
+    if not (is_a_test and is_same_place) or evades(old, new):
         return None
     if episode.all_tests >= MIN_TELLING_COUNT and not episode.has_stopped_tests:
-        is_same = episode.all_tests == findings.test_count(run.line.output)
-    else:
-        is_same_task = old.program == started[0].program and subcommand(old) == subcommand(started[0])
-        is_same_runner = is_same_task or (episode.passed_tests == 0 and goals.goal_of(started[0]) == goals.RUN)
-        # Tests are loaded before they are selected.
-        is_as_wide = episode.has_stopped_tests or selectors(started[0]) <= selectors(old)
-        is_same = is_same_runner and is_as_wide and findings.passed_count(run.line.output) > episode.passed_tests
-    return Retry(started) if is_same else None
+        return Retry([new]) if episode.all_tests == findings.test_count(run.line.output) else None
+    is_same_runner = old.program == new.program and subcommand(old) == subcommand(new)
+    may_be_wrapper = episode.passed_tests == 0 and goals.goal_of(new) == goals.RUN
+    # Tests are loaded before they are selected.
+    is_as_wide = has_files_of(old, new) and (episode.has_stopped_tests or selectors(new) <= selectors(old))
+    passes_more = findings.passed_count(run.line.output) > episode.passed_tests
+    return Retry([new]) if (is_same_runner or may_be_wrapper) and is_as_wide and passes_more else None
 
 
 def _place(episode: Episode) -> str:

@@ -93,7 +93,9 @@ def shows(kind: str, error: str) -> bool:
 
 
 def is_assertion(headline: str) -> bool:
-    return headline.startswith("assert ") or shows(ASSERTION, headline)
+    return bool(re.match(r"assert |Error: [Ee]xpected .*(?: to |, (?:but )?got )", headline)) or shows(
+        ASSERTION, headline
+    )
 
 
 def is_environmental(error: str) -> bool:

@@ -15,7 +15,7 @@ from borg.project import project_root
 if TYPE_CHECKING:
     from borg.capture.worktree import WorkTree
 
-MAX_CHANGES = 80
+MAX_CHANGES = 200
 MAX_WHOLE_FILE_LINES = 30
 PLAIN_EDITORS = r"(?:patch|rm|mkdir|git apply|git rm)\b"  # They change files just as the agent says.
 HIDDEN = Change(changes.UNSEEN, "", "(ignored)")  # stands for a change to a file in .borgignore

@@ -16,6 +16,7 @@ MAX_PHRASES = 3
 MAX_SHOWN_SCOPE = 100
 MAX_LINES_IN_A_PHRASE = 3
 BATCH = "These were done together, and not all may be needed:"
+ONLY_THE_TEST = "This changed the test itself, and not the code that it tests."
 OUTSIDE_SANDBOX = "The agent's sandbox blocked the command. It passed when run outside the sandbox, with approval."
 
 
@@ -24,7 +25,7 @@ def steps(made: list[Change], episode: Episode) -> list[str]:
     edits = [change for change in made if change.kind == changes.EDIT and change.text]
     different: dict[tuple[str, ...], Change] = {}
     for edit in edits:
-        different.setdefault(tuple(line.strip() for line in edit.lines("+-")), edit)
+        different.setdefault(diffs.essence(edit), edit)
     ranked = sorted(different.values(), key=lambda edit: _bearing(edit, episode), reverse=True)
     totals = accumulate(min(len(edit.lines("+-")), diffs.MAX_LINES) for edit in ranked)
     shown = [edit for edit, total in zip(ranked, totals, strict=True) if total <= MAX_SHOWN_LINES]

@@ -184,11 +184,11 @@ def _beyond(hunk: _Hunk, reworked: list[list[str]]) -> _Hunk:
     lines = hunk.edit.diff.split("\n")
     marks = set(map(files.checksum, lines))
     earlier = [set(" ".join(entry[2:]).split()) for entry in in_file]
-    told = {mark for found in earlier if len(found & marks) * 2 >= len(found) for mark in found}
+    told = {mark for found in earlier if 2 * len(found & marks) >= min(len(found), len(marks)) for mark in found}
     kept = [n for n, line in enumerate(lines) if files.checksum(line) not in told]
     added = [n for n in kept if lines[n].startswith("+")]
-    if not added:
-        return hunk._replace(edit=hunk.edit._replace(may_redo=True))
+    if not added:  # With no new line at all, part of the earlier edit was taken back, and its text is not known.
+        return hunk._replace(edit=hunk.edit._replace(diff="\n".join(lines[n] for n in kept)))
     span = range(added[0], added[-1] + 1)
     removed = [line for line in lines if line.startswith("-")]
     # Of a line that was edited twice, only the committed text is known, so that is shown as what it replaces.
