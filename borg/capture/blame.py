@@ -13,9 +13,7 @@ YARNS_ADVICE = r"(?m)^info Visit \S+ for documentation.*"  # It ends every failu
 MAKE_FAILED = r"\*\*\* |\bmake: "
 REFUSED_OPTION = r"(?i)(?:unknown|unrecognized|unexpected) (?:flag|option|argument)s?:? ['\"`]?(--[\w-]+)"
 # The heading after which a test runner reports its failures. What passing tests logged comes before it.
-FAILURES_HEADING = (
-    r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|_+ ERROR .* _+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
-)
+FAILURES_HEADING = r"(?m)^(?:=+ (?:FAILURES|ERRORS) =+|⎯+ Failed (?:Tests|Suites) .*| +\d+ failing|✖ failing tests:)$"
 EARLIER_SUCCESS = r"(?m)^(?:Successfully installed |added \d+ package|All checks passed|100% tests passed)"
 # Pytest's summary of warnings, whose heading a `tail` may have cut off, and the warnings of Django's system check.
 WARNINGS = (
@@ -75,7 +73,8 @@ def relevant_output(log: str, failed: list[Part]) -> str:
             return log[: signs[-1].end() + later.start()]
         return log
     if heading := re.search(FAILURES_HEADING, log):
-        return log[heading.start() :]
+        # Pytest reports errors before failures, and a `tail` may have cut off their heading.
+        return log if "___ ERROR " in log[: heading.start()] else log[heading.start() :]
     return _without_passed_tests(log)
 
 

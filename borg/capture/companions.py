@@ -5,6 +5,7 @@ import re
 from borg.capture import changes, files, goals, scopes, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.evidence import installed_packages
+from borg.capture.shell import file_name
 
 MAX_EDITS_FOR_ONE_PURPOSE = 5
 PLUGIN_PREFIX = r"^\w+-(?:plugin|preset|config)-"  # Settings name a plugin without it.
@@ -30,6 +31,9 @@ def with_companions(named: list[Change], possible: list[Change]) -> list[Change]
 
     def belongs(change: Change) -> bool:
         if any(symptoms.mentions(written, re.sub(PLUGIN_PREFIX, "", name)) for name in _added_packages(change)):
+            return True
+        is_new_file = change.kind == changes.EDIT and not (change.lines("- ") or change.scope)
+        if is_new_file and any(file_name(change.path) in edit.text for edit in named if edit.path != change.path):
             return True
         if change.kind in changes.FILE_KINDS:
             is_script = change.scope == "scripts" and any(name.replace("-", "") in change.text for name in packages)

@@ -59,15 +59,17 @@ def explain(episode: Episode) -> Explanation:
         needed = _without_stray_installs(needed)
     also = [change for change in possible if change not in needed and _is_worth_mention(change, episode)]
     dead_ends = [change for change in tried if _was_meant_to_fix(change, episode, made)]
-    return Explanation(needed, also, dead_ends, _correction(episode, needed), _is_batch(needed, episode))
+    correction = _correction(episode, needed)
+    return Explanation(needed, also, dead_ends, correction, _is_batch(needed, correction, episode))
 
 
-def _is_batch(made: list[Change], episode: Episode) -> bool:
+def _is_batch(made: list[Change], correction: str, episode: Episode) -> bool:
     """They do different things in different places, and the error points plainly to none."""
     different = {diffs.essence(change): change for change in made}
     # Beside other errors, each function of a file may have been edited for another of them.
     places = {(c.path or c.text, c.scope if episode.beside else "") for c in different.values() if not sets_up(c)}
-    return len(places) > 1 and all(bearing(change, episode) < STRONG for change in made)
+    is_another_road = bool(correction and places) and not symptoms.cannot_start(episode.headline)
+    return (len(places) > 1 or is_another_road) and all(bearing(change, episode) < STRONG for change in made)
 
 
 def _named(possible: list[Change], episode: Episode) -> list[Change]:
