@@ -86,7 +86,7 @@ class Activity:
     def note_edits(self, step: Step, *, is_repair: bool = False) -> None:
         """Call this before the step is looked at. `is_repair`: an edit may be meant to fix an open error."""
         for touched in touched_files(step):
-            self._note_file(touched, is_repair and not self.wrote_code)
+            self._note_file(touched, is_repair)
         if any(map(_names_packages, _parts(step))):
             self._state["changed_dependencies"] = True
 

@@ -1,6 +1,7 @@
 """The changes that a fix needs besides those that the error names, such as the install after a new pin."""
 
 import re
+from typing import NamedTuple
 
 from borg.capture import changes, files, goals, scopes, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
@@ -10,79 +11,111 @@ from borg.capture.shell import file_name
 MAX_EDITS_FOR_ONE_PURPOSE = 5
 PLUGIN_PREFIX = r"^\w+-(?:plugin|preset|config)-"  # Settings name a plugin without it.
 COINED_NAME = r"[A-Z\d]+(?:_+[A-Z\d]+)+"  # such as a macro or a setting, which no two edits bring in by chance
+LOCK_FILE = r"[.-]lock\b"
+
+
+class _Fix(NamedTuple):
+    named: list[Change]  # by the error
+    possible: list[Change]  # all that could have helped
+
+    @property
+    def packages(self) -> set[str]:
+        return {name for change in self.named for name in installed_packages(change)}
+
+    @property
+    def has_pin(self) -> bool:
+        return any(files.is_manifest(change.path) for change in self.named)
 
 
 def with_companions(named: list[Change], possible: list[Change]) -> list[Change]:
     """The named changes, with those that they need or that belong with them."""
-    has_pin = any(files.is_manifest(change.path) for change in named)
-    has_lock_edit = any(re.search(r"[.-]lock\b", change.path) for change in named)
-    has_commands = has_pin or any(change.kind == changes.COMMAND for change in named)
-    has_bare_install = any(map(_installs_from_manifest, named))
-    # `git config user.name` belongs with `git config user.email`.
-    verbs = {
-        tuple(change.text.split()[:2]) for change in named if change.kind == changes.COMMAND and not sets_up(change)
-    }
-    packages = {name for change in named for name in installed_packages(change)}
-    # What a build or a configure step does depends on the settings that were edited for it.
-    has_build_step = any(goals.goal_of(part) == goals.BUILD for change in named for part in change.parts)
-
-    edited = {change.path for change in named if not files.is_manifest(change.path)}
-    written = "\n".join(line for change in possible if change.path in edited for line in change.lines("+"))
-
-    def belongs(change: Change) -> bool:
-        if any(symptoms.mentions(written, re.sub(PLUGIN_PREFIX, "", name)) for name in _added_packages(change)):
-            return True
-        is_new_file = change.kind == changes.EDIT and not (change.lines("- ") or change.scope)
-        if is_new_file and any(file_name(change.path) in edit.text for edit in named if edit.path != change.path):
-            return True
-        if change.kind in changes.FILE_KINDS:
-            is_script = change.scope == "scripts" and any(name.replace("-", "") in change.text for name in packages)
-            is_option = (
-                is_script
-                or change.scope in packages
-                or (not files.is_manifest(change.path) and any(n in change.text for n in packages))
-            )
-            is_input = files.is_manifest(change.path) if has_bare_install else has_build_step
-            return _goes_with(change, named, possible) or is_option or (is_input and files.is_settings(change.path))
-        is_removal = any(map(goals.removes_packages, change.parts)) and bool(packages)
-        is_same_verb = tuple(change.text.split()[:2]) in verbs
-        return (
-            (has_commands and makes_or_enters_venv(change))
-            or is_removal
-            or is_same_verb
-            or (has_pin and _installs_from_manifest(change))
-            or (has_lock_edit and sets_up(change))
-        )
-
-    found = [change for change in possible if change in named or belongs(change)]
+    fix = _Fix(named, possible)
+    found = [
+        change
+        for change in possible
+        if change in named
+        or any(rule(change, fix) for rule in (COMMAND_RULES if change.kind == changes.COMMAND else EDIT_RULES))
+    ]
     # The edits of one function are one change, however git has cut them into hunks.
     functions = {(edit.path, edit.scope) for edit in found if edit.scope and not scopes.has_sections(edit.path)}
     return [change for change in possible if change in found or (change.path, change.scope) in functions]
 
 
-def _added_packages(change: Change) -> list[str]:
-    """What the change installs, or adds to a manifest with or without a version."""
-    if not files.is_manifest(change.path):
-        return installed_packages(change)
-    return [*installed_packages(change), *re.findall(r"""(?m)^\+\s*['"]([\w.-]+)['"],?$""", change.text)]
+def _adds_package_in_use(change: Change, fix: _Fix) -> bool:
+    """It installs or declares a package that the edited files now refer to."""
+    added = installed_packages(change)
+    if files.is_manifest(change.path):
+        added += re.findall(r"""(?m)^\+\s*['"]([\w.-]+)['"],?$""", change.text)  # These have no version.
+    edited = {edit.path for edit in fix.named if not files.is_manifest(edit.path)} if added else set()
+    written = "\n".join(line for edit in fix.possible if edit.path in edited for line in edit.lines("+"))
+    return any(symptoms.mentions(written, re.sub(PLUGIN_PREFIX, "", name)) for name in added)
 
 
-def _goes_with(edit: Change, named: list[Change], possible: list[Change]) -> bool:
-    """It defines or shares a name that a named edit brings in.
+def _is_new_file_in_use(edit: Change, fix: _Fix) -> bool:
+    is_new = edit.kind == changes.EDIT and not (edit.lines("- ") or edit.scope)
+    return is_new and any(file_name(edit.path) in other.text for other in fix.named if other.path != edit.path)
 
-    Within one file any shared name will do. Where functions are not known, a few edits of one file are one fix.
-    """
-    used = {name for change in named for name in _names(change, "+") - _names(change, "-")}
-    if not used.isdisjoint(scopes.defined_names(edit.lines("+")) - scopes.defined_names(edit.lines("-"))):
-        return True
-    if any(re.fullmatch(COINED_NAME, name) for name in used & (_names(edit, "+") - _names(edit, "-"))):
-        return True
-    in_same_file = [change for change in named if change.path == edit.path]
-    is_few = sum(change.path == edit.path for change in possible) <= MAX_EDITS_FOR_ONE_PURPOSE
+
+def _configures_package(edit: Change, fix: _Fix) -> bool:
+    """A package that was upgraded often wants other options."""
+    if edit.scope == "scripts":
+        return any(name.replace("-", "") in edit.text for name in fix.packages)
+    is_mentioned = not files.is_manifest(edit.path) and any(name in edit.text for name in fix.packages)
+    return is_mentioned or edit.scope in fix.packages
+
+
+def _is_input_of_command(edit: Change, fix: _Fix) -> bool:
+    """What a bare install or a build step does depends on the settings that were edited for it."""
+    if any(map(_installs_from_manifest, fix.named)):
+        return files.is_manifest(edit.path)
+    has_build_step = any(goals.goal_of(part) == goals.BUILD for change in fix.named for part in change.parts)
+    return has_build_step and files.is_settings(edit.path)
+
+
+def _supplies_new_name(edit: Change, fix: _Fix) -> bool:
+    """It defines a name that a named edit brings in, or brings in the same coined name."""
+    used = {name for change in fix.named for name in _names(change, "+") - _names(change, "-")}
+    defined = scopes.defined_names(edit.lines("+")) - scopes.defined_names(edit.lines("-"))
+    coined = {name for name in _names(edit, "+") - _names(edit, "-") if re.fullmatch(COINED_NAME, name)}
+    return not used.isdisjoint(defined | coined)
+
+
+def _goes_with_edit_of_its_file(edit: Change, fix: _Fix) -> bool:
+    """It brings in or drops the same name, as an import does. Outside functions, a few edits are one fix."""
+    is_few = sum(change.path == edit.path for change in fix.possible) <= MAX_EDITS_FOR_ONE_PURPOSE
     return any(
-        _changed_names(edit) & _changed_names(change) or (is_few and not (edit.scope and change.scope))
-        for change in in_same_file
+        _changed_names(edit) & _changed_names(other) or (is_few and not (edit.scope and other.scope))
+        for other in fix.named
+        if other.path == edit.path
     )
+
+
+def _prepares_environment(command: Change, fix: _Fix) -> bool:
+    has_commands = fix.has_pin or any(change.kind == changes.COMMAND for change in fix.named)
+    makes_room = bool(fix.packages) and any(map(goals.removes_packages, command.parts))
+    return makes_room or (has_commands and makes_or_enters_venv(command))
+
+
+def _installs_pins(command: Change, fix: _Fix) -> bool:
+    has_lock_edit = any(re.search(LOCK_FILE, change.path) for change in fix.named)
+    return (fix.has_pin and _installs_from_manifest(command)) or (has_lock_edit and sets_up(command))
+
+
+def _has_same_verb(command: Change, fix: _Fix) -> bool:
+    """`git config user.name` belongs with `git config user.email`."""
+    others = [change for change in fix.named if change.kind == changes.COMMAND and not sets_up(change)]
+    return any(command.text.split()[:2] == other.text.split()[:2] for other in others)
+
+
+EDIT_RULES = (
+    _goes_with_edit_of_its_file,
+    _supplies_new_name,
+    _is_new_file_in_use,
+    _adds_package_in_use,
+    _configures_package,
+    _is_input_of_command,
+)
+COMMAND_RULES = (_adds_package_in_use, _prepares_environment, _installs_pins, _has_same_verb)
 
 
 def _changed_names(edit: Change) -> set[str]:

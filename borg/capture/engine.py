@@ -216,11 +216,23 @@ class Engine:
                     episode.search = run.search_after(failure.parts[-1])
                     episode.log = run.log_of(failure.parts[-1])
                     episode.beside = [other.wording for other in failure.several if other.wording != error.wording]
+        self._note_old_code(opened, run.location)
         is_stashed = self._activity.is_stashed
         for part in earlier_parts:
             is_stashed = stash_after(part, is_stashed)
         if is_stashed:
             self._note_failure_when_stashed(failure, opened)
+
+    def _note_old_code(self, opened: list[Episode], location: str) -> None:
+        """After an upgrade, agents often port what they can see before they run anything."""
+        doubtful = [episode for episode in opened if episode.wrote_code and episode.changed_dependencies]
+        if doubtful and (tree := self._work_tree(location)):
+            from borg.capture.authorship import is_in_old_code
+
+            uncommitted = tree.uncommitted()
+            for episode in doubtful:
+                if is_in_old_code(episode, uncommitted):
+                    episode.wrote_code, episode.own_files = False, []
 
     def _record_changes(
         self, step: Command, runs: list[Run], parts: list[Part], raw_parts: list[Part], location: str, thread: str
@@ -362,7 +374,8 @@ class Engine:
         return episode.resolved or age >= limit or episode.started_at < self._timeline.oldest_moment or is_crowded_out
 
     def _is_repairing(self) -> bool:
-        return any(not (episode.tool or episode.is_search or episode.is_scratch) for episode in self.open)
+        """An edit would now be meant to fix an error that is not the conversation's own."""
+        return any(not (e.tool or e.is_search or e.is_scratch or e.wrote_code) for e in self.open)
 
     def _work_tree(self, folder: str) -> "WorkTree | None":
         if not self._is_live or not os.path.isdir(folder):

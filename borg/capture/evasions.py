@@ -48,6 +48,7 @@ ASSERTION_LINE = (
     r"\s*(?:await |with )?(?:assert|[\w.]*\.(?:assert|expect\(|should\b|raises|warns)|expect\(|t\.(?:is|ok))"
 )
 EXPECTS_ERROR = r"assertRaises|pytest\.raises|(?<!not)\.(?:toThrow|throws?\b|rejects\b)"
+LITERAL = r"""\b(\d+(?:\.\d+)?)\b|"([^"\n]+)"|(?<![a-zA-Z]{2})'([^'\n]+)'"""
 ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
 
 
@@ -163,7 +164,7 @@ def _counts(pattern: str, change: Change) -> list[int]:
 
 
 def _literals(text: str) -> set[str]:
-    return {number or string for number, string in re.findall(r"""\b(\d+(?:\.\d+)?)\b|['"]([^'"\n]+)['"]""", text)}
+    return {"".join(found) for found in re.findall(LITERAL, text)}
 
 
 def _drops_types(before: str, after: str) -> bool:

@@ -12,6 +12,7 @@ from borg.capture.symptoms import shows, telling_words
 
 NONE, WEAK, STRONG = 0, 1, 2
 MIN_QUOTED_CODE = 12
+MAX_LISTED_LINES = 10
 # A name that is quoted, or that is not a plain word: "field_name", "rootDir", "collections.Mapping".
 IDENTIFIER = r"""['"`‘]([A-Za-z_@-][\w@./-]{2,})['"`’]|\b([A-Za-z]*(?:_\w|[a-z][A-Z])\w+)"""
 ELSEWHERE = r"^/|-packages/|node_modules/|^internal/"
@@ -44,7 +45,7 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
     before, after = ("\n".join(change.lines(mark)) for mark in "-+")
     if change.kind != changes.EDIT:
         after = change.text
-    return any(_is_changed(name, before, after) for name in _identifiers(episode))
+    return any(_is_changed(name, before, after) for name in identifiers(episode))
 
 
 def supplies_missing_file(change: Change, episode: Episode) -> bool:
@@ -73,12 +74,15 @@ def is_in_another_test(change: Change, episode: Episode) -> bool:
     return bool(has_run) and is_in_test and not _is_in_cited_scope(change, episode)
 
 
-def _identifiers(episode: Episode) -> set[str]:
-    """Those of the headline, and of the lines that say the same of other names, as a linker's do."""
+def identifiers(episode: Episode) -> set[str]:
+    """Those of the headline, of a list that it leads to, and of lines that say the same, as a linker's do."""
     lead = re.search(r"""\w+ \w+ \w+ (?=['"`‘])""", episode.headline)
     alike = [line for line in episode.error.split("\n") if lead and lead[0] in line]
+    if episode.headline.endswith(":"):
+        alike += episode.error.partition(episode.headline)[2].split("\n")[:MAX_LISTED_LINES]
     messages = (re.sub(r"^\S+: (?:error \w+: )?|\(/.*\)", "", line) for line in (episode.headline, *alike))
     found = {name for message in messages for pair in re.findall(IDENTIFIER, message) for name in pair if name}
+    found |= {symptoms.missing_program(episode.headline)} - {""}
     raised = episode.headline.partition(":")[0]  # Any `except ImportError` would fit every such error.
     return found - symptoms.COMMON_WORDS - ({raised} if hasattr(builtins, raised) else set())
 

@@ -55,8 +55,9 @@ DIAGNOSTIC = (
 )
 # "bash: line 1: rg: command not found", "zsh:1: no matches found: *.go", "(eval):1: parse error near `('"
 SHELL_ERROR = (
-    r"(?m)^(?:(?:/[\w/]*/)?(?:ba|z|da)?sh|\(eval\)):.*(?:not found|no matches found|parse error|syntax error"
-    r"|[Pp]ermission denied|[Nn]o such file|bad interpreter|list too long|read-only variable|bad substitution)"
+    r"(?m)^(?:(?:/[\w/]*/)?(?:ba|z|da)?sh|\(eval\)|\S+\.sh(?=: (?:line )?\d)):.*(?:not found|no matches found"
+    r"|parse error|syntax error|[Pp]ermission denied|[Nn]o such file|bad interpreter|list too long|read-only variable"
+    r"|bad substitution)"
 )
 FRAME = r"(?m)^\s+(?:File \".*\", line \d|at .*[:(]\d|at .*\)$)"
 TOOL_ERROR = r"(?i)\s*(?:fatal|error|cannot|could ?n[o']t|permission denied|unable to|failed to|the connection to)\b"

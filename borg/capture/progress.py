@@ -107,11 +107,13 @@ def _is_printed_beside(episode: Episode, run: Run, moment: int) -> bool:
 
 
 def _search_finds_no_error(episode: Episode, run: Run, retry: Retry) -> bool:
-    """The search for errors that showed this one was made again, and shows none."""
+    """A search for errors that would have shown this one shows none."""
     search = run.search_after(retry.parts[-1])
     is_finished = run.step.status in (0, 1, None) and not (run.step.truncated or run.step.background)
     shows_error = re.search(outcomes.DIAGNOSTIC, run.line.output) or re.search(outcomes.VERDICT, run.line.output)
-    return is_finished and search == episode.search and "error" in search.lower() and not shows_error
+    sought = [word for word in re.split(r"\\?\|", search) if "error" in word.lower()]
+    is_in_sight = search == episode.search or (not run.is_cut and any(word in episode.headline for word in sought))
+    return is_finished and bool(sought) and is_in_sight and not shows_error
 
 
 def _has_reformatted(run: Run) -> bool:

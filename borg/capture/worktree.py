@@ -62,6 +62,10 @@ class WorkTree:
         edits = [self._placed(_beyond(hunk, reworked)) for hunk in new[: MAX_FILES * MAX_HUNK_LINES]]
         return self._joined(self._worth_showing(edits)), snapshot
 
+    def uncommitted(self) -> list[Edit]:
+        """How the work tree differs from the last commit."""
+        return self.compare(Snapshot(root=files.checksum(self.root), commit="HEAD", hunks=[]))[0]
+
     def with_scope(self, edit: Edit) -> Edit:
         """An edit that a tool has just made, with its scope if its new text stands only once in the file."""
         lines = edit.diff.split("\n")

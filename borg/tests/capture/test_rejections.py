@@ -128,6 +128,8 @@ EXAMPLES = {
     ),
     "the expected output was rewritten": (
         [
+            cured("pytest", KEY_ERROR, edit("test_a.py", "load()", "with pytest.raises(KeyError):\n    load()")),
+            cured("npm test", "Error: expected 404 to equal 400", edit("test/a.js", ".expect(400)", ".expect(404)")),
             cured("npx vitest run", "Error: Snapshot `renders 1` mismatched", "rm -rf src/__snapshots__"),
             cured("pytest", RED, edit("tests/test_cart.py", "assert t == 100", "assert t == 90")),
             cured("npm test", "Tests: 1 failed, 2 total", edit("__snapshots__/cart.snap", "90", "100")),

@@ -127,3 +127,31 @@ def test_changes_that_the_error_does_not_point_to_are_not_said_to_be_all_needed(
     work.run("make data; pytest", GREEN)
     (fix,) = work.lessons()
     assert fix.startswith("These were done together, and not all may be needed:\nEdit cart.py:")
+
+
+@pytest.mark.parametrize(
+    ("report", "is_learned"),
+    [(IN_COUNT, True), (IN_TOTAL, False), (("test_count", "cart.py:5", "AssertionError: no rows"), False)],
+)
+def test_an_error_in_code_that_the_conversation_has_not_touched_is_the_upgrades(work, report, is_learned):
+    work.edit("cart.py", "sum(rows)", "sum(map(int, rows))")
+    work.run("pytest", red(report), 1)
+    work.edit("cart.py", "len(rows)", "len(set(rows))")
+    work.run("pytest", GREEN)
+    assert (work.lessons() != ["work in progress"]) == is_learned
+
+
+def test_a_line_that_was_moved_is_shown_in_both_places(tmp_path):
+    work = Work(tmp_path / "shop", {"cart.py": f"tick = time.clock\n{CART}"})
+    work.run("pytest", red(("test_total", "cart.py:1", "AttributeError: module 'time' has no attribute 'clock'")), 1)
+    work.run(f"{REWRITE}\npytest", GREEN, files={"cart.py": f"{CART}    tick = time.clock\n"})
+    assert work.lessons() == ["Edit cart.py:\n- tick = time.clock\n@@ in count\n+ tick = time.clock"]
+
+
+def test_a_long_hunk_shows_what_was_written(work):
+    old = "".join(f"    step_{n}()\n" for n in range(20))
+    work.run("git commit -am steps", "", files={"cart.py": f"def total(rows):\n{old}"})
+    work.run("pytest", red(IN_TOTAL), 1)
+    work.edit("cart.py", old, "    return all_steps()\n")
+    work.run("pytest", GREEN)
+    assert work.lessons()[0].endswith("…\n+ return all_steps()")

@@ -63,3 +63,32 @@ def test_a_warning_is_not_taken_for_the_error():
     warnings = "=== warnings summary ===\n  a.py:1: DeprecationWarning: clock is deprecated\n=== short test summary ==="
     (episode,) = episodes(fails("pytest", f"{warnings}\nERROR tests/test_a.py\n1 error in 0.10s"))
     assert "Deprecation" not in episode.error
+
+
+@pytest.mark.parametrize(("search", "has_cleared"), [("error|undefined", True), ("undefined|warning", False)])
+def test_a_search_that_would_show_the_error_and_does_not_is_a_pass(search, has_cleared):
+    broken = "a.c:1:10: fatal error: zlib.h: No such file or directory\nmake: *** [Makefile:2: shop] Error 1"
+    retry = passes(f"make 2>&1 | grep -E '{search}'")
+    assert (
+        lesson(fails("make", broken, 2), passes("apt-get install zlib1g-dev"), retry) != "never passed"
+    ) == has_cleared
+
+
+def test_an_error_that_is_only_out_of_sight_has_not_cleared():
+    other = "___ test_b ___\nE   KeyError: 'id'"
+    still = f"{other}\nFAILED test_a.py::test_a - {CLOCK[:45]}...\n2 failed, 29 passed in 0.10s"
+    first = fails("pytest", f"___ test_a ___\nE   {CLOCK}\n{other}\n3 failed, 28 passed in 0.10s")
+    rest = [NEW_CLOCK, passes("pytest", "31 passed in 0.10s")]
+    assert "monotonic" in lesson(first, passes("pip install rich"), fails("pytest", still), *rest)["approach_summary"]
+
+
+def test_a_builds_failed_look_for_a_tag_does_not_hide_its_error():
+    missing = "Package dbus-1 was not found in the pkg-config search path."
+    log = f"fatal: No names found, cannot describe anything.\n{missing}\nmake: *** [Makefile:2: shop] Error 1"
+    assert [episode.headline for episode in episodes(fails("make", log, 2))] == [missing]
+
+
+def test_a_scripts_missing_program_is_seen_among_other_output():
+    line = "bash run.sh test 2>&1 | tail; grep -n six cart.py"
+    (episode,) = episodes(passes(line, "run.sh: line 20: shop-admin: command not found\n3:import six"))
+    assert "shop-admin" in episode.headline
