@@ -1,5 +1,8 @@
 """Reduces a series of edits to the few lines that a reader needs."""
 
+import re
+from collections import Counter
+
 from borg.capture import changes
 from borg.capture.changes import Change
 from borg.text import clip
@@ -45,6 +48,12 @@ def shown(edit: Change) -> str:
 def essence(change: Change) -> tuple[str, ...]:
     """Equal for two edits that do the same in different places."""
     return tuple(mark + line.strip() for mark in "-+" for line in change.lines(mark)) or (change.text,)
+
+
+def swap(change: Change) -> tuple[frozenset[str], ...]:
+    """The words that an edit takes out and puts in, which all the edits of one search and replace share."""
+    before, after = (Counter(re.findall(r"\w+", " ".join(change.lines(mark)))) for mark in "-+")
+    return (frozenset(before - after), frozenset(after - before)) if before != after else (frozenset([change.text]),)
 
 
 def hunks(edit: Change) -> list[Change]:

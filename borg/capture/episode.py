@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from borg.capture import goals, roles, symptoms
+from borg.capture import files, goals, roles, symptoms
 from borg.capture.changes import Change
 from borg.capture.error_groups import ASSERTION_WORDING
 from borg.capture.failures import Failure
@@ -139,8 +139,13 @@ class Episode:
 
     @property
     def is_assertion(self) -> bool:
-        """It is a test's own comparison that failed."""
-        return self.wording.startswith(ASSERTION_WORDING) or symptoms.is_assertion(self.headline)
+        """It is a test's own comparison that failed, and not a library's check of how it is used."""
+        if not (self.wording.startswith(ASSERTION_WORDING) or symptoms.is_assertion(self.headline)):
+            return False
+        last_place = "".join(path for path, _ in re.findall(files.PLACE, self.error.partition(self.headline)[0])[-1:])
+        return "-packages/" not in last_place or bool(
+            re.search(r"test|mock|assert", last_place.partition("-packages")[2])
+        )
 
     @property
     def is_at_run_time(self) -> bool:

@@ -36,7 +36,10 @@ RUST_PLACE = r" *--> "  # the line below an error of rustc, which may have no co
 def groups(log: str) -> dict[str, str]:
     """The lines about each different error, by the error's wording. Empty if the log is not a list of errors."""
     lines = log.split("\n")
-    blocks = _compiler_blocks(lines) or _test_blocks(lines) or _summary_blocks(lines)
+    blocks = _compiler_blocks(lines)
+    # A script that misses a program often goes on, into errors of other kinds.
+    missing = [(line, [line]) for line in lines if blocks and symptoms.missing_program(line)]
+    blocks = (missing + blocks) or _test_blocks(lines) or _summary_blocks(lines)
     found: dict[str, list[list[str]]] = {}
     for message, block in blocks:
         wording = _wording(message)

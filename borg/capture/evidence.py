@@ -35,12 +35,9 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
     programs = {part.program for attempt in episode.attempts for part in attempt.parts}
     if any(name in programs or names_package(episode, name) for name in installed_packages(change)):
         return True
-    removed = [line.strip() for line in change.lines("-")]
-    if names_file(episode, change.path) and any(_is_cited(line, episode) for line in removed):
+    if any(rule(change, episode) for rule in (replaces_cited_line, _is_in_cited_scope, supplies_missing_file)):
         return True
-    if _is_in_cited_scope(change, episode) or supplies_missing_file(change, episode):
-        return True
-    if file_name(change.path) == "package.json" and _edits_failing_script(removed, episode):
+    if file_name(change.path) == "package.json" and _edits_failing_script(change.lines("-"), episode):
         return True
     before, after = ("\n".join(change.lines(mark)) for mark in "-+")
     if change.kind != changes.EDIT:
@@ -93,8 +90,12 @@ def _is_changed(name: str, before: str, after: str) -> bool:
     return old != new or (old > 0 and (f"{name}(" in before or "_" in name))
 
 
-def _is_cited(line: str, episode: Episode) -> bool:
-    return files.checksum(line) in episode.code or (len(line) >= MIN_QUOTED_CODE and line in episode.error)
+def replaces_cited_line(change: Change, episode: Episode) -> bool:
+    removed = [line.strip() for line in change.lines("-")] if names_file(episode, change.path) else []
+    return any(
+        files.checksum(line) in episode.code or (len(line) >= MIN_QUOTED_CODE and line in episode.error)
+        for line in removed
+    )
 
 
 def _edits_failing_script(removed: list[str], episode: Episode) -> bool:

@@ -40,7 +40,7 @@ class Explanation(NamedTuple):
 
 
 def explain(episode: Episode) -> Explanation:
-    made = _still_in_effect([change for change in episode.changes if not _is_the_goal(change, episode)])
+    made = still_in_effect([change for change in episode.changes if not _is_the_goal(change, episode)])
     tried = [change for change in made if change.kind == changes.COMMAND and _had_no_effect(change, episode, made)]
     possible = [change for change in made if change not in tried and may_matter(change, episode, made)]
     possible = [without_idle_lines(change) for change in possible] if episode.is_scratch else possible
@@ -74,14 +74,15 @@ def _is_batch(made: list[Change], correction: str, episode: Episode) -> bool:
 
 def _named(possible: list[Change], episode: Episode) -> list[Change]:
     named = [change for change in possible if bears_on_error(change, episode)]
-    if not episode.wrote_code and named and all(change.path and bearing(change, episode) < STRONG for change in named):
+    is_weak = bool(named) and not episode.wrote_code and all(bearing(change, episode) < STRONG for change in named)
+    if is_weak and (episode.beside or all(change.path for change in named)):
         # Every edit was a repair, and the file in which an error shows is too often not the one that cures it.
-        return [change for change in possible if change.path]
+        return [change for change in possible if change.path or change in named]
     # Beside better evidence, a word that an edit shares with the error is chance.
     pointed_to = [change for change in named if change.path and bearing(change, episode) == STRONG]
     in_named_files = [change for change in named if change.path and names_file(episode, change.path)]
     # Where git shows each hunk apart, one that is only in a file of the traceback was most often for another error.
-    is_batch = len(in_named_files) > MAX_EDITS_FOR_ONE_PURPOSE or any(change.scope for change in named)
+    is_batch = len(in_named_files) > MAX_EDITS_FOR_ONE_PURPOSE or any(change.scope for change in episode.changes)
     if plain := pointed_to if pointed_to and is_batch else pointed_to + in_named_files:
         by_chance = [c for c in named if pointed_to and installed_packages(c) and bearing(c, episode) < STRONG]
         named = [change for change in named if change in plain or not (change.path or change in by_chance)]
@@ -132,7 +133,7 @@ def _is_the_goal(change: Change, episode: Episode) -> bool:
     return change.kind == changes.COMMAND and (is_repeat or change.text in (*episode.failed_forms, *episode.context))
 
 
-def _still_in_effect(made: list[Change]) -> list[Change]:
+def still_in_effect(made: list[Change]) -> list[Change]:
     """Without the edits that were taken back: with a later edit, with git, or by removing a new file."""
     kept: list[Change] = []
     for change in made:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from borg.capture import changes, evasions, files, symptoms
+from borg.capture import changes, diffs, evasions, files, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
 from borg.capture.evidence import STRONG, bearing, bears_on_error, is_in_named_test, supplies_missing_file
-from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
+from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation, still_in_effect
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
@@ -33,7 +33,7 @@ class Facts(NamedTuple):
     @property
     def changes(self) -> list[Change]:
         """All that could have hidden the error, whether or not it is shown as part of the fix."""
-        return [change for change in self.episode.changes if not is_out_of_reach(change, self.episode)]
+        return [change for change in still_in_effect(self.episode.changes) if not is_out_of_reach(change, self.episode)]
 
 
 class Rejection(NamedTuple):
@@ -269,10 +269,12 @@ def _names_own_file(episode: Episode) -> bool:
 def _has_too_many_changes(facts: Facts) -> bool:
     episode, needed = facts.episode, facts.fix.needed
     if any(bears_on_error(change, episode) for change in needed):
-        return len({tuple(edit.lines("+-")) for edit in facts.fix.edits}) > MAX_DIFFERENT_EDITS
-    unexplained = {change.path or change.text for change in needed if not sets_up(change)}
+        return len(set(map(diffs.swap, facts.fix.edits))) > MAX_DIFFERENT_EDITS
+    unexplained = [change for change in needed if not sets_up(change)]
+    # The same replacement in many files is one change.
+    count = min(len({change.path or change.text for change in unexplained}), len(set(map(diffs.swap, unexplained))))
     is_long = episode.calls > MAX_CALLS_UNEXPLAINED and bool(facts.fix.code_edits)
-    return is_long or len(unexplained) > MAX_UNEXPLAINED_CHANGES
+    return is_long or count > MAX_UNEXPLAINED_CHANGES
 
 
 def _is_too_long(facts: Facts) -> bool:

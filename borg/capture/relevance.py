@@ -32,8 +32,11 @@ def may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
 
 
 def is_out_of_reach(change: Change, episode: Episode) -> bool:
-    """The change is to something that the failing code never reads: another test, or another tool's settings."""
-    if is_in_another_test(change, episode):
+    """The change is to something that the failing code never reads: another test, another tool's settings, or a
+    function in tests that could not even be imported.
+    """
+    is_too_late = change.is_in_tests and change.scope and shows(symptoms.BAD_IMPORT_AT_LOAD, episode.error)
+    if is_too_late or is_in_another_test(change, episode):
         return bearing(change, episode) < STRONG
     removed = [word for part in change.parts if part.program == "rm" for word in part.operands]
     if removed and all(files.is_scratch(path) and not names_file(episode, path) for path in removed):

@@ -70,6 +70,8 @@ TESTS_NOT_LOADED = (
     r"|Failed Suites|\[(?:setup|build) failed\]"
 )
 MESSAGE = r"(?m)(?:Error|Exception)(?: \[\w+\])?: |\berror(?: \w+)?: |^E {2}| - assert |Expected"
+BAD_IMPORT = r"^(?:ImportError|ModuleNotFoundError): "
+BAD_IMPORT_AT_LOAD = r"in <module>\n(?: .*\n)*(?:E +)?(?:ImportError|ModuleNotFoundError): "
 STUB = r"(?m)NotImplementedError\s*$|(?i:not (?:yet )?implemented|unimplemented)['\"]?\s*$|(?:Error|panic): TODO"
 TRANSIENT = (
     r"(?i)timed? ?out|deadline exceeded|ECONNRESET|connection reset|temporar(?:y|ily)|rate limit|socket hang up"

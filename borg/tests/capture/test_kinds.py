@@ -181,7 +181,7 @@ def test_a_subagent_is_told_what_its_parent_was_told():
 
 def test_the_agent_is_asked_once_for_a_fix_that_cannot_be_told_and_need_not_repeat_the_error():
     def costly(error):
-        edits = [("edit", f"part{n}.c", "a()", "b()") for n in range(6)]
+        edits = [("edit", f"part{n}.c", "a()", f"b{n}()") for n in range(6)]
         return ("./close", error, 1), *edits, ok("./close")
 
     (reference,) = re.findall(r'error="(.+?)"', told(*costly(CORRUPT), *costly("error: the journal is out of order")))

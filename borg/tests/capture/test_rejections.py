@@ -197,8 +197,11 @@ EXAMPLES = {
         [cured("pytest", TIMEOUT, edit("pytest.ini", "timeout = 1", "timeout = 60"))],
     ),
     "too many changes to tell which mattered": (
-        [cured("./close", CORRUPT, *(edit(f"part{n}.c", "a()", "b()") for n in range(6)))],
-        [cured("./close", CORRUPT, *(edit(f"part{n}.c", "a()", "b()") for n in range(6)), "make ledger")],
+        [cured("./close", CORRUPT, *(edit(f"part{n}.c", "a()", f"b{n}()") for n in range(6)))],
+        [
+            cured("./close", CORRUPT, *(edit(f"part{n}.c", "a()", f"b{n}()") for n in range(6)), "make ledger"),
+            cured("./close", CORRUPT, *(edit(f"part{n}.c", f"a({n})", f"b({n})") for n in range(6))),
+        ],
     ),
     "the fix is too long to show": (
         [cured("./close", CORRUPT, edit("books.c", "a()", lines(60)))],

@@ -19,6 +19,7 @@ RED = f"___ test_a ___\nE   {CLOCK}\n1 failed, 29 passed in 0.10s"
         (NOT_LOADED, "pytest tests --ignore tests/test_a.py", "4 passed in 0.10s", False),
         (RED, "python tools/run.py", "30 passed in 0.10s", True),
         (RED, "python tools/run.py", "50 passed in 0.10s", False),
+        (RED, "pytest --doctest-modules lib", "50 passed in 0.10s", False),
         (RED, "pytest tests -k 'not test_a'", "29 passed, 1 deselected in 0.10s", False),
     ],
 )
@@ -92,3 +93,22 @@ def test_a_scripts_missing_program_is_seen_among_other_output():
     line = "bash run.sh test 2>&1 | tail; grep -n six cart.py"
     (episode,) = episodes(passes(line, "run.sh: line 20: shop-admin: command not found\n3:import six"))
     assert "shop-admin" in episode.headline
+
+
+def test_a_run_with_more_tests_than_the_whole_suite_had_is_no_narrower():
+    retry = passes("pytest --doctest-modules tests shop", "50 passed in 0.10s")
+    assert "monotonic" in lesson(fails("pytest", RED), NEW_CLOCK, retry)["approach_summary"]
+
+
+@pytest.mark.parametrize(("old", "has_cleared"), [("from quuxlib import old_name", True), ("import shop.other", False)])
+def test_tests_that_pass_vouch_for_a_replaced_import(old, has_cleared):
+    log = (
+        'Traceback (most recent call last):\n  File "shop/cart.py", line 1, in <module>\n'
+        "    from quuxlib import old_name\nImportError: cannot import name 'old_name' from 'quuxlib'"
+    )
+    steps = [
+        fails("./manage check", log),
+        edit("shop/cart.py", old, "import quuxlib"),
+        passes("pytest", "9 passed in 1s"),
+    ]
+    assert (lesson(*steps) != "never passed") == has_cleared
