@@ -5,11 +5,29 @@ from collections import Counter
 
 from borg.capture import changes
 from borg.capture.changes import Change
+from borg.capture.shell import file_name
 from borg.text import clip
 
 MAX_LINES = 16
 MIN_REMOVED_LINES = 3
 CUT = "…"
+RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
+
+
+def still_in_effect(made: list[Change]) -> list[Change]:
+    """Without the edits that were taken back: with a later edit, with git, or by removing a new file."""
+    kept: list[Change] = []
+    for change in made:
+        undone = [earlier for earlier in kept if _takes_back(change, earlier)]
+        kept = [earlier for earlier in kept if earlier not in undone] if undone else [*kept, change]
+    return folded(kept)
+
+
+def _takes_back(command: Change, edit: Change) -> bool:
+    is_removal = command.text.startswith("rm ") and not edit.lines("- ")
+    if command.kind != changes.COMMAND or not edit.path or not (is_removal or re.match(RESTORES, command.text)):
+        return False
+    return file_name(edit.path) in {file_name(word) for part in command.parts for word in part.operands}
 
 
 def folded(made: list[Change]) -> list[Change]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from borg.capture import failures, findings, goals, mistakes, outcomes, roles, symptoms
+from borg.capture import failures, findings, goals, logs, mistakes, outcomes, roles, symptoms
 from borg.capture.activity import Activity, stash_after
 from borg.capture.changes import Change, Clean, sets_up
 from borg.capture.command_run import Run
@@ -14,7 +14,6 @@ from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
 from borg.capture.failures import Failure
 from borg.capture.line_reader import MAX_LINE, LineReader
-from borg.capture.pipelines import pipelines
 from borg.capture.privacy import Ignored
 from borg.capture.progress import advance, is_same_error
 from borg.capture.retries import Attempt
@@ -75,7 +74,7 @@ class Engine:
     def save(self) -> None:
         self._state["is_failing"] = self.is_failing
         self._state["open"] = [(without_text(e) if e.ignored else e).to_json() for e in self.open]
-        self._state["reads_matter"] = bool(self._with_current_logs()) or any(
+        self._state["reads_matter"] = bool(logs.writers(self.open, self._timeline.now)) or any(
             episode.resolved or mistakes.may_be_corrected_by_a_read(episode) for episode in self.open
         )
         self._timeline.save(min((episode.started_at for episode in self.open), default=self._timeline.now))
@@ -148,7 +147,8 @@ class Engine:
         is_passed_check = outcome == outcomes.PASSED and roles.having(raw_parts, roles.CHECK)
         if not (self.open or may_have_failed or mistakes.may_miss_path(step) or is_passed_check):
             return
-        if self._has_read_log(step, raw_parts, thread, progress):
+        if run := self._look_at_log(step, raw_parts):
+            self._note_failed_run(run, [], thread, progress)
             return
         parts, runs = self._lines.runs(step, raw_parts, self._activity.calls)
         location = next((run.location for run in runs if run.failure), runs[-1].location)
@@ -169,26 +169,9 @@ class Engine:
         if is_followed and "tree" not in self._state and (tree := self._work_tree(progress.location)):
             self._state["tree"] = tree.compare(None)[1]
 
-    def _has_read_log(self, step: Command, raw_parts: list[Part], thread: str, progress: Progress) -> bool:
-        """A second look at the log of a failed run may show more of that run's errors."""
-        shown = {word for part in raw_parts for word in part.operands}
-        writer = next((e for e in self._with_current_logs() if e.log in shown), None)
-        if writer is None or roles.having(raw_parts, roles.VIEW) != raw_parts:
-            return False
-        # The line is read as if it had started with the command that wrote the log.
-        step = step._replace(command=f"{writer.command} > {writer.log} 2>&1; {step.command}", status=None)
-        run = self._lines.runs(step, parse(step.command), self._activity.calls)[1][0]
-        shows_other_files = any(writer.log not in p.command.operands for p in pipelines(run.line.parts)[1:])
-        if run.error is None or shows_other_files:
-            return False
-        run.moments = [self._timeline.now] * len(run.positions)
-        self._note_failed_run(run, [], thread, progress)
-        return True
-
-    def _with_current_logs(self) -> list[Episode]:
-        """The episodes whose command wrote a log, with nothing changed since. The latest comes first."""
-        waiting = [e for e in reversed(self.open) if e.log and not (e.cleared or e.attempts[0].folder)]
-        return [episode for episode in waiting if episode.last_seen_at == self._timeline.now]
+    def _look_at_log(self, step: Command, raw_parts: list[Part]) -> Run | None:
+        writers = logs.writers(self.open, self._timeline.now)
+        return logs.run_shown_by(step, raw_parts, writers, self._lines, self._activity.calls)
 
     def _advance(self, run: Run, thread: str, progress: Progress) -> None:
         for episode in self.open:

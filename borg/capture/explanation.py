@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
-from borg.capture import changes, diffs, files, goals, symptoms
-from borg.capture.changes import Change, makes_or_enters_venv, makes_venv, sets_up
+from borg.capture import changes, diffs, files, symptoms
+from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.companions import MAX_EDITS_FOR_ONE_PURPOSE, with_companions
+from borg.capture.corrections import correction_in, is_about_environment
 from borg.capture.episode import Episode
 from borg.capture.error_groups import IN_A_DEPENDENCY
 from borg.capture.evidence import STRONG, bearing, bears_on_error, installed_packages, names_file, points_into_project
@@ -16,7 +17,6 @@ from borg.capture.symptoms import shows, telling_words
 
 MAX_UNEXPLAINED_CHANGES = 4
 ACTIVATES = r"(?:\.|source) \S+/activate"
-RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
 
 
 class Explanation(NamedTuple):
@@ -40,13 +40,13 @@ class Explanation(NamedTuple):
 
 
 def explain(episode: Episode) -> Explanation:
-    made = still_in_effect([change for change in episode.changes if not _is_the_goal(change, episode)])
+    made = diffs.still_in_effect([change for change in episode.changes if not _is_the_goal(change, episode)])
     tried = [change for change in made if change.kind == changes.COMMAND and _had_no_effect(change, episode, made)]
     possible = [change for change in made if change not in tried and may_matter(change, episode, made)]
     possible = [without_idle_lines(change) for change in possible] if episode.is_scratch else possible
-    if not _is_about_environment(episode, made):  # Agents activate their environment anew on every line.
+    if not is_about_environment(episode, made):  # Agents activate their environment anew on every line.
         possible = [change for change in possible if not re.fullmatch(ACTIVATES, change.text)] or possible
-    possible = list({(change.kind, change.text, change.path): change for change in possible}.values())
+    possible = list({(change.kind, change.text, change.path, change.scope): change for change in possible}.values())
     if episode.correction and not episode.is_scratch:
         possible = [change for change in possible if not _is_spent_input(change, episode)]
     named = _with_last_changes(_named(possible, episode), possible, episode)
@@ -59,7 +59,7 @@ def explain(episode: Episode) -> Explanation:
         needed = _without_stray_installs(needed)
     also = [change for change in possible if change not in needed and _is_worth_mention(change, episode)]
     dead_ends = [change for change in tried if _was_meant_to_fix(change, episode, made)]
-    correction = _correction(episode, needed)
+    correction = correction_in(episode, needed)
     return Explanation(needed, also, dead_ends, correction, _is_batch(needed, correction, episode))
 
 
@@ -133,22 +133,6 @@ def _is_the_goal(change: Change, episode: Episode) -> bool:
     return change.kind == changes.COMMAND and (is_repeat or change.text in (*episode.failed_forms, *episode.context))
 
 
-def still_in_effect(made: list[Change]) -> list[Change]:
-    """Without the edits that were taken back: with a later edit, with git, or by removing a new file."""
-    kept: list[Change] = []
-    for change in made:
-        undone = [earlier for earlier in kept if _takes_back(change, earlier)]
-        kept = [earlier for earlier in kept if earlier not in undone] if undone else [*kept, change]
-    return diffs.folded(kept)
-
-
-def _takes_back(command: Change, edit: Change) -> bool:
-    is_removal = command.text.startswith("rm ") and not edit.lines("- ")
-    if command.kind != changes.COMMAND or not edit.path or not (is_removal or re.match(RESTORES, command.text)):
-        return False
-    return file_name(edit.path) in {file_name(word) for part in command.parts for word in part.operands}
-
-
 def _had_no_effect(change: Change, episode: Episode, made: list[Change]) -> bool:
     """An environment that later commands use is no dead end, though making it cleared nothing."""
     if change.failed:
@@ -187,35 +171,3 @@ def _is_worth_mention(change: Change, episode: Episode) -> bool:
         return False
     is_tidying = file_name(change.path) == ".gitignore"
     return not (is_tidying or (change.kind == changes.EDIT and not change.text and not files.is_secret(change.path)))
-
-
-def _correction(episode: Episode, needed: list[Change]) -> str:
-    """Beside a real change, an added option or another name for the check is only how the agent chose to look at it."""
-    if not episode.correction or not needed or episode.goal == goals.INSTALL:
-        return episode.correction
-    old, new = parse(episode.command)[-1], parse(episode.correction)[-1]
-    added = set(new.words) - set(old.words)
-    is_other_runner = old.program != new.program and {old.program, new.program}.isdisjoint(goals.TASK_RUNNERS)
-    # `.venv/bin/pytest` and `pytest` are one program unless something was missing or a new environment was made.
-    starts_differently = any(not goals.is_setting(word) for word in launch(old) ^ launch(new))
-    is_other_install = old.program == new.program and starts_differently and _is_about_environment(episode, needed)
-    is_explained = any(bearing(change, episode) == STRONG for change in needed)
-    may_need_variable = not is_explained and (old.program == new.program or symptoms.is_environmental(episode.headline))
-    has_variable = may_need_variable and any(map(goals.is_setting, added))
-    options = added & set(new.arguments) if old.program == new.program else set()
-    is_named = any(symptoms.mentions(episode.error, word) for word in options)
-    is_unexplained = old.program != new.program and not any(bears_on_error(change, episode) for change in needed)
-    matters = (
-        (is_other_runner and not is_explained)
-        or is_unexplained
-        or is_other_install
-        or has_variable
-        or is_named
-        or bool(new.folder)
-    )
-    return episode.correction if matters or symptoms.cannot_start(episode.headline) else ""
-
-
-def _is_about_environment(episode: Episode, made: list[Change]) -> bool:
-    is_made = any(makes_venv(part) for change in made for part in change.parts)
-    return is_made or any(shows(kind, episode.headline) for kind in (symptoms.MISSING, symptoms.BLOCKED))

@@ -9,7 +9,7 @@ from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
 from borg.capture.evidence import STRONG, bearing, bears_on_error, is_in_named_test, supplies_missing_file
-from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation, still_in_effect
+from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
@@ -33,7 +33,9 @@ class Facts(NamedTuple):
     @property
     def changes(self) -> list[Change]:
         """All that could have hidden the error, whether or not it is shown as part of the fix."""
-        return [change for change in still_in_effect(self.episode.changes) if not is_out_of_reach(change, self.episode)]
+        commands = [change for change in self.episode.changes if change.kind == changes.COMMAND]
+        edits = [change for change in diffs.still_in_effect(self.episode.changes) if change.kind != changes.COMMAND]
+        return [change for change in (*commands, *edits) if not is_out_of_reach(change, self.episode)]
 
 
 class Rejection(NamedTuple):
