@@ -33,6 +33,7 @@ OVERRIDES = (
 )
 # Ways to tell a type checker not to look.
 UNTYPED = r"\bas (?:any|never|unknown as)\b|(?::\s|<)any\b(?! \w)|\bcast\(Any\b"
+CAUGHT_VALUE = r"catch ?\(.*?: any\)"  # TypeScript allows it no other type but `unknown`.
 # A check that compares a measurement with a limit from the project's settings.
 OVER_LIMIT = r"(?i)coverage.*(?:threshold|not reached)|too many warnings|size limit|exceeded .*budget"
 CAST = r" as [A-Z]\w*(?:<[^=]*>)?(?:\[\])?|(?<=[\w)\]])!(?!=)"
@@ -168,7 +169,8 @@ def _literals(text: str) -> set[str]:
 
 
 def _drops_types(before: str, after: str) -> bool:
-    return len(re.findall(UNTYPED, after)) > len(re.findall(UNTYPED, before))
+    old, new = (len(re.findall(UNTYPED, re.sub(CAUGHT_VALUE, "", text))) for text in (before, after))
+    return new > old
 
 
 def _leaves_out_failing_file(change: Change, error: str) -> bool:

@@ -18,6 +18,8 @@ EVASION = (
     r"|-(?:DskipTests|Dmaven.test.skip|skip$|short$|update$|W ?ignore)|ignore(?:::|$)|no:warnings"
     r"|SKIP=|HUSKY=0|UPDATE_\w+=|PYTHONWARNINGS="
 )
+# Options that make warnings fail, so that a run without them says nothing of their errors.
+STRICTNESS = r"-W ?error\b|PYTHONWARNINGS=error|(?:-D|--deny) warnings|--max-warnings[= ]0|--strict(?!\S)"
 COMPILING_RUNNERS = ("make", "cargo", "go", "mvn", "mvnw", "gradle", "gradlew", "dotnet")
 MAX_CHANGED_WORDS = 4
 MAX_SHORT_NAME = 3  # "ts" and "tsx" are two names, and no typing error.
@@ -163,7 +165,8 @@ def evades(old: Part, new: Part) -> bool:
     added = set(new.words) - set(old.words)
     if goals.goal_of(old) == goals.TEST and "-u" in added:
         return True
-    return any(re.match(EVASION, word) for word in added)
+    is_less_strict = re.search(STRICTNESS, " ".join(old.words)) and not re.search(STRICTNESS, " ".join(new.words))
+    return bool(is_less_strict) or any(re.match(EVASION, word) for word in added)
 
 
 def _renames_option(old: Part, new: Part, error: str) -> bool:

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 MAX_CHANGES = 200
 MAX_WHOLE_FILE_LINES = 30
-PLAIN_EDITORS = r"(?:patch|rm|mkdir|git apply|git rm)\b"  # They change files just as the agent says.
+# These change just the files that the agent names.
+PLAIN_EDITORS = r"(?:patch|rm|mkdir|git (?:apply|rm|restore))\b|git checkout (?:-- |[^\s-]\S*\.[a-z]{1,4}$)"
 HIDDEN = Change(changes.UNSEEN, "", "(ignored)")  # stands for a change to a file in .borgignore
 
 

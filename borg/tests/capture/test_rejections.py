@@ -44,6 +44,7 @@ EXAMPLES = {
         [
             [fails("pytest", KEY_ERROR), CART, passes("pytest -k other", GREEN)],
             [fails("npx jest", "Tests: 1 failed, 2 total"), passes("npx jest -u", "Tests: 2 passed, 2 total")],
+            [fails("pytest -W error", KEY_ERROR), CART, passes("pytest", GREEN)],
             [fails("vitest run", NO_FLUSH), CART, passes("vitest run --changed", "Tests  4 passed (4)")],
             [*cured("pytest", KEY_ERROR, CART)[:2], *[Other()] * 60, passes("pytest", GREEN)],
         ],

@@ -155,3 +155,11 @@ def test_a_long_hunk_shows_what_was_written(work):
     work.edit("cart.py", old, "    return all_steps()\n")
     work.run("pytest", GREEN)
     assert work.lessons()[0].endswith("…\n+ return all_steps()")
+
+
+def test_edits_are_seen_on_a_line_that_also_restores_a_file(work):
+    work.run("pytest", red(IN_TOTAL), 1)
+    work.run(f"{REWRITE}\npytest", red(IN_TOTAL), 1, {"tox.ini": "[tox]\n"})
+    restored = {"tox.ini": "[tox]\nenvlist = py27\n", "cart.py": SUMMED}
+    work.run(f"git checkout tox.ini; {REWRITE}\npytest", GREEN, files=restored)
+    assert work.lessons() == [SUM_FIX]
