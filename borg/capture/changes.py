@@ -28,7 +28,7 @@ class Change(NamedTuple):
     number: int = 0  # its place in the conversation's timeline
     thread: str = ""  # the subagent that made it
     may_redo: bool = False  # as for an `Edit`
-    scope: str = ""  # likewise
+    scope: str = ""  # the function, test or section that it is in
 
     @property
     def parts(self) -> list[Part]:
@@ -59,7 +59,8 @@ def of_edit(edit: Edit, root: str, clean: Clean) -> Change:
         return Change(EDIT, "", path)
     diff = clean("\n".join(line[:1] + text for line, text in zip(lines, bare, strict=True)))
     diff = diff if len(diff) <= MAX_DIFF else diff[:MAX_DIFF].rpartition("\n")[0]
-    return Change(EDIT, diff, path, may_redo=edit.may_redo, scope=clean(edit.scope))
+    scope = scopes.scope_of(path, clean(edit.headings)) if edit.headings else ""
+    return Change(EDIT, diff, path, may_redo=edit.may_redo, scope=scope)
 
 
 def of_part(parts: list[Part], position: int, *, is_scratch: bool) -> list[Change]:

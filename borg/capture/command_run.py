@@ -1,6 +1,7 @@
 """One section of a command line, as it ran."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +15,11 @@ from borg.capture.shell import Part
 from borg.capture.statuses import echoed_statuses
 
 STOPS_EARLY = r"-[a-z]*x[a-z]*$|--(?:exitfirst|maxfail|bail|fail-?fast|sw|stepwise)\b|-failfast"
+
+
+def stops_early(words: Sequence[str]) -> bool:
+    """The command is told to stop at its first failures."""
+    return any(re.match(STOPS_EARLY, word) for word in words)
 
 
 class Section(NamedTuple):
@@ -36,6 +42,7 @@ class Run:
     hidden: bool  # it names a file in .borgignore
     positions: list[int]  # of its parts in the whole line
     is_cut: bool  # a `head` or a `tail` has left out some of its output
+    is_redacted: bool = False  # the line held a secret, which its log may repeat where nothing marks it as one
     location: str = ""  # the absolute folder in which it ran
     moments: list[int] = field(default_factory=list)  # of the timeline, before each part
     others: list["Run"] = field(default_factory=list)  # the rest of the line
@@ -64,15 +71,18 @@ class Run:
         return " ".join(word for p in following if p.joint == "|" and "grep" in p.program for word in p.operands)
 
     def log_of(self, part: Part) -> str:
-        """The file that the part's output is sent to."""
+        """The file that the part's output is sent to, if it is safe to read later without the line."""
+        if self.is_redacted:
+            return ""
         return min(pipelines(self.line.parts[self.position(part) :])[0].logs, default="")
 
     def may_hide_errors(self, search: str) -> bool:
         """An error that was seen through that `grep`, or through none, could be there without being printed."""
         if self.error is None:
             return False
-        stops_early = any(re.match(STOPS_EARLY, word) for word in self.error.words)
-        return self.is_cut or stops_early or self.search_after(self.error.parts[-1]) not in ("", search)
+        return (
+            self.is_cut or stops_early(self.error.words) or self.search_after(self.error.parts[-1]) not in ("", search)
+        )
 
     def has_printed_success(self, parts: list[Part]) -> bool:
         passed = [said.part for said in echoed_statuses(self.line.parts, self.line.output) if said.status == 0]

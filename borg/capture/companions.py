@@ -74,20 +74,17 @@ def _is_input_of_command(edit: Change, fix: _Fix) -> bool:
 
 def _supplies_new_name(edit: Change, fix: _Fix) -> bool:
     """It defines a name that a named edit brings in, or brings in the same coined name."""
-    used = {name for change in fix.named for name in _names(change, "+") - _names(change, "-")}
+    used = {name for change in fix.named for name in _words(change, "+") - _words(change, "-")}
     defined = scopes.defined_names(edit.lines("+")) - scopes.defined_names(edit.lines("-"))
-    coined = {name for name in _names(edit, "+") - _names(edit, "-") if re.fullmatch(COINED_NAME, name)}
+    coined = {name for name in _words(edit, "+") - _words(edit, "-") if re.fullmatch(COINED_NAME, name)}
     return not used.isdisjoint(defined | coined)
 
 
 def _goes_with_edit_of_its_file(edit: Change, fix: _Fix) -> bool:
-    """It brings in or drops the same name, as an import does. Outside functions, a few edits are one fix."""
+    """A few edits of one file are one fix. Of many, those are that bring in or drop one name, as imports do."""
     is_few = sum(change.path == edit.path for change in fix.possible) <= MAX_EDITS_FOR_ONE_PURPOSE
-    return any(
-        _changed_names(edit) & _changed_names(other) or (is_few and not (edit.scope and other.scope))
-        for other in fix.named
-        if other.path == edit.path
-    )
+    in_same_file = [other for other in fix.named if other.path == edit.path]
+    return any(is_few or _changed_names(edit) & _changed_names(other) for other in in_same_file)
 
 
 def _prepares_environment(command: Change, fix: _Fix) -> bool:
@@ -119,10 +116,10 @@ COMMAND_RULES = (_adds_package_in_use, _prepares_environment, _installs_pins, _h
 
 
 def _changed_names(edit: Change) -> set[str]:
-    return _names(edit, "-") ^ _names(edit, "+")
+    return _words(edit, "-") ^ _words(edit, "+")
 
 
-def _names(edit: Change, mark: str) -> set[str]:
+def _words(edit: Change, mark: str) -> set[str]:
     return set(re.findall(r"[A-Za-z_]\w{3,}", " ".join(edit.lines(mark)))) - symptoms.COMMON_WORDS
 
 

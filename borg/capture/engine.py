@@ -13,7 +13,7 @@ from borg.capture.command_run import Run
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
 from borg.capture.failures import Failure
-from borg.capture.line_reader import MAX_LINE, LineReader
+from borg.capture.line_reader import MAX_LINE, MAX_LOG, LineReader
 from borg.capture.privacy import Ignored
 from borg.capture.progress import advance, is_same_error
 from borg.capture.retries import Attempt
@@ -123,7 +123,7 @@ class Engine:
             self._timeline.add([HIDDEN], thread)
             return
         tree = self._work_tree(self._root)
-        change = self._reader.of_edit(tree.with_scope(edit) if tree else edit)
+        change = self._reader.of_edit(tree.with_headings(edit) if tree else edit)
         self._timeline.add([change], thread)
         self._correct_mistakes(thread, mistakes.Success(paths=[change.path] if edit.action == "update" else []))
 
@@ -171,6 +171,9 @@ class Engine:
 
     def _look_at_log(self, step: Command, raw_parts: list[Part]) -> Run | None:
         writers = logs.writers(self.open, self._timeline.now)
+        if writers and self._ignored.named_in(step.output[-MAX_LOG:]):  # A narrower look could leave out that name.
+            for episode in writers:
+                episode.log = ""
         return logs.run_shown_by(step, raw_parts, writers, self._lines, self._activity.calls)
 
     def _advance(self, run: Run, thread: str, progress: Progress) -> None:
@@ -199,23 +202,11 @@ class Engine:
                     episode.search = run.search_after(failure.parts[-1])
                     episode.log = run.log_of(failure.parts[-1])
                     episode.beside = [other.wording for other in failure.several if other.wording != error.wording]
-        self._note_old_code(opened, run.location)
         is_stashed = self._activity.is_stashed
         for part in earlier_parts:
             is_stashed = stash_after(part, is_stashed)
         if is_stashed:
             self._note_failure_when_stashed(failure, opened)
-
-    def _note_old_code(self, opened: list[Episode], location: str) -> None:
-        """After an upgrade, agents often port what they can see before they run anything."""
-        doubtful = [episode for episode in opened if episode.wrote_code and episode.changed_dependencies]
-        if doubtful and (tree := self._work_tree(location)):
-            from borg.capture.authorship import is_in_old_code
-
-            uncommitted = tree.uncommitted()
-            for episode in doubtful:
-                if is_in_old_code(episode, uncommitted):
-                    episode.wrote_code, episode.own_files = False, []
 
     def _record_changes(
         self, step: Command, runs: list[Run], parts: list[Part], raw_parts: list[Part], location: str, thread: str

@@ -3,7 +3,7 @@
 import re
 from fnmatch import fnmatchcase
 
-from borg.capture import changes, files, goals, symptoms
+from borg.capture import changes, files, goals, scopes, symptoms
 from borg.capture.changes import Change
 from borg.capture.evidence import MIN_QUOTED_CODE
 from borg.capture.extent import selectors, targets
@@ -46,10 +46,12 @@ SKIP_MARK = (
 TEST_LINE = r"\s*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[test|@Test)"
 IMPORTS_TESTS = r"from [\w.]*\.test_\w+ import \*"
 ASSERTION_LINE = (
-    r"\s*(?:await |with )?(?:assert|[\w.]*\.(?:assert|expect\(|should\b|raises|warns)|expect\(|t\.(?:is|ok))"
+    r"\s*(?:await |with )?"
+    r"(?:assert|expect\(|t\.(?:is|ok|Error|Fatal)|[\w.]*\.(?:assert|expect\(|should\b|raises|warns))"
 )
 EXPECTS_ERROR = r"assertRaises|pytest\.raises|(?<!not)\.(?:toThrow|throws?\b|rejects\b)"
 LITERAL = r"""\b(\d+(?:\.\d+)?)\b|"([^"\n]+)"|(?<![a-zA-Z]{2})'([^'\n]+)'"""
+GUARD_LINE = r"\s*(?:if\b|try\b|return;?\s*$)"
 ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
 
 
@@ -135,6 +137,13 @@ def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
     # An assertion that is only moved or indented still expects the same.
     before, after = (set(re.findall(rf"{ASSERTING}.*", "\n".join(change.lines(mark)))) for mark in "-+")
     return not before or before != after or not all(line.count("(") == line.count(")") for line in before)
+
+
+def guards_assertion(change: Change) -> bool:
+    """A test gains a condition, a handler or an early end, so that its assertion may no longer count."""
+    is_in_a_test = change.is_in_tests and (scopes.test_in(change.scope) or re.search(ASSERTING, change.text))
+    before, after = _counts(GUARD_LINE, change)
+    return bool(is_in_a_test) and after > before
 
 
 def expects_error(change: Change) -> bool:

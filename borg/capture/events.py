@@ -44,7 +44,7 @@ class Edit(NamedTuple):
     call: str = ""
     time: str = ""
     may_redo: bool = False  # git found it, and a hunk that it found earlier in the file is gone
-    scope: str = ""  # the function, test or section that it is in, if the file could be read
+    headings: str = ""  # the lines that open the function, test or section that it is in, if the file could be read
 
 
 class ToolCall(NamedTuple):

@@ -35,18 +35,18 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
     programs = {part.program for attempt in episode.attempts for part in attempt.parts}
     if any(name in programs or names_package(episode, name) for name in installed_packages(change)):
         return True
-    if any(rule(change, episode) for rule in (replaces_cited_line, _is_in_cited_scope, supplies_missing_file)):
+    if any(rule(change, episode) for rule in (_replaces_cited_line, _is_in_cited_scope, supplies_missing_file)):
         return True
     if file_name(change.path) == "package.json" and _edits_failing_script(change.lines("-"), episode):
         return True
     before, after = ("\n".join(change.lines(mark)) for mark in "-+")
     if change.kind != changes.EDIT:
         after = change.text
-    return any(_is_changed(name, before, after) for name in identifiers(episode))
+    return any(_is_changed(name, before, after) for name in _identifiers(episode))
 
 
 def supplies_missing_file(change: Change, episode: Episode) -> bool:
-    is_missed = shows(symptoms.MISSING, episode.headline) and _names(episode.headline, change.path)
+    is_missed = shows(symptoms.MISSING, episode.headline) and _has_file_name(episode.headline, change.path)
     return is_missed and change.kind == changes.EDIT and files.is_settings(change.path)
 
 
@@ -54,9 +54,14 @@ def _is_in_cited_scope(change: Change, episode: Episode) -> bool:
     """The edit is in a function that the error passed through, or in a test that it names."""
     if scopes.has_sections(change.path):
         return False
-    test, about_tests = scopes.test_in(change.scope), "\n".join([episode.error, *episode.tests])
-    names_test = bool(test) and bool(re.search(rf"(?<!\w){re.escape(test)}(?!\w)", about_tests))
-    return names_test or not set(scopes.checksums(change.path, change.scope)).isdisjoint(episode.code)
+    is_in_stack = not set(scopes.checksums(change.path, change.scope)).isdisjoint(episode.code)
+    return is_in_stack or _names_test(episode, scopes.test_in(change.scope))
+
+
+def _names_test(episode: Episode, test: str) -> bool:
+    return bool(test) and bool(
+        re.search(rf"(?<!\w){re.escape(test)}(?!\w)", "\n".join([episode.error, *episode.tests]))
+    )
 
 
 def is_in_named_test(change: Change, episode: Episode) -> bool:
@@ -68,10 +73,15 @@ def is_in_another_test(change: Change, episode: Episode) -> bool:
     are_named = re.search(TEST_HEADING, episode.error, re.MULTILINE) or any("::" in name for name in episode.tests)
     has_run = are_named and not episode.has_stopped_tests and episode.is_at_run_time
     is_in_test = change.is_in_tests and bool(scopes.test_in(change.scope))
-    return bool(has_run) and is_in_test and not _is_in_cited_scope(change, episode)
+    if not (has_run and is_in_test):
+        return False
+    # A failing test that was given another name is still the failing one.
+    removed = [line for other in episode.changes if other.path == change.path for line in other.lines("-")]
+    is_renamed = any(_names_test(episode, scopes.test_in(name)) for name in scopes.defined_names(removed))
+    return not is_renamed and not _is_in_cited_scope(change, episode)
 
 
-def identifiers(episode: Episode) -> set[str]:
+def _identifiers(episode: Episode) -> set[str]:
     """Those of the headline, of a list that it leads to, and of lines that say the same, as a linker's do."""
     lead = re.search(r"""\w+ \w+ \w+ (?=['"`‘])""", episode.headline)
     alike = [line for line in episode.error.split("\n") if lead and lead[0] in line]
@@ -90,7 +100,7 @@ def _is_changed(name: str, before: str, after: str) -> bool:
     return old != new or (old > 0 and (f"{name}(" in before or "_" in name))
 
 
-def replaces_cited_line(change: Change, episode: Episode) -> bool:
+def _replaces_cited_line(change: Change, episode: Episode) -> bool:
     removed = [line.strip() for line in change.lines("-")] if names_file(episode, change.path) else []
     return any(
         files.checksum(line) in episode.code or (len(line) >= MIN_QUOTED_CODE and line in episode.error)
@@ -111,10 +121,10 @@ def _count(name: str, text: str) -> int:
 
 def names_file(episode: Episode, path: str) -> bool:
     texts = (episode.error, episode.command, episode.messages, *episode.other_views.values())
-    return any(_names(text, path) for text in texts)
+    return any(_has_file_name(text, path) for text in texts)
 
 
-def _names(text: str, path: str) -> bool:
+def _has_file_name(text: str, path: str) -> bool:
     name = re.sub(r"(?<=\.config)\.\w+$", "", file_name(path))  # A tool accepts several endings for its settings.
     return bool(name) and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text))
 

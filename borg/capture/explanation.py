@@ -81,9 +81,9 @@ def _named(possible: list[Change], episode: Episode) -> list[Change]:
     # Beside better evidence, a word that an edit shares with the error is chance.
     pointed_to = [change for change in named if change.path and bearing(change, episode) == STRONG]
     in_named_files = [change for change in named if change.path and names_file(episode, change.path)]
-    # Where git shows each hunk apart, one that is only in a file of the traceback was most often for another error.
-    is_batch = len(in_named_files) > MAX_EDITS_FOR_ONE_PURPOSE or any(change.scope for change in episode.changes)
-    if plain := pointed_to if pointed_to and is_batch else pointed_to + in_named_files:
+    # An edit that is only in a file of the traceback was most often for another error, if there were others.
+    has_other_purposes = len(in_named_files) > MAX_EDITS_FOR_ONE_PURPOSE or bool(episode.beside)
+    if plain := pointed_to if pointed_to and has_other_purposes else pointed_to + in_named_files:
         by_chance = [c for c in named if pointed_to and installed_packages(c) and bearing(c, episode) < STRONG]
         named = [change for change in named if change in plain or not (change.path or change in by_chance)]
     # When a tool fails in its own code, and the package that the error names was changed, other edits were not why.
@@ -104,8 +104,8 @@ def _set_up_if_enough(made: list[Change], episode: Episode) -> list[Change]:
     """Of many changes, those to the set-up explain a tool that stopped before it reached the project's code."""
     set_up = [change for change in made if not _edits_code(change)]
     is_before_code = symptoms.is_environmental(episode.headline) and not points_into_project(episode)
-    is_batch = len({change.path for change in made if _edits_code(change)}) > 2
-    is_enough = (is_before_code and is_batch) or episode.wording.startswith(IN_A_DEPENDENCY)
+    is_sweep = len({change.path for change in made if _edits_code(change)}) > 2
+    is_enough = (is_before_code and is_sweep) or episode.wording.startswith(IN_A_DEPENDENCY)
     return set_up if is_enough and any(change.path or sets_up(change) for change in set_up) else made
 
 

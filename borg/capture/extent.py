@@ -59,16 +59,15 @@ def is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
         return False
     if goal == goals.TYPECHECK and old.program == new.program and _project(old) != _project(new):
         return False
+    return has_files_of(old, new, tests)
+
+
+def has_files_of(old: Part, new: Part, tests: Sequence[str]) -> bool:
+    """The new command is given all the files that the old one was, or all its failing tests."""
     wide, narrow = targets(new), targets(old)
     return not wide or any(
         names and all(any(_is_within(name, root) for root in wide) for name in names) for names in (narrow, tests)
     )
-
-
-def has_files_of(old: Part, new: Part) -> bool:
-    """The new command is given all the files that the old one was."""
-    wide, narrow = targets(new), targets(old)
-    return wide in ([], ["."]) or (bool(narrow) and all(any(_is_within(n, root) for root in wide) for n in narrow))
 
 
 def _project(part: Part) -> str:

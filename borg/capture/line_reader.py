@@ -36,7 +36,8 @@ class LineReader:
         """The line's parts, scrubbed, and a run for each section of the line."""
         for part in raw_parts:
             self._ignored.visit(folder_of(part, step.cwd))
-        parts = parse(self.relative(changes.without_contents(step.command, raw_parts))[:MAX_LINE])
+        scrubbed = self.relative(changes.without_contents(step.command, raw_parts))
+        parts = parse(scrubbed[:MAX_LINE])
         hidden = self._ignored.named_in(step.command[:MAX_LINE])
         cwd = self._clean(step.cwd)
         runs: list[Run] = []
@@ -53,6 +54,7 @@ class LineReader:
             if failure and _lacks_what_failed_to_install(failure, runs):
                 outcome, failure = outcomes.UNCLEAR, None
             run = Run(section.step, line, outcome, failure, call, hidden, section.positions, section.is_cut)
+            run.is_redacted = "[REDACTED" in scrubbed or "echo … > " in scrubbed
             run.location = _location(run, own_raw_parts)
             run.failure = self._with_source_lines(failure, run.location) if failure else None
             runs.append(run)
@@ -125,7 +127,7 @@ class LineReader:
             code = []
             for path, number in [place for place in places if not files.is_generated(place[0])][:MAX_SOURCE_LINES]:
                 if line := source(path, number):
-                    scope = self._clean(tree.scope_at(located(path), number))
+                    scope = scopes.scope_of(path, self._clean(tree.headings_at(located(path), number)))
                     code += [files.checksum(line), *scopes.checksums(path, scope)[:1]]
             return error._replace(code=code)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from borg.capture import changes, diffs, evasions, files, symptoms
+from borg.capture import changes, diffs, evasions, files, scopes, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
@@ -20,8 +20,6 @@ MAX_DIFFERENT_EDITS = 20
 MAX_CHANGED_LINES = 40
 MAX_SCRIPT_LINES = 14
 UNDOES = r"git (?:restore|revert|reset|checkout|switch)\b"
-DEFINITION = r"\s*(?:export |pub |async )*(?:def|class|func|fn|function|type|const) (?:\([^)]*\) )?(\w+)"
-METHOD = r"\s*(?:async |static )*(\w+)\(.*\).*\{"
 
 
 class Facts(NamedTuple):
@@ -58,6 +56,8 @@ def _never_passed(facts: Facts) -> bool:
 
 
 def _removed_test(facts: Facts) -> bool:
+    if facts.episode.is_assertion and any(map(evasions.guards_assertion, facts.changes)):
+        return True
     return not symptoms.missing_program(facts.episode.headline) and any(map(evasions.removes_tests, facts.changes))
 
 
@@ -250,17 +250,12 @@ def _defines_missing_name(facts: Facts) -> bool:
     is_from_library = "-packages/" in frames[-1] if frames else facts.episode.changed_dependencies
     parameters = [] if is_from_library else re.findall(r"unexpected keyword argument '(\w+)'", headline)
     for edit in facts.fix.code_edits:
-        before, after = (_defined_names(edit.lines(mark)) for mark in "-+")
+        before, after = (scopes.defined_names(edit.lines(mark)) for mark in "-+")
         adds_parameter = any(re.search(rf"(?m)^\+.*def .*\b{name}\b", edit.text) for name in parameters)
         is_module = file_name(edit.path).partition(".")[0] in missed and shows(symptoms.MISSING, headline)
         if (after - before) & missed or adds_parameter or (is_module and edit.lines("+") and not edit.lines("- ")):
             return True
     return False
-
-
-def _defined_names(lines: list[str]) -> set[str]:
-    found = (re.match(DEFINITION, line) or re.match(METHOD, line) for line in lines if "require(" not in line)
-    return {match[1] for match in found if match} - {"if", "for"}
 
 
 def _names_own_file(episode: Episode) -> bool:

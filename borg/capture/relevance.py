@@ -32,17 +32,20 @@ def may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
 
 
 def is_out_of_reach(change: Change, episode: Episode) -> bool:
-    """The change is to something that the failing code never reads: another test, another tool's settings, or a
-    function in tests that could not even be imported.
-    """
-    is_too_late = change.is_in_tests and change.scope and shows(symptoms.BAD_IMPORT_AT_LOAD, episode.error)
-    if is_too_late or is_in_another_test(change, episode):
+    """The change is to something that the failing code never read."""
+    if _is_in_test_that_did_not_run(change, episode):
         return bearing(change, episode) < STRONG
     removed = [word for part in change.parts if part.program == "rm" for word in part.operands]
     if removed and all(files.is_scratch(path) and not names_file(episode, path) for path in removed):
-        return not bears_on_error(change, episode) and episode.is_at_run_time
+        return episode.is_at_run_time and not bears_on_error(change, episode)
     paths = [change.path] if change.path else removed
     return bool(paths) and all(_is_for_another_tool(path, change.scope, episode) for path in paths)
+
+
+def _is_in_test_that_did_not_run(change: Change, episode: Episode) -> bool:
+    """Other tests failed, or the tests could not even be imported."""
+    is_too_late = change.is_in_tests and change.scope and shows(symptoms.BAD_IMPORT_AT_LOAD, episode.error)
+    return bool(is_too_late) or is_in_another_test(change, episode)
 
 
 def _is_for_another_tool(path: str, scope: str, episode: Episode) -> bool:

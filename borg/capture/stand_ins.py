@@ -1,9 +1,9 @@
 """Commands that do not repeat the one that failed, and still show whether its error is gone."""
 
 from borg.capture import findings, goals, outcomes, roles, symptoms
-from borg.capture.command_run import Run
+from borg.capture.command_run import Run, stops_early
 from borg.capture.episode import Episode
-from borg.capture.evidence import installed_packages, names_package, replaces_cited_line
+from borg.capture.evidence import installed_packages, names_package
 from borg.capture.extent import has_files_of, selectors, subcommand, targets, workspaces
 from borg.capture.retries import Retry, evades
 from borg.capture.shell import Part, folder_of
@@ -16,48 +16,45 @@ def stand_in(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
     return (
         _other_road(episode, run, timeline)
         or _narrower_build(episode, run, timeline)
-        or _tests_after_an_import(episode, run, timeline)
+        or _tests_after_a_probe(episode, run)
         or same_tests(episode, run)
     )
 
 
-def _tests_after_an_import(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
-    """Tests that run have come past the error of `python -c "import shop"`, or past a bad import that was replaced."""
+def _tests_after_a_probe(episode: Episode, run: Run) -> Retry | None:
+    """Tests that run have come past the error of `python -c "import shop"`."""
     tests = [part for part in roles.having(run.line.parts, roles.CHECK) if goals.goal_of(part) == goals.TEST]
-    if not tests or episode.goal != goals.RUN:
-        return None
-    made = timeline.between(episode.last_seen_at, run.moments[run.position(tests[0])], episode.thread)
-    is_replaced = symptoms.shows(symptoms.BAD_IMPORT, episode.headline) and any(
-        replaces_cited_line(change, episode) for change in made
-    )
-    has_run = findings.passed_count(run.line.output) > 0 and not episode.is_scratch
-    return Retry(tests[:1]) if episode.is_import_probe or (is_replaced and has_run) else None
+    return Retry(tests[:1]) if tests and episode.is_import_probe else None
 
 
 def same_tests(episode: Episode, run: Run) -> Retry | None:
-    """The output shows that the same tests ran, whatever options or wrapper script started them.
-
-    There are as many as before, or more than the whole suite had. Where that says little, more have
-    passed, and none was left out.
-    """
+    """The output shows that the same tests ran, whatever options or wrapper script started them."""
     old, working = episode.attempts[0].parts[-1], roles.having(run.line.parts, roles.CHECK, roles.RUN)
     if len(working) != 1 or not episode.is_at_run_time:
         return None
     new = working[0]
     is_a_test = goals.TEST in map(goals.goal_of, (old, new))
     is_same_place = folder_of(new, run.line.cwd) == _place(episode) and workspaces(new) <= workspaces(old)
-    if not (is_a_test and is_same_place) or evades(old, new):
-        return None
-    is_same_runner = old.program == new.program and subcommand(old) == subcommand(new)
-    if episode.all_tests >= MIN_TELLING_COUNT and not episode.has_stopped_tests:
-        count = findings.test_count(run.line.output)
-        has_grown = count > episode.all_tests and is_same_runner and not (targets(old) or selectors(old))
-        return Retry([new]) if count == episode.all_tests or has_grown else None
-    may_be_wrapper = episode.passed_tests == 0 and goals.goal_of(new) == goals.RUN
     # Tests are loaded before they are selected.
-    is_as_wide = has_files_of(old, new) and (episode.has_stopped_tests or selectors(new) <= selectors(old))
-    passes_more = findings.passed_count(run.line.output) > episode.passed_tests
-    return Retry([new]) if (is_same_runner or may_be_wrapper) and is_as_wide and passes_more else None
+    selects_fewer = not (episode.has_stopped_tests or selectors(new) <= selectors(old))
+    if not (is_a_test and is_same_place) or selects_fewer or evades(old, new):
+        return None
+    return Retry([new]) if _has_run_as_many(episode, old, new, run.line.output) else None
+
+
+def _has_run_as_many(episode: Episode, old: Part, new: Part, output: str) -> bool:
+    is_same_runner = old.program == new.program and subcommand(old) == subcommand(new)
+    has_files = has_files_of(old, new, episode.tests)
+    has_counted_all = not (episode.has_stopped_tests or stops_early(old.words))
+    if has_counted_all and episode.all_tests >= MIN_TELLING_COUNT:
+        count = findings.test_count(output)
+        if is_same_runner:
+            # A plain word after an option may be its value, or a folder with other tests.
+            may_be_elsewhere = not targets(new) and not set(new.operands) <= set(old.operands)
+            return has_files and (count == episode.all_tests or (count > episode.all_tests and not may_be_elsewhere))
+        return count == episode.all_tests and (has_files or not targets(old))
+    may_be_wrapper = episode.passed_tests == 0 and goals.goal_of(new) == goals.RUN
+    return (is_same_runner or may_be_wrapper) and has_files and findings.passed_count(output) > episode.passed_tests
 
 
 def _place(episode: Episode) -> str:

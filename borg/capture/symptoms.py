@@ -70,7 +70,6 @@ TESTS_NOT_LOADED = (
     r"|Failed Suites|\[(?:setup|build) failed\]"
 )
 MESSAGE = r"(?m)(?:Error|Exception)(?: \[\w+\])?: |\berror(?: \w+)?: |^E {2}| - assert |Expected"
-BAD_IMPORT = r"^(?:ImportError|ModuleNotFoundError): "
 BAD_IMPORT_AT_LOAD = r"in <module>\n(?: .*\n)*(?:E +)?(?:ImportError|ModuleNotFoundError): "
 STUB = r"(?m)NotImplementedError\s*$|(?i:not (?:yet )?implemented|unimplemented)['\"]?\s*$|(?:Error|panic): TODO"
 TRANSIENT = (

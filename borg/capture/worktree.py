@@ -11,6 +11,7 @@ from borg.capture import files, scopes
 from borg.capture.events import Edit
 
 MAX_FILES = 100
+MAX_HUNKS = 201  # more than a timeline holds, so that no episode is explained by only some of them
 MAX_NEW_FILE_BYTES = 20_000
 MAX_SOURCE_BYTES = 2_000_000
 GIT_SECONDS = 2
@@ -23,7 +24,7 @@ _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames",
 class Snapshot(TypedDict):
     root: str  # a checksum of the work tree's path
     commit: str
-    hunks: list[str]  # of each hunk, and of each line of an untracked file: its checksum, its path's and its lines'
+    hunks: list[str]  # a `_Mark` for each hunk, and for each line of an untracked file
 
 
 class _Hunk(NamedTuple):
@@ -31,11 +32,18 @@ class _Hunk(NamedTuple):
     start: int = 0  # the index, in the file as it is now, of its first line
 
     @property
-    def entry(self) -> str:
-        """What a snapshot keeps of it."""
+    def mark(self) -> "_Mark":
         path, lines = self.edit.path, self.edit.diff.split("\n")
         each = " ".join(map(files.checksum, lines)) if len(lines) <= MAX_HUNK_LINES else ""
-        return f"{files.checksum(path + self.edit.diff)}:{files.checksum(path)}:{each}"
+        return _Mark(files.checksum(path + self.edit.diff), files.checksum(path), each)
+
+
+class _Mark(NamedTuple):
+    """The checksums that a snapshot keeps of a hunk, joined by colons."""
+
+    whole: str
+    path: str
+    lines: str = ""
 
 
 class WorkTree:
@@ -51,23 +59,21 @@ class WorkTree:
         patch = self._git(*_DIFF, commit, "--") if commit else None
         if patch is None:
             return [], None
-        hunks = [*_hunks(patch), *map(_Hunk, self._untracked_lines())]
-        entries = [hunk.entry for hunk in hunks]
-        snapshot = Snapshot(root=files.checksum(self.root), commit=commit, hunks=entries)
+        hunks = {hunk: hunk.mark for hunk in (*_hunks(patch), *self._untracked_lines())}
+        snapshot = Snapshot(root=files.checksum(self.root), commit=commit, hunks=list(map(":".join, hunks.values())))
         if earlier is None:
             return [], snapshot
-        known, present = ({entry.partition(":")[0] for entry in found} for found in (earlier["hunks"], entries))
-        reworked = [entry.split(":") for entry in earlier["hunks"] if entry.partition(":")[0] not in present]
-        new = [hunk for hunk, entry in zip(hunks, entries, strict=True) if entry.partition(":")[0] not in known]
-        edits = [self._placed(_beyond(hunk, reworked)) for hunk in new[: MAX_FILES * MAX_HUNK_LINES]]
+        before = [_Mark(*entry.split(":")) for entry in earlier["hunks"]]
+        known, present = ({mark.whole for mark in marks} for marks in (before, hunks.values()))
+        reworked = [mark for mark in before if mark.whole not in present]
+        new = [hunk for hunk, mark in hunks.items() if mark.whole not in known]
+        tracked = [hunk for hunk in new if hunk.edit.action != "create"][:MAX_HUNKS]
+        created = [hunk for hunk in new if hunk.edit.action == "create"]
+        edits = [self._placed(_beyond(hunk, reworked)) for hunk in (*tracked, *created)]
         return self._joined(self._worth_showing(edits)), snapshot
 
-    def uncommitted(self) -> list[Edit]:
-        """How the work tree differs from the last commit."""
-        return self.compare(Snapshot(root=files.checksum(self.root), commit="HEAD", hunks=[]))[0]
-
-    def with_scope(self, edit: Edit) -> Edit:
-        """An edit that a tool has just made, with its scope if its new text stands only once in the file."""
+    def with_headings(self, edit: Edit) -> Edit:
+        """An edit that a tool has just made, with its headings if its new text stands only once in the file."""
         lines = edit.diff.split("\n")
         written, text = "\n".join(line[1:] for line in lines if not line.startswith("-")), self.text(edit.path)
         if edit.action != "update" or not written.strip() or text.count(written) != 1:
@@ -83,8 +89,8 @@ class WorkTree:
         lines = self._lines_of(path)
         return lines[number - 1].strip() if 0 < number <= len(lines) else ""
 
-    def scope_at(self, path: str, number: int) -> str:
-        return scopes.scope_of(path, self._lines_of(path), number - 1, number - 1)
+    def headings_at(self, path: str, number: int) -> str:
+        return scopes.headings_of(path, self._lines_of(path), number - 1, number - 1)
 
     def _lines_of(self, path: str) -> list[str]:
         if path not in self._lines:
@@ -100,7 +106,7 @@ class WorkTree:
         if not count:  # Removed lines are put back, since their indentation says what they were in.
             removed = [line[1:] for line in diff if line.startswith("-")]
             lines, count = [*lines[:start], *removed, *lines[start:]], len(removed)
-        return edit._replace(scope=scopes.scope_of(edit.path, lines, start, start + count - 1))
+        return edit._replace(headings=scopes.headings_of(edit.path, lines, start, start + count - 1))
 
     def _worth_showing(self, pieces: list[Edit]) -> list[Edit]:
         """A file's first lines say if a program wrote it, or if it is a key, which a hunk from its middle would not."""
@@ -112,13 +118,13 @@ class WorkTree:
             if not re.search(GENERATED_NOTICE, headings[piece.path])
         ]
 
-    def _untracked_lines(self) -> list[Edit]:
+    def _untracked_lines(self) -> list[_Hunk]:
         listed = self._git("ls-files", "-z", "--others", "--exclude-standard", "--directory") or ""
         names = [name for name in listed.split("\0") if name and not name.endswith("/")]
         found = []
         for name in [name for name in names if not files.is_generated(name) and not files.is_prose(name)][:MAX_FILES]:
-            lines = self._read(name, MAX_NEW_FILE_BYTES).splitlines()
-            found += [Edit(name, f"+{line}", "create") for line in lines] or [Edit(name, "", "create")]
+            lines = [f"+{line}" for line in self._read(name, MAX_NEW_FILE_BYTES).splitlines()] or [""]
+            found += [_Hunk(Edit(name, line, "create"), number) for number, line in enumerate(lines)]
         return found
 
     def _joined(self, pieces: list[Edit]) -> list[Edit]:
@@ -130,7 +136,7 @@ class WorkTree:
                 edits[-1] = piece._replace(diff=f"{edits[-1].diff}\n{piece.diff}")
             else:
                 edits.append(piece)
-        return edits[:MAX_FILES]
+        return edits
 
     def _read(self, name: str, limit: int) -> str:
         path = os.path.realpath(os.path.join(self.root, name))
@@ -177,17 +183,17 @@ def _hunks(patch: str) -> list[_Hunk]:
     return found
 
 
-def _beyond(hunk: _Hunk, reworked: list[list[str]]) -> _Hunk:
+def _beyond(hunk: _Hunk, reworked: list[_Mark]) -> _Hunk:
     """Git joins an edit to an earlier one beside it. This leaves out the lines of the earlier one.
 
-    `reworked` are the fields of a snapshot's entries for hunks that are no longer there.
+    `reworked` are the earlier hunks that are no longer there as they were.
     """
-    in_file = [entry for entry in reworked if entry[1] == files.checksum(hunk.edit.path)]
-    if not in_file:
+    earlier = [set(mark.lines.split()) for mark in reworked if mark.path == files.checksum(hunk.edit.path)]
+    if not earlier:
         return hunk
     lines = hunk.edit.diff.split("\n")
     marks = set(map(files.checksum, lines))
-    earlier = [set(" ".join(entry[2:]).split()) for entry in in_file]
+    # Two hunks that share fewer than half of their lines are in different places, and share those by chance.
     told = {mark for found in earlier if 2 * len(found & marks) >= min(len(found), len(marks)) for mark in found}
     kept = [n for n, line in enumerate(lines) if files.checksum(line) not in told]
     added = [n for n in kept if lines[n].startswith("+")]

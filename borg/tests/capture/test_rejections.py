@@ -53,6 +53,12 @@ EXAMPLES = {
     "a test was removed or skipped": (
         [
             cured("pytest", KEY_ERROR, "rm tests/test_cart.py"),
+            cured("pytest", RED, edit("test_a.py", "assert total()", "if CI:\n    assert total()")),
+            cured(
+                "go test",
+                "--- FAIL: TestA (0.00s)\n    a_test.go:3: off",
+                edit("a_test.go", 't.Errorf("off")', 't.Logf("off")'),
+            ),
             cured("pytest", KEY_ERROR, edit("tests/test_cart.py", "run()\nassert row['id']", "run()")),
             cured("pytest", KEY_ERROR, edit("tests/all.py", IMPORT_TESTS, f"if db:\n    {IMPORT_TESTS}")),
             cured("pytest", KEY_ERROR, Edit("tests/test_cart.py", "", "delete")),

@@ -45,7 +45,7 @@ SUM_FIX = "Edit cart.py:\n- return sum(rows)\n+ return sum(map(int, rows))"
 def test_the_scope_of_a_line(path, text, scope):
     lines = text.split("\n")
     number = next(n for n, line in enumerate(lines) if "HERE" in line)
-    assert scopes.scope_of(path, lines, number, number) == scope
+    assert scopes.scope_of(path, scopes.headings_of(path, lines, number, number)) == scope
 
 
 @pytest.mark.parametrize(
@@ -129,18 +129,6 @@ def test_changes_that_the_error_does_not_point_to_are_not_said_to_be_all_needed(
     assert fix.startswith("These were done together, and not all may be needed:\nEdit cart.py:")
 
 
-@pytest.mark.parametrize(
-    ("report", "is_learned"),
-    [(IN_COUNT, True), (IN_TOTAL, False), (("test_count", "cart.py:5", "AssertionError: no rows"), False)],
-)
-def test_an_error_in_code_that_the_conversation_has_not_touched_is_the_upgrades(work, report, is_learned):
-    work.edit("cart.py", "sum(rows)", "sum(map(int, rows))")
-    work.run("pytest", red(report), 1)
-    work.edit("cart.py", "len(rows)", "len(set(rows))")
-    work.run("pytest", GREEN)
-    assert (work.lessons() != ["work in progress"]) == is_learned
-
-
 def test_a_line_that_was_moved_is_shown_in_both_places(tmp_path):
     work = Work(tmp_path / "shop", {"cart.py": f"tick = time.clock\n{CART}"})
     work.run("pytest", red(("test_total", "cart.py:1", "AttributeError: module 'time' has no attribute 'clock'")), 1)
@@ -163,3 +151,42 @@ def test_edits_are_seen_on_a_line_that_also_restores_a_file(work):
     restored = {"tox.ini": "[tox]\nenvlist = py27\n", "cart.py": SUMMED}
     work.run(f"git checkout tox.ini; {REWRITE}\npytest", GREEN, files=restored)
     assert work.lessons() == [SUM_FIX]
+
+
+def test_a_key_that_is_a_secret_is_no_scope(tmp_path):
+    before = "api_keys:\n  k9f3mq7zt2x8w4vb:\n    name: shop\n"
+    work = Work(tmp_path / "shop", {"tenants.yml": before})
+    work.run("./serve", "Error: tenants.yml: a tenant has no plan", 1)
+    work.run(f"{REWRITE}\n./serve", "", files={"tenants.yml": f"{before}    plan: free\n"})
+    assert work.lessons() == ["Edit tenants.yml:\n@@ in api_keys\n+ plan: free"]
+
+
+def test_a_failing_test_that_was_renamed_is_still_the_failing_one(work):
+    work.run("pytest", red(("test_title", "test_cart.py:6", "AssertionError: wrong title")), 1)
+    renamed = TESTS.replace("test_title():\n", "test_name():\n    pass\n").replace("'Cart'", "'Basket'")
+    work.run(f"{REWRITE}\npytest", GREEN, files={"cart.py": SUMMED, "test_cart.py": renamed})
+    assert work.lessons() == ["the expected output was rewritten"]
+
+
+def test_the_edit_of_a_helper_stays_with_the_fix_of_a_lone_error(work):
+    work.run("pytest", red(IN_TOTAL), 1)
+    work.run(f"{REWRITE}\npytest", GREEN, files={"cart.py": SUMMED.replace("len(rows)", "len(set(rows))")})
+    assert work.lessons()[0].endswith("+ return len(set(rows))")
+
+
+@pytest.mark.parametrize(
+    "start", ["DB_PASSWORD=plumtree42x python sync.py", "export DB_PASSWORD=plumtree42x; python sync.py"]
+)
+def test_the_log_of_a_line_with_a_secret_is_not_read_again(tmp_path, start):
+    work = Work(tmp_path / "shop", {"sync.py": ""})
+    work.run(f"{start} > out.log 2>&1; tail -1 out.log", "KeyError: 'id'")
+    work.run("head -1 out.log", "ValueError: cannot use plumtree42x here")
+    assert len(work.lessons()) == 1
+
+
+def test_a_log_that_names_an_ignored_file_is_not_read_again(tmp_path):
+    work = Work(tmp_path / "shop", {".borgignore": "private/\n"})
+    work.run("python sync.py > out.log 2>&1; tail -1 out.log", "KeyError: 'id'")
+    work.run("head -1 out.log", "reading private/pay.csv")
+    work.run("grep Value out.log", "ValueError: bad row Jane")
+    assert len(work.lessons()) == 1

@@ -96,19 +96,18 @@ def test_a_scripts_missing_program_is_seen_among_other_output():
 
 
 def test_a_run_with_more_tests_than_the_whole_suite_had_is_no_narrower():
+    red = fails("pytest", f"{RED}\nFAILED tests/test_a.py::test_a")
     retry = passes("pytest --doctest-modules tests shop", "50 passed in 0.10s")
-    assert "monotonic" in lesson(fails("pytest", RED), NEW_CLOCK, retry)["approach_summary"]
+    assert "monotonic" in lesson(red, NEW_CLOCK, retry)["approach_summary"]
 
 
-@pytest.mark.parametrize(("old", "has_cleared"), [("from quuxlib import old_name", True), ("import shop.other", False)])
-def test_tests_that_pass_vouch_for_a_replaced_import(old, has_cleared):
-    log = (
-        'Traceback (most recent call last):\n  File "shop/cart.py", line 1, in <module>\n'
-        "    from quuxlib import old_name\nImportError: cannot import name 'old_name' from 'quuxlib'"
-    )
-    steps = [
-        fails("./manage check", log),
-        edit("shop/cart.py", old, "import quuxlib"),
-        passes("pytest", "9 passed in 1s"),
-    ]
-    assert (lesson(*steps) != "never passed") == has_cleared
+@pytest.mark.parametrize(
+    ("first", "retry"),
+    [
+        ("pytest -x", "pytest tests/test_b.py"),
+        ("pytest", "pytest -k api"),
+        ("pytest tests/test_a.py", "pytest tests/test_b.py"),
+    ],
+)
+def test_as_many_other_tests_clear_nothing(first, retry):
+    assert lesson(fails(first, RED), NEW_CLOCK, passes(retry, "30 passed in 0.10s")) == "never passed"
