@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from borg.capture import changes, files, goals, scopes, symptoms
+from borg.capture import changes, diffs, files, goals, scopes, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.evidence import installed_packages
 from borg.capture.shell import file_name
@@ -87,6 +87,12 @@ def _goes_with_edit_of_its_file(edit: Change, fix: _Fix) -> bool:
     return any(is_few or _changed_names(edit) & _changed_names(other) for other in in_same_file)
 
 
+def _is_same_replacement(edit: Change, fix: _Fix) -> bool:
+    """One search and replace went through several files, and any of them may be the one that counts."""
+    replacements = [diffs.swap(other) for other in fix.named if other.lines("-") and other.lines("+")]
+    return diffs.swap(edit) in replacements
+
+
 def _prepares_environment(command: Change, fix: _Fix) -> bool:
     has_commands = fix.has_pin or any(change.kind == changes.COMMAND for change in fix.named)
     makes_room = bool(fix.packages) and any(map(goals.removes_packages, command.parts))
@@ -106,6 +112,7 @@ def _has_same_verb(command: Change, fix: _Fix) -> bool:
 
 EDIT_RULES = (
     _goes_with_edit_of_its_file,
+    _is_same_replacement,
     _supplies_new_name,
     _is_new_file_in_use,
     _adds_package_in_use,

@@ -75,7 +75,7 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
     if edit.kind == changes.EDIT and edit.text and not edit.text.strip("+- \t\n"):
         return episode.goal in (goals.LINT, goals.FORMAT)
     if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):
-        return not (in_tests or episode.is_scratch)
+        return not (in_tests or episode.is_scratch or episode.goal == goals.INSTALL)
     missing = symptoms.missing_program(episode.headline)
     if missing and missing == episode.command.partition(" ")[0] == file_name(missing):  # No file puts it on the PATH.
         return symptoms.mentions(edit.text, missing) and files.is_settings(edit.path)

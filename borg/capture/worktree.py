@@ -11,7 +11,7 @@ from borg.capture import files, scopes
 from borg.capture.events import Edit
 
 MAX_FILES = 100
-MAX_HUNKS = 201  # more than a timeline holds, so that no episode is explained by only some of them
+MAX_HUNKS = 150  # of one step
 MAX_NEW_FILE_BYTES = 20_000
 MAX_SOURCE_BYTES = 2_000_000
 GIT_SECONDS = 2
@@ -67,7 +67,9 @@ class WorkTree:
         known, present = ({mark.whole for mark in marks} for marks in (before, hunks.values()))
         reworked = [mark for mark in before if mark.whole not in present]
         new = [hunk for hunk, mark in hunks.items() if mark.whole not in known]
-        tracked = [hunk for hunk in new if hunk.edit.action != "create"][:MAX_HUNKS]
+        tracked = [hunk for hunk in new if hunk.edit.action != "create"]
+        # One edit with no text stands for the rest, so that no fix is taken to be complete without them.
+        tracked[MAX_HUNKS:] = [_Hunk(Edit(hunk.edit.path, "")) for hunk in tracked[MAX_HUNKS : MAX_HUNKS + 1]]
         created = [hunk for hunk in new if hunk.edit.action == "create"]
         edits = [self._placed(_beyond(hunk, reworked)) for hunk in (*tracked, *created)]
         return self._joined(self._worth_showing(edits)), snapshot
@@ -99,7 +101,7 @@ class WorkTree:
 
     def _placed(self, hunk: _Hunk) -> Edit:
         edit, start = hunk
-        if edit.action != "update":
+        if edit.action != "update" or not edit.diff:
             return edit
         lines, diff = self._lines_of(edit.path), edit.diff.split("\n")
         count = sum(line.startswith("+") for line in diff)

@@ -190,3 +190,12 @@ def test_a_log_that_names_an_ignored_file_is_not_read_again(tmp_path):
     work.run("head -1 out.log", "reading private/pay.csv")
     work.run("grep Value out.log", "ValueError: bad row Jane")
     assert len(work.lessons()) == 1
+
+
+def test_one_replacement_in_several_files_is_kept_whole(tmp_path):
+    files = {"requirements.txt": "quuxlib\n", "setup.py": "setup(\n    install_requires=[NEEDS, quuxlib],\n)\n"}
+    work = Work(tmp_path / "shop", files)
+    work.run("pip install -e .", "ERROR: Could not build wheels for quuxlib", 1)
+    replaced = {name: text.replace("quuxlib", "quuxlib2") for name, text in files.items()}
+    work.run(f"{REWRITE}\npip install -e .", "Successfully installed shop", files=replaced)
+    assert "Edit setup.py" in work.lessons()[0]
