@@ -141,7 +141,8 @@ def rewrites_expectation(change: Change, is_assertion: bool) -> bool:
 
 def guards_assertion(change: Change) -> bool:
     """A test gains a condition, a handler or an early end, so that its assertion may no longer count."""
-    is_in_a_test = change.is_in_tests and (scopes.test_in(change.scope) or re.search(ASSERTING, change.text))
+    has_assertion = any(re.match(ASSERTION_LINE, line) for line in change.lines("+- "))
+    is_in_a_test = change.is_in_tests and (scopes.test_in(change.scope) or has_assertion)
     before, after = _counts(GUARD_LINE, change)
     return bool(is_in_a_test) and after > before
 

@@ -65,7 +65,8 @@ def is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
 def has_files_of(old: Part, new: Part, tests: Sequence[str]) -> bool:
     """The new command is given all the files that the old one was, or all its failing tests."""
     wide, narrow = targets(new), targets(old)
-    return not wide or any(
+    is_whole_folder = not wide or (wide == ["."] and not narrow)
+    return is_whole_folder or any(
         names and all(any(_is_within(name, root) for root in wide) for name in names) for names in (narrow, tests)
     )
 

@@ -51,7 +51,7 @@ class LineReader:
             output, inner = outcomes.readable(section.step.output), self._inner_commands(own_parts, step.cwd)
             line = Line(own_parts, cwd, output, inner)
             failure = self._failure(section.step, line, outcome, step.output)
-            if failure and _lacks_what_failed_to_install(failure, runs):
+            if failure and _lacks_what_was_not_made(failure, runs):
                 outcome, failure = outcomes.UNCLEAR, None
             run = Run(section.step, line, outcome, failure, call, hidden, section.positions, section.is_cut)
             run.is_redacted = "[REDACTED" in scrubbed or "echo … > " in scrubbed
@@ -139,10 +139,12 @@ class LineReader:
         return failure._replace(findings=found)
 
 
-def _lacks_what_failed_to_install(failure: Failure, earlier: list[Run]) -> bool:
-    """An install failed earlier on the line, so this is no error of its own."""
-    has_failed = any(run.error and run.error.goal == goals.INSTALL for run in earlier)
-    return has_failed and failure.goal != goals.INSTALL and symptoms.shows(symptoms.MISSING, failure.headline)
+def _lacks_what_was_not_made(failure: Failure, earlier: list[Run]) -> bool:
+    """An install or a build failed earlier on the line, so this is no error of its own."""
+    failed = {run.error.goal for run in earlier if run.error}
+    if goals.BUILD in failed and "/" in symptoms.missing_program(failure.headline):
+        return True
+    return goals.INSTALL in failed - {failure.goal} and symptoms.shows(symptoms.MISSING, failure.headline)
 
 
 def _location(run: Run, raw_parts: list[Part]) -> str:

@@ -122,9 +122,14 @@ def _undid_work(facts: Facts) -> bool:
     is_stashed = False
     for part in (part for change in episode.changes for part in change.parts):
         is_stashed = stash_after(part, is_stashed)
-    repaired = {file_name(change.path) for change in episode.changes if change.path}
-    undoing = [change for change in episode.changes if change.kind == changes.COMMAND and re.match(UNDOES, change.text)]
-    return is_stashed or any(repaired.isdisjoint(map(file_name, change.text.split())) for change in undoing)
+    return is_stashed or any(_undoes_earlier_work(change, episode.changes) for change in episode.changes)
+
+
+def _undoes_earlier_work(command: Change, made: list[Change]) -> bool:
+    """To take back an attempt at the repair is no such thing."""
+    attempts = {file_name(change.path) for change in made if change.path and change.number < command.number}
+    is_undoing = command.kind == changes.COMMAND and re.match(UNDOES, command.text)
+    return bool(is_undoing) and attempts.isdisjoint(map(file_name, command.text.split()))
 
 
 def _has_no_example(facts: Facts) -> bool:

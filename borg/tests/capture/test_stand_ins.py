@@ -111,3 +111,14 @@ def test_a_run_with_more_tests_than_the_whole_suite_had_is_no_narrower():
 )
 def test_as_many_other_tests_clear_nothing(first, retry):
     assert lesson(fails(first, RED), NEW_CLOCK, passes(retry, "30 passed in 0.10s")) == "never passed"
+
+
+def test_a_program_that_a_failed_build_did_not_make_is_no_error_of_its_own():
+    broken = "a.c:1:2: error: 'x' undeclared\nmake: *** [Makefile:2: shop] Error 1"
+    step = fails("make; ./shop -v", f"{broken}\nbash: line 1: ./shop: No such file or directory", 127)
+    assert [episode.command for episode in episodes(step)] == ["make"]
+
+
+def test_to_restore_the_broken_file_and_edit_it_anew_is_no_fix():
+    steps = [fails("pytest", RED), passes("git checkout shop/timer.py"), NEW_CLOCK, passes("pytest", "30 passed in 1s")]
+    assert lesson(*steps) == "the work was undone"
