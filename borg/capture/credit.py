@@ -1,6 +1,7 @@
 """Shares a batch of changes out among the errors that cleared together, and joins the errors that had one fix."""
 
-from borg.capture.changes import Change
+from borg.capture.changes import Change, sets_up
+from borg.capture.companions import with_companions
 from borg.capture.episode import Episode
 from borg.capture.evidence import STRONG, bearing
 from borg.capture.explanation import explain
@@ -19,12 +20,16 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
     for episode in filter(_is_a_commands_error, finished):
         own = {change: bearing(change, episode) for change in episode.changes}
         is_explained = STRONG in own.values()
+        # One install may serve the pins of several errors.
+        needed = with_companions([change for change, claim in own.items() if claim == STRONG], episode.changes)
         made = []
         for change, claim in own.items():
             was_for_another = any(start < change.number <= end for start, end in episode.cleared_others)
             if claim < STRONG and _has_better_claim(change, claim, episode, rivals):
                 episode.claimed.append(change.number)
-            is_claimed = is_explained and change.number in episode.claimed
+            is_claimed = (
+                is_explained and change.number in episode.claimed and not (sets_up(change) and change in needed)
+            )
             if not (is_claimed or (was_for_another and (change.path or is_explained) and claim < STRONG)):
                 made.append(change)
         kept.append((episode, made))

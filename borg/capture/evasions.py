@@ -36,7 +36,7 @@ UNTYPED = r"\bas (?:any|never|unknown as)\b|(?::\s|<)any\b(?! \w)|\bcast\(Any\b"
 CAUGHT_VALUE = r"catch ?\(.*?: any\)"  # TypeScript allows it no other type but `unknown`.
 # A check that compares a measurement with a limit from the project's settings.
 OVER_LIMIT = r"(?i)coverage.*(?:threshold|not reached)|too many warnings|size limit|exceeded .*budget"
-CAST = r" as [A-Z]\w*(?:<[^=]*>)?(?:\[\])?|(?<=[\w)\]])!(?!=)"
+CAST = r" as (?!const\b)\w[\w &|<>\[\].]*|(?<=[\w)\]])!(?!=)"
 SWALLOWED = r"(?m)^\s*(?:except(?: Exception)?:\n\s*pass\b|.*catch ?(?:\(\w*\) ?)?\{\s*\})"
 SKIP_MARK = (
     r"mark\.(?:skip|xfail)|@(?:unittest\.)?skip|pytest\.(?:skip|importorskip)\(|#\[ignore|@Disabled|@Ignore"

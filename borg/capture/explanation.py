@@ -75,6 +75,8 @@ def _is_batch(made: list[Change], correction: str, episode: Episode) -> bool:
 def _named(possible: list[Change], episode: Episode) -> list[Change]:
     named = [change for change in possible if bears_on_error(change, episode)]
     is_weak = bool(named) and not episode.wrote_code and all(bearing(change, episode) < STRONG for change in named)
+    if is_weak and episode.wording.startswith(IN_A_DEPENDENCY):
+        return []
     if is_weak and (episode.beside or all(change.path for change in named)):
         # Every edit was a repair, and the file in which an error shows is too often not the one that cures it.
         return [change for change in possible if change.path or change in named]

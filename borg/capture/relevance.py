@@ -26,7 +26,8 @@ def may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
     if change.kind == changes.UNSEEN or change.failed or is_out_of_reach(change, episode):
         return False
     if change.kind in changes.FILE_KINDS:
-        return _edit_may_matter(change, episode) and not _is_idle_pin(change, episode, made)
+        is_idle = _is_idle_pin(change, episode, made) or _is_editing_script(change, episode, made)
+        return _edit_may_matter(change, episode) and not is_idle
     is_alone = len(made) <= 2 and all(other.kind == changes.COMMAND for other in made)
     return command_may_matter(change, episode, is_alone)
 
@@ -57,6 +58,13 @@ def _is_for_another_tool(path: str, scope: str, episode: Episode) -> bool:
         return episode.is_at_run_time and episode.goal not in (goals.LINT, goals.FORMAT)
     is_about_code = episode.is_at_run_time or episode.goal in (goals.TEST, goals.INSTALL, goals.TYPECHECK)
     return files.is_housekeeping(path) and is_about_code and not names_file(episode, path)
+
+
+def _is_editing_script(edit: Change, episode: Episode, made: list[Change]) -> bool:
+    """The agent wrote a script to edit other files, and git shows what it did to them."""
+    if edit.lines("- ") or edit.scope or not re.search(roles.WRITING_CODE, edit.text) or names_file(episode, edit.path):
+        return False
+    return any(other.path not in ("", edit.path) and file_name(other.path) in edit.text for other in made)
 
 
 def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
@@ -96,6 +104,9 @@ def command_may_matter(change: Change, episode: Episode, is_alone: bool) -> bool
     # `git fetch URL` between two attempts at `git fetch origin` is a way round the error.
     if part.program == "git" and " ".join(part.plain.split()[:2]) in episode.command:
         return change.text in episode.error
+    is_missing = part.path == symptoms.missing_program(episode.headline) and all(map(goals.is_setting, part.prefix))
+    if is_missing and episode.correction:  # It was never made to start that way.
+        return False
     if roles.reformats(part):
         return episode.goal in (goals.LINT, goals.FORMAT)
     # To run the very program that the error names is most often a closer look at it.

@@ -6,7 +6,7 @@ from itertools import accumulate
 from borg.capture import changes, diffs, files, scopes, symptoms
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
-from borg.capture.evidence import bearing
+from borg.capture.evidence import STRONG, bearing
 from borg.capture.shell import file_name
 from borg.text import clip
 
@@ -92,7 +92,9 @@ def _step(change: Change) -> str:
 
 def _bearing(edit: Change, episode: Episode) -> tuple[int, int, bool]:
     shared = symptoms.telling_words(" ".join(edit.lines("-"))) & symptoms.words(episode.headline)
-    return bearing(edit, episode), len(shared), file_name(edit.path) in episode.error
+    claim = bearing(edit, episode)
+    is_aside = claim < STRONG and files.is_prose(edit.path)
+    return -1 if is_aside else claim, len(shared), file_name(edit.path) in episode.error
 
 
 def _joined(lines: list[str]) -> str:

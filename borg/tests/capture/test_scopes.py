@@ -199,3 +199,10 @@ def test_one_replacement_in_several_files_is_kept_whole(tmp_path):
     replaced = {name: text.replace("quuxlib", "quuxlib2") for name, text in files.items()}
     work.run(f"{REWRITE}\npip install -e .", "Successfully installed shop", files=replaced)
     assert "Edit setup.py" in work.lessons()[0]
+
+
+def test_the_script_that_made_the_edits_is_not_the_fix(work):
+    script = "text = open('cart.py').read()  # unsupported operand\nopen('cart.py', 'w').write(text)"
+    work.run("pytest", red(("test_total", "lib.py:1", "TypeError: unsupported operand")), 1)
+    work.run(f"cat > /var/fix.py <<E\n{script}\nE\npython /var/fix.py; pytest", GREEN, files={"cart.py": SUMMED})
+    assert work.lessons() == [SUM_FIX]

@@ -122,3 +122,12 @@ def test_a_program_that_a_failed_build_did_not_make_is_no_error_of_its_own():
 def test_to_restore_the_broken_file_and_edit_it_anew_is_no_fix():
     steps = [fails("pytest", RED), passes("git checkout shop/timer.py"), NEW_CLOCK, passes("pytest", "30 passed in 1s")]
     assert lesson(*steps) == "the work was undone"
+
+
+def test_a_command_that_needs_the_missing_program_is_no_step_of_the_fix():
+    line = "yarn -v; echo ---; yarn install > /dev/null 2>&1"
+    steps = [
+        fails(line, "bash: line 1: yarn: command not found\n---", None),
+        passes("npx yarn@1 install", "Done in 1s."),
+    ]
+    assert lesson(*steps)["approach_summary"] == "Run `npx yarn@1 install` instead of `yarn -v`."
