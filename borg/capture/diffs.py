@@ -74,6 +74,12 @@ def swap(change: Change) -> tuple[frozenset[str], ...]:
     return (frozenset(before - after), frozenset(after - before)) if before != after else (frozenset([change.text]),)
 
 
+def only_changes_layout(diff: str) -> bool:
+    """Its words stay as they were, as after a formatter."""
+    before, after = (re.findall(r"\w+", " ".join(n for n in diff.split("\n") if n[:1] == mark)) for mark in "-+")
+    return bool(diff) and before == after
+
+
 def hunks(edit: Change) -> list[Change]:
     """Each run of changed lines as an edit of its own."""
     groups: list[list[str]] = [[]]

@@ -13,7 +13,11 @@ from borg.capture.retries import Attempt
 from borg.text import digest
 
 COSTLY_CALLS = 6
-NO_MESSAGE = r"(?:(?:FAILED|FAIL|ERROR):? +)?(?:\S+\.\w{1,4}(?::\S+)?|test\w+ \([\w.]+\))|WARNING: .*"
+# A test's name, a file's, a warning, or the last words of a runner.
+NO_MESSAGE = (
+    r"(?:(?:FAILED|FAIL|ERROR):? +)?(?:\S+\.\w{1,4}(?::\S+)?|test\w+ \([\w.]+\))|WARNING: .*"
+    r"|\d+ failing|FAILED \(\w+=.*|The script called .* failed with exit code .*|For a full report see:"
+)
 HELPED, FAILED = "helped", "failed"
 
 
@@ -161,7 +165,7 @@ class Episode:
 
     @property
     def lacks_message(self) -> bool:
-        """All that was seen is which test or file failed, or a warning."""
+        """All that was seen is that something failed, and not how."""
         return bool(re.fullmatch(NO_MESSAGE, self.headline)) and not symptoms.shows(symptoms.MESSAGE, self.error)
 
     @property

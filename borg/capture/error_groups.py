@@ -24,6 +24,7 @@ EXCEPTION = (
     r"|E +(?P<assertion>assert .*)"
 )
 SUMMARY_PREFIX = r"^(?:FAILED|ERROR) \S+\.py\S* - "  # Pytest sums up each test's error on one line.
+WRAPPER = "Failed to import test module"  # Unittest says this before the real error.
 CHAINED = r"During handling|The above exception"
 COMPILER_ERROR = (
     r"(?:\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error(?: TS\d+)?|error(?: TS\d+|\[E\d+\])|\S+\.go:\d+:\d+): "
@@ -82,9 +83,11 @@ def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
     above = lines[: starts[0]] if starts else []
     # A `grep` for errors may have come first, or a `tail` may have cut off the first heading.
     # Other errors up there are what passing tests logged.
-    blocks = _summary_blocks(above) if all(re.match(EXCEPTION, line) for line in above if line) else []
-    if not blocks and any(re.match(EXCEPTION, line) for line in above[-5:]):
-        starts.insert(0, 0)
+    found = list(takewhile(lambda line: re.match(EXCEPTION, line), above))
+    listed = found if len(found) > 1 or found == list(filter(None, above)) else []
+    blocks = _summary_blocks(listed)
+    if any(re.match(EXCEPTION, line) for line in above[len(listed) :][-5:]):
+        starts.insert(0, len(listed))
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         # An indented report ends with its indentation. What follows is another file's, or was logged meanwhile.
         ending = r" ?\S" if re.match(INDENTED_HEADING, lines[start]) else END_OF_REPORT
@@ -99,7 +102,7 @@ def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
 def _summary_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
     """What a `grep` for errors has left of a test run. From the first frame on, several exceptions may be one chain."""
     summary = takewhile(lambda line: not (re.match(outcomes.FRAME, line) or re.match(CHAINED, line)), lines)
-    found = [(error, line) for line in summary if (error := re.match(EXCEPTION, line))]
+    found = [(error, line) for line in summary if (error := re.match(EXCEPTION, line)) and WRAPPER not in line]
     found = found or [(error, line) for line in lines if (error := _summed_up(line))]
     if len(found) < 2 and any(re.match(outcomes.FRAME, line) for line in lines):
         return []

@@ -89,6 +89,7 @@ def _identifiers(episode: Episode) -> set[str]:
         alike += episode.error.partition(episode.headline)[2].split("\n")[:MAX_LISTED_LINES]
     messages = (re.sub(r"^\S+: (?:error \w+: )?|\(/.*\)", "", line) for line in (episode.headline, *alike))
     found = {name for message in messages for pair in re.findall(IDENTIFIER, message) for name in pair if name}
+    found |= {name.rpartition(".")[2] for name in found if re.fullmatch(r"(?:\w+\.){2,}\w{6,}", name)}  # a.b.name
     found |= {symptoms.missing_program(episode.headline)} - {""}
     raised = episode.headline.partition(":")[0]  # Any `except ImportError` would fit every such error.
     return found - symptoms.COMMON_WORDS - ({raised} if hasattr(builtins, raised) else set())

@@ -17,13 +17,12 @@ def writers(episodes: list[Episode], moment: int) -> list[Episode]:
 
 def run_shown_by(step: Command, parts: list[Part], writers: list[Episode], reader: LineReader, call: int) -> Run | None:
     """The failed run whose log the line prints, if the line only looks at files."""
-    shown = {word for part in parts for word in part.operands}
-    writer = next((episode for episode in writers if episode.log in shown), None)
+    writer = next((episode for episode in writers for viewer in pipelines(parts) if viewer.shows([episode.log])), None)
     if writer is None or roles.having(parts, roles.VIEW) != parts:
         return None
     # The line is read as if it had started with the command that wrote the log.
     step = step._replace(command=f"{writer.command} > {writer.log} 2>&1; {step.command}", status=None)
     _, (run, *_) = reader.runs(step, parse(step.command), call)
-    shows_other_files = any(writer.log not in viewer.command.operands for viewer in pipelines(run.line.parts)[1:])
+    shows_other_files = not all(viewer.shows([writer.log]) for viewer in pipelines(run.line.parts)[1:])
     run.moments = [writer.last_seen_at] * len(run.positions)
     return run if run.error and not shows_other_files else None

@@ -60,6 +60,7 @@ SHELL_ERROR = (
     r"|bad substitution)"
 )
 FRAME = r"(?m)^\s+(?:File \".*\", line \d|at .*[:(]\d|at .*\)$)"
+MOCHA_REPORT = r"(?m)^  \d+\) .*\n(?: {7}.*\n){0,6} {5}[\w ]*Error"  # A `tail` cuts off the verdict above it.
 TOOL_ERROR = r"(?i)\s*(?:fatal|error|cannot|could ?n[o']t|permission denied|unable to|failed to|the connection to)\b"
 # For a diagnostic of no known shape: its decisive line must have one of the first words, and none of the second.
 GRAVE = r"err|fail|fatal|exception|can ?n[o']t|could ?n[o']t|unable|denied|refused|rejected|invalid|illegal|\bnot? \w"
@@ -176,7 +177,7 @@ def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
 
 
 def _reads_as_failure(output: str, parts: list[Part]) -> bool:
-    if re.search(SHELL_ERROR, output):
+    if re.search(SHELL_ERROR, output) or re.search(MOCHA_REPORT, output):
         return True
     # An install that went through may have complained on the way, and says nothing of the command after it.
     *installs, output = re.split(INSTALLED, output)
@@ -249,12 +250,10 @@ def _viewer_failed(output: str, parts: list[Part]) -> bool:
 
 def _quoted_files(parts: list[Part]) -> list[Part]:
     """The parts that print stored text which this line did not produce."""
+    found = pipelines(parts)
     logs = {name for part in parts for name in (part.operands if part.program == "tee" else part.writes)}
-    return [
-        part
-        for part in roles.having(parts, roles.VIEW)
-        if part.joint != "|" and logs.isdisjoint(part.operands) and re.match(FILE_PRINTERS, part.program)
-    ]
+    viewers = roles.having([pipeline.command for pipeline in found if not pipeline.shows(logs)], roles.VIEW)
+    return [part for part in viewers if re.match(FILE_PRINTERS, part.program)]
 
 
 def may_print_log(viewer: Part) -> bool:
@@ -274,7 +273,7 @@ def _may_hide_failure(output: str, parts: list[Part]) -> bool:
         return True
     if any(part.program not in SHOW_ALL_OR_AN_END and not any("v" in a for a in _options(part)) for part in filters):
         return True
-    is_log_shown = any(set(parts[0].writes) & set(part.operands) for part in parts[1:])
+    is_log_shown = any(viewer.shows(parts[0].writes) for viewer in pipelines(parts)[1:])
     return bool(re.search(r"> ?/dev/null", parts[0].text)) or (bool(parts[0].writes) and not is_log_shown)
 
 

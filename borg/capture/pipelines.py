@@ -1,12 +1,14 @@
 """A line's pipelines, and what can be told about each one's output before reading it."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from borg.capture import roles
-from borg.capture.shell import Part
+from borg.capture.shell import Part, file_name
 
 DEFAULT_LINES = 10  # of `head` and `tail`
+SED_RANGES = r"-n ((?:\d{1,7},\d{1,7}p;? ?)+)(?:\S+)?"
 SEARCHES = ("grep", "egrep", "rg")
 LINE_FOR_LINE = (*SEARCHES, "cut", "sort", "uniq", "tee", "cat", "tr")  # These print no more lines than they read.
 
@@ -32,13 +34,17 @@ class Pipeline(NamedTuple):
             return set()
         return {name for part in self.parts for name in (part.operands if part.program == "tee" else part.writes)}
 
+    def shows(self, logs: Iterable[str]) -> bool:
+        """It is given one of these files, by whatever path."""
+        return not set(map(file_name, logs)).isdisjoint(map(file_name, self.command.operands))
+
     @property
     def is_redirected(self) -> bool:
         return bool(self.parts[-1].writes or re.search(r"(?<![2-9])> ?/dev/null", self.parts[-1].text))
 
     @property
     def limit(self) -> int | None:
-        """The most lines that it can print, if a `head` or a `tail` says so."""
+        """The most lines that it can print, if a `head`, a `tail` or a `sed -n` says so."""
         found = None
         for part in self.parts:
             if count := _line_count(part):
@@ -71,6 +77,8 @@ def pipelines(parts: list[Part]) -> list[Pipeline]:
 
 
 def _line_count(part: Part) -> int:
+    if part.program == "sed" and (ranges := re.fullmatch(SED_RANGES, " ".join(part.arguments))):
+        return sum(max(int(last) - int(first), 0) + 1 for first, last in re.findall(r"(\d+),(\d+)", ranges[1]))
     if part.program not in ("head", "tail"):
         return 0
     if part.joint == "|" and not part.arguments:

@@ -154,7 +154,7 @@ def _is_another_view(episode: Episode, retry: Retry, error: Failure | None) -> b
     before = {word for part in parse(episode.command) for word in part.words}
     has_new_variable = any("=" in word for part in retry.parts for word in set(part.prefix) - before)
     is_other_install = any("/" in part.path and part.path not in before for part in retry.parts)
-    has_run = bool(episode.tests) or symptoms.shows(symptoms.TYPE_CHECK, episode.error)
+    has_run = bool(episode.tests or episode.passed_tests) or symptoms.shows(symptoms.TYPE_CHECK, episode.error)
     passes_more = error is not None and error.passed_tests > episode.passed_tests
     return has_run and not (has_new_variable or is_other_install or retry.moved or passes_more)
 
@@ -253,7 +253,8 @@ def _got_further(episode: Episode, error: Failure, retry: Retry) -> bool:
     if episode.rule:
         return bool(error.rules) and not any(finding.rule.startswith("typecheck") for finding in error.findings)
     has_run = symptoms.shows(symptoms.TEST_RUN, error.log) or bool(error.rules)
-    could_not_start = symptoms.cannot_start(episode.error) or not symptoms.shows(symptoms.TEST_RUN, episode.error)
+    had_run = symptoms.shows(symptoms.TEST_RUN, episode.error) or episode.passed_tests > 0
+    could_not_start = symptoms.cannot_start(episode.error) or not had_run
     if episode.correction and has_run and (could_not_start or "[setup failed]" in episode.error):
         return episode.cleared_at == episode.last_seen_at or error.passed_tests > episode.passed_tests
     return error.passed_tests > episode.passed_tests and not retry.is_guess

@@ -100,7 +100,7 @@ def _writer(found: list[Pipeline], n: int) -> int:
     """The pipeline whose log this one shows, or else itself."""
     if roles.role(found[n].command) != roles.VIEW:
         return n
-    writers = [m for m in range(n) if not found[m].logs.isdisjoint(found[n].command.operands)]
+    writers = [m for m in range(n) if found[n].shows(found[m].logs)]
     return writers[-1] if len({frozenset(found[m].logs) for m in writers}) == 1 else n
 
 

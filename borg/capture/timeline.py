@@ -4,7 +4,7 @@ import os
 import re
 from typing import TYPE_CHECKING, Any
 
-from borg.capture import changes, files, goals, roles, symptoms
+from borg.capture import changes, diffs, files, goals, roles, symptoms
 from borg.capture.activity import Activity
 from borg.capture.changes import Change, Clean
 from borg.capture.events import Edit
@@ -111,7 +111,7 @@ class ChangeReader:
                 return bool(by_hand) and not any(f'"{name}"' in edit.diff for name in installed)
             if edit.action == "create" and parts:  # Builds and tests leave files behind.
                 return is_named
-            return is_named or not is_formatted
+            return not is_formatted or (is_named and not diffs.only_changes_layout(edit.diff))
 
         return list(filter(is_the_agents, edits))
 

@@ -26,7 +26,8 @@ VOICES = {
     "npm": r"(?:npm (?:warn|WARN) (?:deprecated|EBADENGINE|ERESOLVE|old lock)|(?:added|removed|changed) \d+ package"
     r"|up to date|\d+ packages? (?:are|is) looking|  run `npm fund|found \d+ vuln|\d+ (?:\w+ severity )?vulnerabilit"
     r"|To address |  npm audit fix|Run `npm audit|\[\d/\d\] [A-Z]|yarn (?:install|add) v|success (?:Saved|Already)"
-    r"|Progress: resolved|Packages: [+-])",
+    r"|Progress: resolved|Packages: [+-]|npm (?:warn|error|ERR!) +(?:code ERESOLVE|ERESOLVE|While resolving|Found: "
+    r"|node_modules/|(?:\w+ )?\S+@\".*\" from |Could not resolve|Conflicting peer|Fix the upstream|For a full report))",
     "git": r"On branch |Your branch |Saved working|Dropped refs|Changes not staged|Untracked files|  \(use \"git "
     r"|\t(?:modified|deleted|new file): |no changes added|Switched to |\[\S+ [0-9a-f]{7}\] ",
     goals.TYPECHECK: rf".*(?:{symptoms.TYPE_CHECK})|Found \d+ errors? in |Success: no issues",

@@ -27,6 +27,9 @@ def steps(made: list[Change], episode: Episode) -> list[str]:
     for edit in edits:
         different.setdefault(diffs.essence(edit), edit)
     ranked = sorted(different.values(), key=lambda edit: _bearing(edit, episode), reverse=True)
+    # One of each kind comes before the repeats of a search and replace.
+    firsts = {diffs.swap(edit): edit for edit in reversed(ranked)}.values()
+    ranked.sort(key=lambda edit: edit not in firsts)
     totals = accumulate(min(len(edit.lines("+-")), diffs.MAX_LINES) for edit in ranked)
     shown = [edit for edit, total in zip(ranked, totals, strict=True) if total <= MAX_SHOWN_LINES]
     lines: list[str] = []

@@ -206,3 +206,10 @@ def test_the_script_that_made_the_edits_is_not_the_fix(work):
     work.run("pytest", red(("test_total", "lib.py:1", "TypeError: unsupported operand")), 1)
     work.run(f"cat > /var/fix.py <<E\n{script}\nE\npython /var/fix.py; pytest", GREEN, files={"cart.py": SUMMED})
     assert work.lessons() == [SUM_FIX]
+
+
+def test_what_a_formatter_did_to_an_edited_file_is_left_out(work):
+    work.run("pytest", red(IN_TOTAL), 1)
+    formatted = SUMMED.replace("len(rows)", "len( rows )")
+    work.run("sed -i s/a/b/ cart.py; black .; pytest", GREEN, files={"cart.py": formatted})
+    assert work.lessons() == [SUM_FIX]

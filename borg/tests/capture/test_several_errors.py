@@ -31,6 +31,7 @@ def fixes(*steps):
         (f"{CLOCK}\n{ENCODE}\nERROR: test_a (tests.Cart)\nERROR: test_b (tests.Cart)", 2),
         (red("assert 1 == 2", "assert 3 == 4", "AssertionError: no carts").output, 2),
         (red(*(f"AssertionError: no {name}" for name in ["carts", "rows", "keys", "bags", "tills", "tags"])).output, 4),
+        (f'{CLOCK}\n{ENCODE}\n  File "a.py", line 1\n{CLOCK}\nERROR: test_b (tests.Cart)\nKeyError: 1', 3),
         (f"a.py:1: in f\nE   {CLOCK}\n--\nb.py:1: in g\nE   {ENCODE}", 2),
         (f"FAILED test_a.py::test_a - {CLOCK}\nFAILED test_a.py::test_b - KeyError: 1\nFAILED a.py::c - OSErr...", 2),
         (f'___ ERROR at setup of test_a ___\nFixture "db" called directly.\n___ test_b ___\nE   {CLOCK}', 2),

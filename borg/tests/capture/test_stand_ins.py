@@ -131,3 +131,24 @@ def test_a_command_that_needs_the_missing_program_is_no_step_of_the_fix():
         passes("npx yarn@1 install", "Done in 1s."),
     ]
     assert lesson(*steps)["approach_summary"] == "Run `npx yarn@1 install` instead of `yarn -v`."
+
+
+MOCHA = "  1) cart\n       adds:\n     Error: no total\n      at Context.run (test/cart.js:5:8)"
+
+
+@pytest.mark.parametrize(
+    ("line", "output", "headline"),
+    [
+        ("pytest > /srv/shop/run.log 2>&1; tail run.log", RED, CLOCK),
+        ("npm test 2>&1 | tail -4", MOCHA, "Error: no total"),
+        ("npx mocha 2>&1 | grep -v at; sed -n 1,2p cart.js", f"  1 failing\n{MOCHA}\nlet a\nlet b", "Error: no total"),
+    ],
+)
+def test_an_error_is_found_however_the_output_was_cut(line, output, headline):
+    assert [episode.headline for episode in episodes(passes(line, output))] == [headline]
+
+
+def test_another_command_that_runs_the_same_failing_tests_is_no_detour():
+    epilogue = 'Tests: 4 passed, 4 total\nThe script called "test" which runs "jest" failed with exit code 1'
+    again = fails("npx jest", "FAIL src/a.test.ts\n  SyntaxError: Unexpected token\nTests: 4 passed, 4 total")
+    assert lesson(fails("npm test", epilogue), again) == "never passed"
