@@ -68,12 +68,13 @@ def _silenced(facts: Facts) -> bool:
         return is_reset or (facts.example is None and any(map(evasions.silences, episode.changes)))
     if re.search(evasions.SILENCERS, fix.correction) and not re.search(evasions.SILENCERS, episode.command):
         return True
+    if fix.edits and not episode.is_at_run_time and all(evasions.casts_away(e, episode.headline) for e in fix.edits):
+        return True
     # A linter that missed its settings has found nothing yet, so the rules that they turn off silence nothing.
     made = [c for c in (fix.needed if fix.also else facts.changes) if not supplies_missing_file(c, episode)]
     return any(
         evasions.silences(change, at_run_time=episode.is_at_run_time)
         or evasions.loosens_settings(change, episode.error)
-        or (not episode.is_at_run_time and evasions.casts_away(change, episode.headline) and change in fix.needed)
         for change in made
     )
 
