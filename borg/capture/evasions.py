@@ -47,7 +47,7 @@ TEST_LINE = r"\s*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[test|@Test)"
 IMPORTS_TESTS = r"from [\w.]*\.test_\w+ import \*"
 ASSERTION_LINE = (
     r"\s*(?:await |with )?"
-    r"(?:assert|expect\(|t\.(?:is|ok|Error|Fatal)|[\w.]*\.(?:assert|expect\(|should\b|raises|warns))"
+    r"(?:assert(?!\w* = )|expect\(|t\.(?:is|ok|Error|Fatal)|[\w.]*\.(?:assert|expect\(|should\b|raises|warns))"
 )
 EXPECTS_ERROR = r"assertRaises|pytest\.raises|(?<!not)\.(?:toThrow|throws?\b|rejects\b)"
 LITERAL = r"""\b(\d+(?:\.\d+)?)\b|"([^"\n]+)"|(?<![a-zA-Z]{2})'([^'\n]+)'"""
@@ -157,6 +157,17 @@ def replaced_constants(change: Change) -> set[str]:
     """The numbers and strings that an edit takes out of a test."""
     before, after = (_literals("\n".join(change.lines(mark))) for mark in "-+")
     return before - after if change.is_in_tests else set()
+
+
+def pastes_actual_value(change: Change, error: str) -> bool:
+    """A test gains a text that its failed comparison printed."""
+    before, after = (_literals("\n".join(change.lines(mark))) for mark in "-+")
+    return change.is_in_tests and any(len(text) >= MIN_QUOTED_CODE and text in error for text in after - before)
+
+
+def rewrites_doctest(change: Change) -> bool:
+    """In a document that is run as a test, every line without a prompt may be an expected result."""
+    return files.is_prose(change.path) and any(not re.match(r"\s*(?:>>>|\.\.\.)", line) for line in change.lines("-"))
 
 
 def is_quoted(constant: str, headline: str) -> bool:

@@ -35,7 +35,7 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
     programs = {part.program for attempt in episode.attempts for part in attempt.parts}
     if any(name in programs or names_package(episode, name) for name in installed_packages(change)):
         return True
-    if any(rule(change, episode) for rule in (_replaces_cited_line, _is_in_cited_scope, supplies_missing_file)):
+    if any(rule(change, episode) for rule in (replaces_cited_line, _is_in_cited_scope, supplies_missing_file)):
         return True
     if file_name(change.path) == "package.json" and _edits_failing_script(change.lines("-"), episode):
         return True
@@ -101,7 +101,7 @@ def _is_changed(name: str, before: str, after: str) -> bool:
     return old != new or (old > 0 and (f"{name}(" in before or "_" in name))
 
 
-def _replaces_cited_line(change: Change, episode: Episode) -> bool:
+def replaces_cited_line(change: Change, episode: Episode) -> bool:
     removed = [line.strip() for line in change.lines("-")] if names_file(episode, change.path) else []
     return any(
         files.checksum(line) in episode.code or (len(line) >= MIN_QUOTED_CODE and line in episode.error)

@@ -49,6 +49,9 @@ def explain(episode: Episode) -> Explanation:
     possible = list({(change.kind, change.text, change.path, change.scope): change for change in possible}.values())
     if episode.correction and not episode.is_scratch:
         possible = [change for change in possible if not _is_spent_input(change, episode)]
+    # Where part of an edit was taken back, its text is unknown. That is no loss if the error points to what remains.
+    shown = {change.path for change in possible if change.text and bearing(change, episode) == STRONG}
+    possible = [change for change in possible if change.text or not change.may_redo or change.path not in shown]
     named = _with_last_changes(_named(possible, episode), possible, episode)
     needed = with_companions(named, possible) if named and not episode.by_another_road else possible
     if not named:

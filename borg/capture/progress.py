@@ -74,7 +74,8 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         episode.next_key = episode.next_key or error.key
         shows_neighbour = any(other.wording in episode.beside for other in error.errors)
         has_come_as_far = shows_neighbour and not run.may_hide_errors(episode.search)
-        is_doubtful = episode.may_have_stayed and not episode.rule and not _was_aimed_at(episode, timeline)
+        may_be_hidden = episode.may_have_stayed and not episode.rule and run.may_hide_errors(episode.search)
+        is_doubtful = may_be_hidden and not _was_aimed_at(episode, timeline)
         episode.resolved = has_come_as_far or (_got_further(episode, error, retry) and not is_doubtful)
     else:
         episode.resolved, episode.verify = True, _shown(run, retry)

@@ -100,7 +100,10 @@ def _rewrote_expectation(facts: Facts) -> bool:
         return True
     if is_assertion and any(_replaces_value(edit, episode) for edit in fix.edits):
         return True
-    if is_assertion and any(evasions.replaces_quoted_line(edit, episode.error) for edit in fix.edits):
+    is_copied = (evasions.replaces_quoted_line, evasions.pastes_actual_value)
+    if is_assertion and any(rule(edit, episode.error) for rule in is_copied for edit in fix.edits):
+        return True
+    if "doctest" in f"{episode.command} {episode.error}".lower() and any(map(evasions.rewrites_doctest, fix.edits)):
         return True
     return any(evasions.rewrites_expectation(change, is_assertion) for change in facts.changes)
 
@@ -113,7 +116,7 @@ def _replaces_value(edit: Change, episode: Episode) -> bool:
 
 def _lacks_message(facts: Facts) -> bool:
     """The same test may fail next time for any other reason."""
-    return facts.episode.lacks_message and bool(facts.fix.edits)
+    return facts.episode.lacks_message and bool(facts.fix.needed)
 
 
 def _undid_work(facts: Facts) -> bool:

@@ -106,7 +106,7 @@ class ChangeReader:
         is_formatted = any(map(roles.reformats, tools))
 
         def is_the_agents(edit: Edit) -> bool:
-            is_named = any(file_name(edit.path) in _text(part) for part in by_hand)
+            is_named = any(_has_name(part, file_name(edit.path)) for part in by_hand)
             if files.is_manifest(edit.path) and installs:
                 return bool(by_hand) and not any(f'"{name}"' in edit.diff for name in installed)
             if edit.action == "create" and parts:  # Builds and tests leave files behind.
@@ -151,8 +151,9 @@ def _is_among(change: Change, reported: list[Change]) -> bool:
     return bool(pieces) and all(any(piece in line for piece in pieces) for line in lines)
 
 
-def _text(part: Part) -> str:
-    return f"{part.text}\n{part.heredoc}"
+def _has_name(part: Part, name: str) -> bool:
+    """The program `shop`, which a build leaves behind, is not named by "shop.c"."""
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\.?\w)", f"{part.text}\n{part.heredoc}"))
 
 
 def with_git_edits(by_part: list[list[Change]], edits: list[Change]) -> tuple[list[Change], list[list[Change]]]:

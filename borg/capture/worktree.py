@@ -200,7 +200,7 @@ def _beyond(hunk: _Hunk, reworked: list[_Mark]) -> _Hunk:
     kept = [n for n, line in enumerate(lines) if files.checksum(line) not in told]
     added = [n for n in kept if lines[n].startswith("+")]
     if not added:  # With no new line at all, part of the earlier edit was taken back, and its text is not known.
-        return hunk._replace(edit=hunk.edit._replace(diff="\n".join(lines[n] for n in kept)))
+        return hunk._replace(edit=hunk.edit._replace(diff="\n".join(lines[n] for n in kept), may_redo=not kept))
     span = range(added[0], added[-1] + 1)
     removed = [line for line in lines if line.startswith("-")]
     # Of a line that was edited twice, only the committed text is known, so that is shown as what it replaces.

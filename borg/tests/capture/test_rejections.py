@@ -135,6 +135,16 @@ EXAMPLES = {
     ),
     "the expected output was rewritten": (
         [
+            cured(
+                "pytest --doctest-glob=README.rst",
+                pytest_log("KeyError: README.rst"),
+                edit("README.rst", "<type 'int'>", "<class 'int'>"),
+            ),
+            cured(
+                "pytest",
+                pytest_log("AssertionError: 'a cart of nine rows' != ''"),
+                edit("test_a.py", "(", "('a cart of nine'"),
+            ),
             cured("pytest", KEY_ERROR, edit("test_a.py", "load()", "with pytest.raises(KeyError):\n    load()")),
             cured("npm test", "Error: expected 404 to equal 400", edit("test/a.js", ".expect(400)", ".expect(404)")),
             cured("npx vitest run", "Error: Snapshot `renders 1` mismatched", "rm -rf src/__snapshots__"),

@@ -213,3 +213,19 @@ def test_what_a_formatter_did_to_an_edited_file_is_left_out(work):
     formatted = SUMMED.replace("len(rows)", "len( rows )")
     work.run("sed -i s/a/b/ cart.py; black .; pytest", GREEN, files={"cart.py": formatted})
     assert work.lessons() == [SUM_FIX]
+
+
+def test_an_exceptions_fix_does_not_carry_the_rewritten_expectation_of_another_error(work):
+    raised = ("test_title", "cart.py:1", "TypeError: unsupported operand")
+    work.run("pytest", red(raised, ("test_other", "test_cart.py:6", "AssertionError: wrong title")), 1)
+    work.run(
+        f"{REWRITE}\npytest", GREEN, files={"cart.py": SUMMED, "test_cart.py": TESTS.replace("'Cart'", "'Basket'")}
+    )
+    assert work.lessons() == [SUM_FIX, "the expected output was rewritten"]
+
+
+def test_the_program_that_a_build_makes_is_not_an_edit_of_its_source(tmp_path):
+    work = Work(tmp_path / "shop", {"shop.c": "int files;\n"})
+    work.run("make", "shop.c:1:5: error: redefinition of 'files'", 2)
+    work.run("sed -i s/int/extern/ shop.c; make", "", files={"shop.c": "extern files;\n", "shop": ""})
+    assert work.lessons() == ["Edit shop.c:\n- int files;\n+ extern files;"]
