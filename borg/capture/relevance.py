@@ -71,6 +71,8 @@ def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
     """A new version in a manifest changes nothing until it is installed, unless the failing command installs it."""
     if not re.search(INSTALLED_BY_HAND, edit.path) or not installed_packages(edit) or episode.goal == goals.INSTALL:
         return False
+    if made == [edit] and bearing(edit, episode) == STRONG:  # No other cure was tried, so something installed it.
+        return False
     may_install = re.search(INSTALLS_FIRST, f"{episode.command} {episode.correction}")
     later = [part for change in made if change.number > edit.number for part in change.parts]
     is_installed = any(goals.goal_of(part) == goals.INSTALL or re.search(INSTALLS_FIRST, part.plain) for part in later)
