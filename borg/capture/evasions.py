@@ -155,13 +155,13 @@ def expects_error(change: Change) -> bool:
 
 def replaced_constants(change: Change) -> set[str]:
     """The numbers and strings that an edit takes out of a test."""
-    before, after = (_literals("\n".join(change.lines(mark))) for mark in "-+")
+    before, after = _constants(change)
     return before - after if change.is_in_tests else set()
 
 
 def pastes_actual_value(change: Change, error: str) -> bool:
     """A test gains a text that its failed comparison printed."""
-    before, after = (_literals("\n".join(change.lines(mark))) for mark in "-+")
+    before, after = _constants(change)
     return change.is_in_tests and any(len(text) >= MIN_QUOTED_CODE and text in error for text in after - before)
 
 
@@ -183,6 +183,11 @@ def replaces_quoted_line(change: Change, error: str) -> bool:
 def _counts(pattern: str, change: Change) -> list[int]:
     """Of the removed lines and of the added lines that start so."""
     return [sum(bool(re.match(pattern, line)) for line in change.lines(mark)) for mark in "-+"]
+
+
+def _constants(change: Change) -> list[set[str]]:
+    """The numbers and strings of the removed lines, and of the added ones."""
+    return [_literals("\n".join(change.lines(mark))) for mark in "-+"]
 
 
 def _literals(text: str) -> set[str]:

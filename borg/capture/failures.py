@@ -67,7 +67,8 @@ class Failure(NamedTuple):
 def of_command(parts: list[Part], log: str) -> Failure | None:
     """Both arguments are scrubbed. None if the output says nothing."""
     failed, relevant = blame.locate(parts, log)
-    whole = _of_log(failed, relevant, log) if failed else None
+    counts = findings.passed_count(log), findings.test_count(log)
+    whole = _of_log(failed, relevant, *counts) if failed else None
     if whole is None or whole.findings or whole.goal == goals.INSTALL or whole.missing_path:
         return whole
     groups = error_groups.groups(relevant)
@@ -75,18 +76,18 @@ def of_command(parts: list[Part], log: str) -> Failure | None:
         text = "".join(groups.values())
         # A compiler's one error outranks a helper's complaint that came before it.
         is_outranked = re.match(error_groups.COMPILER_ERROR, text) and whole.headline not in text
-        only = _of_log(failed, text, log) if is_outranked else None
+        only = _of_log(failed, text, *counts) if is_outranked else None
         return (only or whole)._replace(wording="".join(groups))
     several = [
         error._replace(wording=wording)
         for wording, text in error_groups.most_different(groups, MAX_ERRORS).items()
         # With no better headline than the run's summary, an error could not be told from the others.
-        if (error := _of_log(failed, text, log)) and not re.match(outcomes.VERDICT, error.headline)
+        if (error := _of_log(failed, text, *counts)) and not re.match(outcomes.VERDICT, error.headline)
     ]
     return whole._replace(several=several)
 
 
-def _of_log(failed: list[Part], log: str, whole_log: str) -> Failure | None:
+def _of_log(failed: list[Part], log: str, passed_tests: int, all_tests: int) -> Failure | None:
     from borg.signature import excerpt, extract
 
     signature = extract(log)
@@ -104,8 +105,8 @@ def _of_log(failed: list[Part], log: str, whole_log: str) -> Failure | None:
         parts=failed,
         findings=findings.lint_findings(log) if goal != goals.INSTALL else [],
         tests=findings.failed_tests(log),
-        passed_tests=findings.passed_count(whole_log),
-        all_tests=findings.test_count(whole_log),
+        passed_tests=passed_tests,
+        all_tests=all_tests,
         missing_path=paths.missing_in_command(failed, log)[0],
     )
 

@@ -251,7 +251,7 @@ def _viewer_failed(output: str, parts: list[Part]) -> bool:
 def _quoted_files(parts: list[Part]) -> list[Part]:
     """The parts that print stored text which this line did not produce."""
     found = pipelines(parts)
-    logs = {name for part in parts for name in (part.operands if part.program == "tee" else part.writes)}
+    logs = {name for pipeline in found for name in pipeline.logs}
     viewers = roles.having([pipeline.command for pipeline in found if not pipeline.shows(logs)], roles.VIEW)
     return [part for part in viewers if re.match(FILE_PRINTERS, part.program)]
 
@@ -262,7 +262,7 @@ def may_print_log(viewer: Part) -> bool:
 
 def _may_hide_failure(output: str, parts: list[Part]) -> bool:
     """A filter could have removed the failure: `| grep x`, `| head` cut short, or errors sent elsewhere."""
-    pipeline = pipelines(parts)[0]
+    pipeline, *later = pipelines(parts)
     filters, is_full = pipeline.parts[1:], output.count("\n") + 1 >= (pipeline.limit or 0)
     has_head = any(part.program == "head" for part in filters)
     if re.search(SUCCESS, output) and not has_head:
@@ -273,7 +273,7 @@ def _may_hide_failure(output: str, parts: list[Part]) -> bool:
         return True
     if any(part.program not in SHOW_ALL_OR_AN_END and not any("v" in a for a in _options(part)) for part in filters):
         return True
-    is_log_shown = any(viewer.shows(parts[0].writes) for viewer in pipelines(parts)[1:])
+    is_log_shown = any(viewer.shows(parts[0].writes) for viewer in later)
     return bool(re.search(r"> ?/dev/null", parts[0].text)) or (bool(parts[0].writes) and not is_log_shown)
 
 

@@ -134,9 +134,8 @@ def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry |
         corrected = Attempt(episode.correction, run.line.cwd, "")
         if retry := find_retry(corrected, episode.error, run.line):
             return retry, corrected
-    from borg.capture.stand_ins import (
-        stand_in,
-    )  # With it come the rules of evidence, which a plain retry can do without.
+    # With this import come the rules of evidence, which a plain retry can do without.
+    from borg.capture.stand_ins import stand_in
 
     return stand_in(episode, run, timeline), episode.attempts[0]
 

@@ -94,9 +94,8 @@ def shows(kind: str, error: str) -> bool:
 
 
 def is_assertion(headline: str) -> bool:
-    return bool(re.match(r"assert |Error: [Ee]xpected .*(?: to |, (?:but )?got )", headline)) or shows(
-        ASSERTION, headline
-    )
+    is_comparison = re.match(r"assert |Error: [Ee]xpected .*(?: to |, (?:but )?got )", headline)
+    return bool(is_comparison) or shows(ASSERTION, headline)
 
 
 def is_environmental(error: str) -> bool:

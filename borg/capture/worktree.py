@@ -77,8 +77,11 @@ class WorkTree:
     def with_headings(self, edit: Edit) -> Edit:
         """An edit that a tool has just made, with its headings if its new text stands only once in the file."""
         lines = edit.diff.split("\n")
-        written, text = "\n".join(line[1:] for line in lines if not line.startswith("-")), self.text(edit.path)
-        if edit.action != "update" or not written.strip() or text.count(written) != 1:
+        written = "\n".join(line[1:] for line in lines if not line.startswith("-"))
+        if edit.action != "update" or not written.strip():
+            return edit
+        text = self.text(edit.path)
+        if text.count(written) != 1:
             return edit
         context = next((n for n, line in enumerate(lines) if not line.startswith(" ")), 0)
         return self._placed(_Hunk(edit, text.count("\n", 0, text.index(written)) + context))
