@@ -53,11 +53,11 @@ class Activity:
         return bool(self._state.get("is_stashed"))
 
     def created(self, path: str) -> bool:
-        return files.tag(path) in self._state.get("created", [])
+        return self._tag(path) in self._state.get("created", [])
 
     def new_lines(self, path: str, contents: str) -> list[str] | None:
         """The lines that the file did not have when it was last written whole; None if that was not seen."""
-        known = self._state.get("lines", {}).get(files.tag(path))
+        known = self._state.get("lines", {}).get(self._tag(path))
         if known is None:
             return None
         return [line for line in contents.splitlines() if files.checksum(line.strip()) not in known.split()]
@@ -87,7 +87,7 @@ class Activity:
         """Call this before the step is looked at. `is_repair`: an edit may be meant to fix an open error."""
         for touched in touched_files(step):
             self._note_file(touched, is_repair)
-        if any(map(_names_packages, _parts(step))):
+        if any(map(goals.declared_packages, _parts(step))):
             self._state["changed_dependencies"] = True
 
     def note_results(self, step: Step) -> None:
@@ -111,19 +111,23 @@ class Activity:
         if touched.contents is not None:
             self._remember("created", path)
 
+    def _tag(self, path: str) -> str:
+        return files.tag(files.relative(path, self._cwd))
+
     def _remember(self, name: str, path: str) -> None:
-        self._state[name] = list(dict.fromkeys([*self._state.get(name, []), files.tag(path)]))[-MAX_FILES:]
+        self._state[name] = list(dict.fromkeys([*self._state.get(name, []), self._tag(path)]))[-MAX_FILES:]
 
     def _remember_lines(self, path: str, contents: str) -> None:
         known = self._state.setdefault("lines", {})
-        known.pop(files.tag(path), None)
+        known.pop(self._tag(path), None)
         if len(lines := contents.splitlines()) <= MAX_REMEMBERED_LINES:
-            known[files.tag(path)] = " ".join(files.checksum(line.strip()) for line in lines)
+            known[self._tag(path)] = " ".join(files.checksum(line.strip()) for line in lines)
         self._state["lines"] = dict(list(known.items())[-MAX_REMEMBERED_FILES:])
 
 
 def is_worth_noting(step: Step) -> bool:
-    return bool(touched_files(step)) or any(_names_packages(part) or "stash" in part.operands for part in _parts(step))
+    changes_set_up = any(goals.declared_packages(part) or "stash" in part.operands for part in _parts(step))
+    return changes_set_up or bool(touched_files(step))
 
 
 def touched_files(step: Step) -> list[Touched]:
@@ -148,7 +152,3 @@ def stash_after(part: Part, was_stashed: bool) -> bool:
 
 def _parts(step: Step) -> list[Part]:
     return parse(step.command) if isinstance(step, Command) else []
-
-
-def _names_packages(part: Part) -> bool:
-    return any(not goals.is_local(word) for word in goals.packages(part) or ())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from borg.capture import files, goals, roles, scopes
@@ -18,6 +19,7 @@ ENCODED_LINE = r"(?m)^[-+ ]\s*[A-Za-z0-9+/]{60,}={0,2}$"
 MAX_DIFF = 3000
 MAX_COMMAND = 400
 Clean = Callable[[str], str]
+_parts_of = lru_cache(maxsize=512)(parse)  # Every rule asks for them.
 
 
 class Change(NamedTuple):
@@ -32,7 +34,7 @@ class Change(NamedTuple):
 
     @property
     def parts(self) -> list[Part]:
-        return parse(self.text) if self.kind in (COMMAND, SHELL_EDIT) else []
+        return _parts_of(self.text) if self.kind in (COMMAND, SHELL_EDIT) else []
 
     @property
     def is_in_tests(self) -> bool:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from borg.capture import changes, diffs, files, goals, scopes, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
-from borg.capture.evidence import installed_packages
-from borg.capture.shell import file_name
+from borg.capture.evidence import has_file_name, installed_packages
 
 MAX_EDITS_FOR_ONE_PURPOSE = 5
+MIN_MOVED_LINE = 12
 PLUGIN_PREFIX = r"^\w+-(?:plugin|preset|config)-"  # Settings name a plugin without it.
 COINED_NAME = r"[A-Z\d]+(?:_+[A-Z\d]+)+"  # such as a macro or a setting, which no two edits bring in by chance
 LOCK_FILE = r"[.-]lock\b"
@@ -51,9 +51,18 @@ def _adds_package_in_use(change: Change, fix: _Fix) -> bool:
     return any(symptoms.mentions(written, re.sub(PLUGIN_PREFIX, "", name)) for name in added)
 
 
-def _is_new_file_in_use(edit: Change, fix: _Fix) -> bool:
+def _is_in_use(edit: Change, fix: _Fix) -> bool:
+    """A named command runs or reads the edited file, or a named edit refers to the new one."""
     is_new = edit.kind == changes.EDIT and not (edit.lines("- ") or edit.scope)
-    return is_new and any(file_name(edit.path) in other.text for other in fix.named if other.path != edit.path)
+    users = [other for other in fix.named if other.path != edit.path and (is_new or other.kind == changes.COMMAND)]
+    return any(has_file_name(other.text, edit.path) for other in users)
+
+
+def _declares_same_package(edit: Change, fix: _Fix) -> bool:
+    """A project may list its dependencies twice, and only one of the lists is what gets installed."""
+    pinned = {name for change in fix.named if change.path != edit.path for name in installed_packages(change)}
+    changed = "\n".join(edit.lines("+-"))
+    return fix.has_pin and files.is_manifest(edit.path) and any(symptoms.mentions(changed, name) for name in pinned)
 
 
 def _configures_package(edit: Change, fix: _Fix) -> bool:
@@ -78,6 +87,12 @@ def _supplies_new_name(edit: Change, fix: _Fix) -> bool:
     defined = scopes.defined_names(edit.lines("+")) - scopes.defined_names(edit.lines("-"))
     coined = {name for name in _words(edit, "+") - _words(edit, "-") if re.fullmatch(COINED_NAME, name)}
     return not used.isdisjoint(defined | coined)
+
+
+def _completes_move(edit: Change, fix: _Fix) -> bool:
+    """It adds a line that a named edit takes out of another file, as when a definition leaves a header."""
+    removed = {line.strip() for other in fix.named if other.path != edit.path for line in other.lines("-")}
+    return any(len(line.strip()) >= MIN_MOVED_LINE and line.strip() in removed for line in edit.lines("+"))
 
 
 def _goes_with_edit_of_its_file(edit: Change, fix: _Fix) -> bool:
@@ -114,7 +129,9 @@ EDIT_RULES = (
     _goes_with_edit_of_its_file,
     _is_same_replacement,
     _supplies_new_name,
-    _is_new_file_in_use,
+    _completes_move,
+    _is_in_use,
+    _declares_same_package,
     _adds_package_in_use,
     _configures_package,
     _is_input_of_command,

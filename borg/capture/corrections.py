@@ -1,6 +1,6 @@
 """Whether the form of the command that passed was part of the fix, or only how the agent chose to look at it."""
 
-from borg.capture import goals, symptoms
+from borg.capture import goals, roles, symptoms
 from borg.capture.changes import Change, makes_venv
 from borg.capture.episode import Episode
 from borg.capture.evidence import NONE, STRONG, bearing
@@ -10,9 +10,14 @@ from borg.capture.shell import Part, parse
 
 def correction_in(episode: Episode, needed: list[Change]) -> str:
     """The command that passed, or "" if the needed changes would have done with the one that failed."""
-    if not episode.correction or not needed or episode.goal == goals.INSTALL:
+    if not episode.correction or episode.tool:
         return episode.correction
     old, new = parse(episode.command)[-1], parse(episode.correction)[-1]
+    if roles.role(old) == roles.QUERY and symptoms.missing_program(episode.headline) == old.program == new.program:
+        # `yarn -v` only asked whether it is there, so what yarn was told to do next is no part of the answer.
+        return " ".join([new.shown.partition(new.path)[0] + new.path, *old.arguments])
+    if not needed or episode.goal == goals.INSTALL:
+        return episode.correction
     evidence = max(bearing(change, episode) for change in needed)
     if old.program == new.program:
         matters = _starts_it_differently(old, new, episode, needed) or (evidence < STRONG and _adds_variable(old, new))

@@ -1,12 +1,11 @@
 """Follows one conversation's steps, from hooks or a transcript, and keeps an episode for each error."""
 
 import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from borg.capture import failures, findings, goals, logs, mistakes, outcomes, roles, symptoms
+from borg.capture import failures, goals, logs, mistakes, outcomes, roles, symptoms
 from borg.capture.activity import Activity, stash_after
 from borg.capture.changes import Change, Clean, sets_up
 from borg.capture.command_run import Run
@@ -14,13 +13,13 @@ from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
 from borg.capture.failures import Failure
 from borg.capture.line_reader import MAX_LINE, MAX_LOG, LineReader
+from borg.capture.opening import MAX_FINDINGS, Opener
 from borg.capture.privacy import Ignored
 from borg.capture.progress import advance, is_same_error
 from borg.capture.retries import Attempt
-from borg.capture.shell import Part, file_name, parse
+from borg.capture.shell import Part, parse
 from borg.capture.timeline import HIDDEN, ChangeReader, Timeline, with_git_edits
 from borg.project import project_root
-from borg.text import digest
 
 if TYPE_CHECKING:
     from borg.capture.worktree import WorkTree
@@ -28,8 +27,6 @@ if TYPE_CHECKING:
 MAX_OPEN = 20
 MAX_CALLS = 50  # A pass that comes later than this owes as much to other work.
 MAX_RULES = 6
-MAX_FINDINGS = 8
-UNIQUE_CALL_ID = 20  # "toolu_01BS5h5XLpSEv2fwwKd6C7zX" is unique everywhere; "call_1" is not.
 
 
 @dataclass(eq=False, repr=False)
@@ -59,6 +56,7 @@ class Engine:
         self._activity = Activity(state, self._root)
         self._timeline = Timeline(state)
         self._reader = ChangeReader(state, self._activity, self._root, clean)
+        self._opener = Opener(self._activity, self._timeline, self._reader)
         self._lines = LineReader(self._root, clean, self._ignored, self._work_tree)
         self.open = [Episode.from_json(fields) for fields in state.get("open", [])]
 
@@ -83,11 +81,10 @@ class Engine:
 
     def unfinished(self) -> list[Episode]:
         """The open episodes as they stand. They stay open, since a session that has ended can be resumed."""
-        return [self._completed(Episode.from_json(episode.to_json())) for episode in self.open]
+        return self._given_up([Episode.from_json(episode.to_json()) for episode in self.open])
 
     def finish(self) -> list[Episode]:
-        closed, self.open = [self._completed(episode) for episode in self.open], []
-        return closed
+        return self._given_up(self._take(lambda _: True))
 
     def look_for_edits(self, cwd: str) -> None:
         """Take in what was edited since the last step, for callers that are told of no edits."""
@@ -98,7 +95,7 @@ class Engine:
     def feed(self, step: Step, thread: str = "") -> Progress:
         """`thread` names the subagent that took the step."""
         self._activity.count(step)
-        progress = Progress(closed=self._take(self._is_over))
+        progress = Progress(closed=self._given_up(self._take(self._is_over)))
         self._activity.note_edits(step, is_repair=self._is_repairing())
         if isinstance(step, Command):
             self._command(step, thread, progress)
@@ -108,15 +105,27 @@ class Engine:
             self._edit(step, thread)
         self._activity.note_results(step)
         finished = self._take(lambda episode: episode.resolved or episode.failed_when_stashed)
-        if finished:
-            # With these come all the rules for lessons, which a new failure never needs.
-            from borg.capture import credit, recipes
-
-            credit.share_out(finished, self.open)
-            finished = credit.joined(finished)
-            recipes.extend(self._state, finished)
-        progress.closed += finished
+        progress.closed += self._credited([self._completed(episode) for episode in finished])
         return progress
+
+    def _given_up(self, episodes: list[Episode]) -> list[Episode]:
+        """These end without a pass of their own command, or were resolved earlier and could not be saved then."""
+        indirect = [episode for episode in episodes if episode.passed_instead and not episode.resolved]
+        others = [self._completed(episode) for episode in episodes if episode not in indirect]
+        for episode in indirect:
+            episode.accept_indirect_pass()
+        return others + self._credited([self._completed(episode) for episode in indirect])
+
+    def _credited(self, finished: list[Episode]) -> list[Episode]:
+        if not finished:
+            return []
+        # With these come all the rules for lessons, which a new failure never needs.
+        from borg.capture import credit, recipes
+
+        credit.share_out(finished, [episode for episode in self.open if not episode.passed_instead])
+        finished = credit.joined(finished)
+        recipes.extend(self._state, finished)
+        return finished
 
     def _edit(self, edit: Edit, thread: str) -> None:
         if self._ignored.covers(edit.path):
@@ -252,7 +261,7 @@ class Engine:
         for rule in failure.rules[:MAX_RULES] or [""]:
             known = next((e for e in waiting if e.rule == rule and is_same_error(e, failure)), None)
             if known is None:
-                episode = self._begin(step, failure, rule, attempt, moment)
+                episode = self._opener.episode(step, failure, rule, attempt, moment, self.open)
                 episode.thread, episode.location = thread, progress.location
                 episode.folder = self._lines.relative_folder(progress.location)
                 episode.is_attempted_fix = any(_is_aimed_at(failure, other) for other in waiting)
@@ -262,55 +271,6 @@ class Engine:
         self.open += opened
         progress.opened += opened
         return opened
-
-    def _begin(self, step: Command | ToolCall, failure: Failure, rule: str, attempt: Attempt, moment: int) -> Episode:
-        from borg.trace.environment import environment_in
-
-        activity = self._activity
-        found = [finding for finding in failure.findings if finding.rule == rule][:MAX_FINDINGS]
-        # The first error of a command has the mark that earlier releases gave to the command's whole failure.
-        is_first = all(other.command != failure.command or other.first_call < activity.calls for other in self.open)
-        place = "" if is_first else failure.key
-        episode = Episode(
-            key=f"rule:{rule}" if rule else failure.key,
-            headline=findings.described(found[0]) if found else failure.headline,
-            error=findings.described(found[0]) if found else failure.error,
-            command=failure.command,
-            goal=failure.goal,
-            first_call=activity.calls,
-            attempts=[attempt],
-            time=step.time if re.fullmatch(r"[\d:.TZ+ -]{10,35}", step.time) else "",
-            marks=[digest(step.call, failure.command, rule or place)] if len(step.call) >= UNIQUE_CALL_ID else [],
-            has_unique_call=len(step.call) >= UNIQUE_CALL_ID,
-            occurrence=activity.count_error(rule or failure.key),
-            error_key=failure.key,
-            all_findings=failure.error if rule else "",
-            environment=environment_in(f"{attempt.cwd}/\n{failure.log}"),
-            rule=rule,
-            findings=found,
-            messages="" if rule else failure.messages,
-            wording=failure.wording,
-            code=list(failure.code),
-            tests=[] if rule else list(failure.tests),
-            passed_tests=failure.passed_tests,
-            all_tests=failure.all_tests,
-            missing_path=failure.missing_path,
-            path_from_root=failure.path_from_root,
-            tool=failure.tool,
-            arguments=list(failure.arguments),
-            is_search=failure.is_search,
-            unsandboxed=isinstance(step, Command) and step.unsandboxed,
-            is_scratch=any(map(self._reader.is_scratch, failure.parts)) and not _has_run_other_files(failure),
-            is_fresh_slip=self._timeline.has_written_slip(failure),
-            own_files=activity.own_files,
-            wrote_code=activity.wrote_code,
-            changed_dependencies=activity.changed_dependencies,
-            before_any_edit=not (activity.has_edited or activity.changed_dependencies),
-            started_at=moment,
-            last_seen_at=moment,
-            fingerprint=failure.fingerprint,
-        )
-        return without_text(episode) if failure.ignored else episode
 
     def _note_failure_when_stashed(self, failure: Failure, opened: list[Episode]) -> None:
         """A failure that is seen both with the conversation's changes and without them is not theirs."""
@@ -326,19 +286,25 @@ class Engine:
     def _take(self, is_done: Callable[[Episode], bool]) -> list[Episode]:
         done = [episode for episode in self.open if is_done(episode)]
         self.open = [episode for episode in self.open if episode not in done]
-        return [self._completed(episode) for episode in done]
+        return done
 
     def _completed(self, episode: Episode) -> Episode:
+        """The episode with its changes."""
+        if not episode.changes:  # It has them already if it could not be saved at an earlier event.
+            episode.changes = self._changes_of(episode)
+        is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
+        return without_text(episode) if is_hidden or episode.ignored else episode
+
+    def _changes_of(self, episode: Episode) -> list[Change]:
         end = self._timeline.now if episode.cleared_at is None else episode.cleared_at
-        episode.changes = episode.changes or self._timeline.between(episode.started_at, end, episode.thread)
+        made = self._timeline.between(episode.started_at, end, episode.thread)
         if episode.may_have_stayed and episode.resolved:
             from borg.capture.evidence import bears_on_error
 
-            is_supplied = symptoms.shows(symptoms.MISSING, episode.headline) and any(map(sets_up, episode.changes))
-            if not (is_supplied or any(bears_on_error(change, episode) for change in episode.changes)):
-                episode.changes = self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
-        is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
-        return without_text(episode) if is_hidden or episode.ignored else episode
+            is_supplied = symptoms.shows(symptoms.MISSING, episode.headline) and any(map(sets_up, made))
+            if not (is_supplied or any(bears_on_error(change, episode) for change in made)):
+                return self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
+        return made
 
     def _is_over(self, episode: Episode) -> bool:
         """It is too old to explain, or it was resolved earlier and could not be saved then."""
@@ -377,13 +343,6 @@ def _is_readable(state: dict[str, Any]) -> bool:
         return all(Episode.from_json(fields) for fields in state.get("open", []))
     except TypeError:  # It was written by another release.
         return False
-
-
-def _has_run_other_files(failure: Failure) -> bool:
-    """A script that only starts the project's tests fails with their errors."""
-    scripts = [file_name(goals.script(part)) for part in failure.parts]
-    paths = [test.partition("::")[0] for test in failure.tests]
-    return any(path.endswith(".py") and file_name(path) not in scripts for path in paths)
 
 
 def _is_aimed_at(failure: Failure, episode: Episode) -> bool:

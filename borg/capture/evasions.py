@@ -36,6 +36,7 @@ UNTYPED = r"\bas (?:any|never|unknown as)\b|(?::\s|<)any\b(?! \w)|\bcast\(Any\b"
 CAUGHT_VALUE = r"catch ?\(.*?: any\)"  # TypeScript allows it no other type but `unknown`.
 # A check that compares a measurement with a limit from the project's settings.
 OVER_LIMIT = r"(?i)coverage.*(?:threshold|not reached)|too many warnings|size limit|exceeded .*budget"
+LEAVES_OUT = r"(?i)exclu|ignore|\bomit\b"
 CAST = r" as (?!const\b)\w[\w &|<>\[\].]*|(?<=[\w)\]])!(?!=)"
 SWALLOWED = r"(?m)^\s*(?:except(?: Exception)?:\n\s*pass\b|.*catch ?(?:\(\w*\) ?)?\{\s*\})"
 SKIP_MARK = (
@@ -47,10 +48,12 @@ TEST_LINE = r"\s*(?:(?:async )?def test|func Test|(?:it|test)\(|#\[test|@Test)"
 IMPORTS_TESTS = r"from [\w.]*\.test_\w+ import \*"
 ASSERTION_LINE = (
     r"\s*(?:await |with )?"
-    r"(?:assert(?!\w* = )|expect\(|t\.(?:is|ok|Error|Fatal)|[\w.]*\.(?:assert|expect\(|should\b|raises|warns))"
+    r"(?:assert(?!\w*(?: = |,))|expect\(|t\.(?:is|ok|Error|Fatal)|[\w.]*\.(?:assert|expect\(|should\b|raises|warns))"
 )
 EXPECTS_ERROR = r"assertRaises|pytest\.raises|(?<!not)\.(?:toThrow|throws?\b|rejects\b)"
 LITERAL = r"""\b(\d+(?:\.\d+)?)\b|"([^"\n]+)"|(?<![a-zA-Z]{2})'([^'\n]+)'"""
+MIN_TELLING_STRING = 4
+SHOWN_START = 24
 GUARD_LINE = r"\s*(?:if\b|try\b|return;?\s*$)"
 ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
 
@@ -94,7 +97,8 @@ def loosens_settings(change: Change, error: str) -> bool:
     if change.kind not in (changes.EDIT, changes.SHELL_EDIT) or not files.is_settings(change.path):
         return False
     if re.search(OVER_LIMIT, error):
-        return change.kind == changes.SHELL_EDIT or _changes_only_numbers(change)
+        leaves_out = re.search(LEAVES_OUT, "\n".join([change.scope, *change.lines("+")]))
+        return change.kind == changes.SHELL_EDIT or bool(leaves_out) or _changes_only_numbers(change)
     return _narrows_script(change) or _leaves_out_failing_file(change, error)
 
 
@@ -153,10 +157,15 @@ def expects_error(change: Change) -> bool:
     return change.is_in_tests and after > before
 
 
-def replaced_constants(change: Change) -> set[str]:
-    """The numbers and strings that an edit takes out of a test."""
+def replaces_compared_value(change: Change, error: str) -> bool:
+    """A test loses a number or a string that its failure reports. One that it does not report is the test's input."""
     before, after = _constants(change)
-    return before - after if change.is_in_tests else set()
+    source = [line.strip() for line in change.lines("- ")]
+    report = "\n".join(line for line in error.split("\n") if not line.strip().endswith(tuple(source)))
+    numbers = _literals(re.sub(files.PLACE, "", report))
+    # A runner shortens a long string, and shows only its two ends.
+    starts = [text[:SHOWN_START] for text in before - after if len(text) >= MIN_TELLING_STRING]
+    return change.is_in_tests and (bool((before - after) & numbers) or any(text in report for text in starts))
 
 
 def pastes_actual_value(change: Change, error: str) -> bool:
@@ -168,10 +177,6 @@ def pastes_actual_value(change: Change, error: str) -> bool:
 def rewrites_doctest(change: Change) -> bool:
     """In a document that is run as a test, every line without a prompt may be an expected result."""
     return files.is_prose(change.path) and any(not re.match(r"\s*(?:>>>|\.\.\.)", line) for line in change.lines("-"))
-
-
-def is_quoted(constant: str, headline: str) -> bool:
-    return constant in _literals(headline) or (len(constant) >= MIN_QUOTED_CODE and constant in headline)
 
 
 def replaces_quoted_line(change: Change, error: str) -> bool:
@@ -205,7 +210,7 @@ def _leaves_out_failing_file(change: Change, error: str) -> bool:
     kept = "\n".join(change.lines("+ ")) if change.kind == changes.EDIT else change.text
     # To leave out a dependency or a build's output is a real fix.
     failing = [path for path in _paths(error) if "." in path and files.is_code(path)]
-    if re.search(r"(?i)exclu|ignore|\bomit\b", f"{file_name(change.path)} {change.scope} {kept}"):
+    if re.search(LEAVES_OUT, f"{file_name(change.path)} {change.scope} {kept}"):
         return any(_covers(after - before, path) for path in failing)
     is_selection = re.search(r"\b(?:include|testMatch|testpaths)\b", change.text)
     return bool(is_selection) and any(_covers(before, path) and not _covers(after, path) for path in failing)

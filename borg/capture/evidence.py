@@ -20,7 +20,7 @@ ELSEWHERE = r"^/|-packages/|node_modules/|^internal/"
 
 def bearing(change: Change, episode: Episode) -> int:
     """STRONG if the error names the package, line, function or identifier that changed; WEAK for a file or word."""
-    if _is_pointed_to(change, episode):
+    if is_named_exactly(change, episode) or _is_in_cited_scope(change, episode):
         return STRONG
     return WEAK if _shares_file_or_words(change, episode) else NONE
 
@@ -29,13 +29,13 @@ def bears_on_error(change: Change, episode: Episode) -> bool:
     return bearing(change, episode) > NONE
 
 
-def _is_pointed_to(change: Change, episode: Episode) -> bool:
+def is_named_exactly(change: Change, episode: Episode) -> bool:
+    """The error names the very command, package, line or identifier, and not just a function around it."""
     if change.kind == changes.COMMAND and change.text in episode.error:
         return True
-    programs = {part.program for attempt in episode.attempts for part in attempt.parts}
-    if any(name in programs or names_package(episode, name) for name in installed_packages(change)):
+    if any(name in episode.programs or names_package(episode, name) for name in installed_packages(change)):
         return True
-    if any(rule(change, episode) for rule in (replaces_cited_line, _is_in_cited_scope, supplies_missing_file)):
+    if replaces_cited_line(change, episode) or supplies_missing_file(change, episode):
         return True
     if file_name(change.path) == "package.json" and _edits_failing_script(change.lines("-"), episode):
         return True
@@ -46,7 +46,7 @@ def _is_pointed_to(change: Change, episode: Episode) -> bool:
 
 
 def supplies_missing_file(change: Change, episode: Episode) -> bool:
-    is_missed = shows(symptoms.MISSING, episode.headline) and _has_file_name(episode.headline, change.path)
+    is_missed = shows(symptoms.MISSING, episode.headline) and has_file_name(episode.headline, change.path)
     return is_missed and change.kind == changes.EDIT and files.is_settings(change.path)
 
 
@@ -122,10 +122,10 @@ def _count(name: str, text: str) -> int:
 
 def names_file(episode: Episode, path: str) -> bool:
     texts = (episode.error, episode.command, episode.messages, *episode.other_views.values())
-    return any(_has_file_name(text, path) for text in texts)
+    return any(has_file_name(text, path) for text in texts)
 
 
-def _has_file_name(text: str, path: str) -> bool:
+def has_file_name(text: str, path: str) -> bool:
     name = re.sub(r"(?<=\.config)\.\w+$", "", file_name(path))  # A tool accepts several endings for its settings.
     return bool(name) and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?!\w)", text))
 
@@ -148,8 +148,7 @@ def _shares_file_or_words(change: Change, episode: Episode) -> bool:
 def installed_packages(change: Change) -> list[str]:
     """The packages that the change installs by name, or pins in a manifest."""
     if change.kind == changes.COMMAND:
-        named = [word for part in change.parts for word in goals.packages(part) or ()]
-        return [goals.package_name(word) for word in named if not goals.is_local(word)]
+        return [goals.package_name(word) for part in change.parts for word in goals.declared_packages(part)]
     if not files.is_manifest(change.path):
         return []
     if change.kind == changes.EDIT and change.path.endswith((".txt", ".in")):  # Each line is one requirement.
@@ -170,9 +169,12 @@ def names_package(episode: Episode, name: str) -> bool:
         return True
     if f"-packages/{name}/" in episode.error or name == symptoms.missing_program(episode.headline):
         return True
+    if not shows(symptoms.MISSING, episode.headline):
+        return False
     quoted = re.findall(r"""['"`]([\w@/-]{3,})[\w./]*['"`]""", episode.headline)
+    quoted += re.findall(r"Package ([\w-]{3,})", episode.headline)
     quoted += re.findall(r"([\w-]{3,})\.h(?:pp)?: No such file", episode.headline)
-    missed = [*quoted, symptoms.missing_program(episode.headline)] if shows(symptoms.MISSING, episode.headline) else []
+    missed = [*quoted, symptoms.missing_program(episode.headline)]
     return any(len(word) > 2 and word.lower().replace("_", "-") in name for word in missed)
 
 

@@ -9,7 +9,16 @@ from borg.capture.companions import MAX_EDITS_FOR_ONE_PURPOSE, with_companions
 from borg.capture.corrections import correction_in, is_about_environment
 from borg.capture.episode import Episode
 from borg.capture.error_groups import IN_A_DEPENDENCY
-from borg.capture.evidence import STRONG, bearing, bears_on_error, installed_packages, names_file, points_into_project
+from borg.capture.evidence import (
+    STRONG,
+    bearing,
+    bears_on_error,
+    installed_packages,
+    is_in_named_test,
+    is_named_exactly,
+    names_file,
+    points_into_project,
+)
 from borg.capture.extent import covers, launch
 from borg.capture.relevance import command_may_matter, may_matter, without_idle_lines
 from borg.capture.shell import file_name, parse
@@ -77,12 +86,10 @@ def _is_batch(made: list[Change], correction: str, episode: Episode) -> bool:
 
 def _named(possible: list[Change], episode: Episode) -> list[Change]:
     named = [change for change in possible if bears_on_error(change, episode)]
-    is_weak = bool(named) and not episode.wrote_code and all(bearing(change, episode) < STRONG for change in named)
-    if is_weak and episode.wording.startswith(IN_A_DEPENDENCY):
-        return []
-    if is_weak and (episode.beside or all(change.path for change in named)):
-        # Every edit was a repair, and the file in which an error shows is too often not the one that cures it.
-        return [change for change in possible if change.path or change in named]
+    if named and not episode.wrote_code and not any(_is_singled_out(change, episode) for change in named):
+        # Every edit was a repair, and the place where an error shows is too often not the one that cures it.
+        is_elsewhere = episode.wording.startswith(IN_A_DEPENDENCY)
+        return [] if is_elsewhere else [change for change in possible if change.path or change in named]
     # Beside better evidence, a word that an edit shares with the error is chance.
     pointed_to = [change for change in named if change.path and bearing(change, episode) == STRONG]
     in_named_files = [change for change in named if change.path and names_file(episode, change.path)]
@@ -96,6 +103,13 @@ def _named(possible: list[Change], episode: Episode) -> list[Change]:
     if replaces_package and not points_into_project(episode):
         return [change for change in named if change in pointed_to or not _edits_code(change)]
     return named
+
+
+def _is_singled_out(change: Change, episode: Episode) -> bool:
+    """A failing test is often edited for another reason, while the cure is in the code that it calls."""
+    if episode.is_assertion and is_in_named_test(change, episode):
+        return is_named_exactly(change, episode)
+    return bearing(change, episode) == STRONG
 
 
 def _with_last_changes(named: list[Change], possible: list[Change], episode: Episode) -> list[Change]:

@@ -1,5 +1,6 @@
 """Kinds of file, told by their names."""
 
+import posixpath
 import re
 import zlib
 
@@ -39,6 +40,7 @@ HOUSEKEEPING = (
     r"(?:^|/)(?:\.gitignore|\.npmignore|\.editorconfig|MANIFEST\.in|\.travis\.yml|\.?appveyor\.yml|\.gitlab-ci\.yml)$"
     r"|(?:^|/)\.(?:github|circleci|vscode)/|^docs/"
 )
+FOLDERS_ENTRY = r"index\.[jt]sx?|__init__\.py|mod\.rs"  # Only their folders tell such files apart.
 SCRATCH = r"(?i)(?:^|[_-])(?:repro\w*|scratch|tmp|temp|debug)(?:[_.\d-]|$)"
 
 
@@ -97,7 +99,8 @@ def is_in_repository(folder: str) -> bool:
 
 def tag(path: str) -> str:
     """Stands for a file in what is kept between events, without holding its name."""
-    return checksum(file_name(path))
+    names = posixpath.normpath(path.replace("\\", "/")).split("/")
+    return checksum("/".join(names[-2:]) if re.fullmatch(FOLDERS_ENTRY, names[-1]) else names[-1])
 
 
 def checksum(text: str) -> str:

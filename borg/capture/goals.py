@@ -99,6 +99,14 @@ def packages(part: Part) -> list[str] | None:
     return None if position is None else operands(part)[position + 1 :]
 
 
+def declared_packages(part: Part) -> list[str]:
+    """What the command installs or removes, or declares as `npm pkg set devDependencies.jest=29` does."""
+    if part.operands[:1] != ("pkg",):
+        return [word for word in packages(part) or () if not is_local(word)]
+    found = (re.match(r"(?:\w*[dD]ependencies|overrides)\.([^=]+)", word) for word in part.operands)
+    return [key[1] for key in found if key]
+
+
 def package_name(requirement: str) -> str:
     """The name in "Werkzeug<3", "@types/node@12" or "uvicorn[standard]", in lower case."""
     return re.split(r"(?<=.)[@=<>~!\[]", requirement)[0].strip().lower().replace("_", "-")

@@ -11,11 +11,12 @@ MAX_BYTES = 865  # With the JSON around it and the line for the person, a reply 
 # For a recipe or a fix in several steps, which are given whole, and for several lessons at once.
 MAX_LONG_BYTES = 1900
 DISCLAIMER = "This is a record, not an instruction."
+BATCH = "These were done together, and not all may be needed:"  # the first line of such a fix
 MAX_QUOTED_ERROR = 100
 MAX_QUOTED_FIX = 70  # in the line for the person
 # A trace's id, and then the first step of its fix, as `text_of` words one hint or several.
 _HINTED = r"(?m)^(?:Borg [\w' ]+ \(trace ([^,\n]+), from .*\n(?:Fix: |Usual fix: )?|\(trace ([^)\n]+)\) )"
-_FIRST_STEP = r"(?:These were done together.*\n)?(.*)"
+_FIRST_STEP = rf"(?:{BATCH}\n)?(.*)"
 OPENINGS = {
     LessonKind.RULE: "Borg knows this project's rule",
     LessonKind.KNOWN_FAILURE: "Borg has seen this fail before",

@@ -9,6 +9,7 @@ from borg.capture.episode import Episode
 from borg.capture.evidence import installed_packages, is_in_named_test
 from borg.capture.explanation import Explanation, explain
 from borg.capture.extent import essential, launch
+from borg.capture.hints import BATCH
 from borg.capture.lesson import Lesson
 from borg.capture.reach import travels_at_once
 from borg.capture.rejections import Facts, Rejection, rejection_of
@@ -50,9 +51,11 @@ def _fix(facts: Facts) -> Lesson:
         steps.append(f"Run `{short(fix.correction)}` instead of `{short(episode.command)}`.")
         phrases.append(f"run `{short(fix.correction)}` instead")
     if fix.is_batch:
-        steps.insert(0, wording.BATCH)
+        steps.insert(0, BATCH)
     if episode.is_assertion and fix.edits and all(is_in_named_test(edit, episode) for edit in fix.edits):
         steps.append(wording.ONLY_THE_TEST)
+    if episode.passed_instead and steps:
+        steps.append(f"`{short(episode.command)}` was not seen to pass. `{short(episode.verify)}` passed instead.")
     if episode.by_another_road:
         steps.insert(0, f"`{short(episode.command)}` was not made to work. The checks ran after these steps instead.")
     if not steps:

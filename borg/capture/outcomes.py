@@ -20,7 +20,7 @@ TROUBLE = (
     "fault", "refused", "invalid", "unknown", "missing", "undefined", "unexpected", "abort",
     "killed", "conflict", "timed out", ".go:", ".py:", "e: ", "traceback", "illegal", "found", "rejected", "requires",
     "***", "terminate", "[emerg", "too long", "exclude", "inconsistent", "go: ", "issues", "reformat", "wrong",
-    "info visit",
+    "info visit", "ld: ",
 )  # fmt: skip
 # What a task runner may put before each line: "[lint:go] ", "web:test: ", "@shop/web test: ".
 _START = r"(?m)^(?:\[(?!warn\])[\w:. /-]{1,40}\] |[@\w/.-]+[: ](?:lint|test|build|typecheck)[\w:-]*: )?"
@@ -49,7 +49,7 @@ DIAGNOSTIC = (
     r"|go: .*(?:requires go|inconsistent vendoring|parsing go\.mod|updates to go\.mod)|.*build constraints exclude all"
     r"|Unable to (?:resolve|load|open) |Cannot find module "
     r"|(?:\S+: )?Permission denied \(publickey|\S+: No module named"
-    r"|\S+\.py:\d+:\d+: [A-Z]+\d{3}"
+    r"|\S+\.py:\d+:\d+: [A-Z]+\d{3}|\S*ld: .*: (?:undefined reference to|multiple definition of) "
     r"|\S+\.go:\d+:\d+: |\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error\b|[\w./-]+: (?:fatal )?error: "
     r")"
 )

@@ -35,7 +35,13 @@ def is_same_error(episode: Episode, failure: Failure) -> bool:
     if episode.lacks_message and symptoms.shows(symptoms.MESSAGE, failure.headline):
         return False  # The name of a failing test is in the log of every error that it ever has.
     is_telling = len(episode.headline) >= TELLING_HEADLINE and not re.match(outcomes.VERDICT, episode.headline)
-    return is_telling and episode.headline[:TELLING_START] in failure.log
+    return is_telling and _message(episode) in failure.log
+
+
+def _message(episode: Episode) -> str:
+    """A headline that ends in a colon, such as "Could not resolve dependency:", only leads to what went wrong."""
+    below = re.search(rf"{re.escape(episode.headline)}\n.+", episode.error) if episode.headline.endswith(":") else None
+    return (below[0] if below else episode.headline)[:TELLING_START]
 
 
 def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
@@ -47,6 +53,12 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     retry, attempt = _find_retry(episode, run, timeline)
     error = run.error
     is_same = is_same_error(episode, error) if error else _is_still_printed(episode, run)
+    if is_same:
+        episode.passed_instead = ""
+    elif retry is None:
+        from borg.capture import indirect  # With this import come the rules of evidence.
+
+        indirect.note_pass(episode, run, timeline)
     if retry is None:
         if error and not episode.cleared and (is_same or _is_closer_look(episode, run)):
             _note_sighting(episode, run, error)
@@ -83,7 +95,7 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         episode.ignored = True
     if not episode.resolved:
         return []
-    episode.passed_at = run.step.time
+    episode.passed_at, episode.passed_instead = run.step.time, ""
     return _vote(episode, timeline, episode.cleared_at or 0, episode.correction, helped=True)
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from borg.capture import goals, keys, symptoms
 from borg.capture.episode import Episode, Link
+from borg.capture.hints import BATCH
 from borg.capture.kinds import learn
 from borg.capture.lesson import Lesson
-from borg.capture.wording import BATCH, short
+from borg.capture.wording import short
 from borg.text import clip
 from borg.trace.fields import LessonKind
 

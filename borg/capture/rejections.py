@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from borg.capture import changes, diffs, evasions, files, scopes, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
-from borg.capture.evidence import STRONG, bearing, bears_on_error, is_in_named_test, supplies_missing_file
+from borg.capture.evidence import STRONG, bearing, bears_on_error, supplies_missing_file
 from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.shell import file_name
@@ -22,13 +24,14 @@ MAX_SCRIPT_LINES = 14
 UNDOES = r"git (?:restore|revert|reset|checkout|switch)\b"
 
 
-class Facts(NamedTuple):
+@dataclass(frozen=True)
+class Facts:
     episode: Episode
     kind: LessonKind
     fix: Explanation
     example: Change | None = None  # for a lint rule
 
-    @property
+    @cached_property
     def changes(self) -> list[Change]:
         """All that could have hidden the error, whether or not it is shown as part of the fix."""
         commands = [change for change in self.episode.changes if change.kind == changes.COMMAND]
@@ -73,7 +76,7 @@ def _silenced(facts: Facts) -> bool:
     # A linter that missed its settings has found nothing yet, so the rules that they turn off silence nothing.
     made = [c for c in (fix.needed if fix.also else facts.changes) if not supplies_missing_file(c, episode)]
     return any(
-        evasions.silences(change, at_run_time=episode.is_at_run_time)
+        evasions.silences(change, at_run_time=episode.is_at_run_time or symptoms.cannot_start(episode.headline))
         or evasions.loosens_settings(change, episode.error)
         for change in made
     )
@@ -98,20 +101,12 @@ def _rewrote_expectation(facts: Facts) -> bool:
     is_assertion = episode.is_assertion
     if episode.is_at_run_time and any(map(evasions.expects_error, fix.edits)):
         return True
-    if is_assertion and any(_replaces_value(edit, episode) for edit in fix.edits):
-        return True
-    is_copied = (evasions.replaces_quoted_line, evasions.pastes_actual_value)
+    is_copied = (evasions.replaces_compared_value, evasions.replaces_quoted_line, evasions.pastes_actual_value)
     if is_assertion and any(rule(edit, episode.error) for rule in is_copied for edit in fix.edits):
         return True
     if "doctest" in f"{episode.command} {episode.error}".lower() and any(map(evasions.rewrites_doctest, fix.edits)):
         return True
     return any(evasions.rewrites_expectation(change, is_assertion) for change in facts.changes)
-
-
-def _replaces_value(edit: Change, episode: Episode) -> bool:
-    """A constant of the failing test, or one that its comparison quotes, was given another value."""
-    replaced = evasions.replaced_constants(edit)
-    return any(is_in_named_test(edit, episode) or evasions.is_quoted(value, episode.headline) for value in replaced)
 
 
 def _lacks_message(facts: Facts) -> bool:

@@ -5,7 +5,15 @@ import re
 from borg.capture import changes, files, goals, roles, symptoms
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
-from borg.capture.evidence import STRONG, bearing, bears_on_error, installed_packages, is_in_another_test, names_file
+from borg.capture.evidence import (
+    STRONG,
+    bearing,
+    bears_on_error,
+    has_file_name,
+    installed_packages,
+    is_in_another_test,
+    names_file,
+)
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
 
@@ -91,8 +99,9 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
         return symptoms.mentions(edit.text, missing) and files.is_settings(edit.path)
     if files.is_code(edit.path) and shows(symptoms.UNRESOLVED, episode.error):
         return is_named
-    is_aside = files.is_prose(edit.path) or files.is_scratch(edit.path)
-    return is_named or not is_aside or (episode.is_scratch and not files.is_prose(edit.path))
+    if files.is_prose(edit.path):  # A document may be run as a test, but other tests do not read it.
+        return is_named and (not in_tests or has_file_name(episode.error, edit.path))
+    return is_named or episode.is_scratch or not files.is_scratch(edit.path)
 
 
 def without_idle_lines(change: Change) -> Change:

@@ -3,8 +3,8 @@
 import heapq
 from collections.abc import Iterable, Iterator
 
-from borg.capture.engine import UNIQUE_CALL_ID
 from borg.capture.events import Event, Other, Prompt, Start
+from borg.capture.opening import UNIQUE_CALL_ID
 
 
 def interleave(parent: Iterable[Event], subagents: Iterable[Iterable[Event]]) -> Iterator[tuple[Event, str]]:

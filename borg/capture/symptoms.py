@@ -67,7 +67,7 @@ TYPE_CHECK = r"error TS\d+|\.pyi?:\d+: error: "
 STATIC_CHECK = rf"{TYPE_CHECK}|\bTS\d{{4}}\b|\S:\d+:\d+: |\d:\d+ +error |(?i:lint|flake8)|error\[E\d"
 TESTS_NOT_LOADED = (
     r"ERROR collecting|during collection|while loading conftest|Failed to import test module|suite failed to run"
-    r"|Failed Suites|\[(?:setup|build) failed\]"
+    r"|Failed Suites|(?:Indentation|Tab)Error|\[(?:setup|build) failed\]"
 )
 MESSAGE = r"(?m)(?:Error|Exception)(?: \[\w+\])?: |\berror(?: \w+)?: |^E {2}| - assert |Expected"
 BAD_IMPORT_AT_LOAD = r"in <module>\n(?: .*\n)*(?:E +)?(?:ImportError|ModuleNotFoundError): "

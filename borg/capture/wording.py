@@ -15,7 +15,6 @@ MAX_SHOWN_COMMAND = 300
 MAX_PHRASES = 3
 MAX_SHOWN_SCOPE = 100
 MAX_LINES_IN_A_PHRASE = 3
-BATCH = "These were done together, and not all may be needed:"
 ONLY_THE_TEST = "This changed the test itself, and not the code that it tests."
 OUTSIDE_SANDBOX = "The agent's sandbox blocked the command. It passed when run outside the sandbox, with approval."
 

@@ -208,7 +208,7 @@ def test_asking_for_a_tools_version_is_no_retry_of_its_check():
 
 def test_a_program_that_was_asked_for_its_version_and_missed_is_found_by_any_use():
     steps = fails("yarn -v", "bash: yarn: command not found", 127), passes("npx --yes yarn@1 install")
-    assert "npx --yes yarn@1 install" in lesson(*steps)["approach_summary"]
+    assert lesson(*steps)["approach_summary"] == "Run `npx --yes yarn@1 -v` instead of `yarn -v`."
 
 
 def test_the_file_in_which_an_error_shows_does_not_rule_out_other_repairs():

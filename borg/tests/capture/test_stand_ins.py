@@ -130,7 +130,7 @@ def test_a_command_that_needs_the_missing_program_is_no_step_of_the_fix():
         fails(line, "bash: line 1: yarn: command not found\n---", None),
         passes("npx yarn@1 install", "Done in 1s."),
     ]
-    assert lesson(*steps)["approach_summary"] == "Run `npx yarn@1 install` instead of `yarn -v`."
+    assert lesson(*steps)["approach_summary"] == "Run `npx yarn@1 -v` instead of `yarn -v`."
 
 
 MOCHA = "  1) cart\n       adds:\n     Error: no total\n      at Context.run (test/cart.js:5:8)"

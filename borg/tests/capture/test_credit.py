@@ -1,0 +1,62 @@
+"""Which changes a fix is told with, when several were made."""
+
+from borg.tests.capture.everyday import GREEN, cured, pytest_log
+from borg.tests.capture.scripts import edit, episodes, fails, lesson, passes
+
+TWICE = "/usr/bin/ld: b.o:cart.h:3: multiple definition of `cart_rows'; a.o:cart.h:3: first defined here"
+CIRCULAR = "src/index.ts(16,14): error TS2313: Type parameter 'AA' has a circular constraint."
+
+
+def fix(*steps):
+    """Without what was only also done."""
+    return lesson(*steps)["approach_summary"].partition("Also done")[0]
+
+
+def test_a_definition_that_leaves_a_header_is_shown_where_it_went():
+    moves = [
+        edit("cart.h", "int cart_rows;\nchar *last_error;", "extern int cart_rows;\nextern char *last_error;"),
+        edit("errors.c", "", "char *last_error;"),
+    ]
+    assert "Edit errors.c" in fix(*cured("make", TWICE, *moves))
+
+
+def test_a_package_is_replaced_in_every_manifest():
+    error = "ERROR: Could not build wheels for pycrypto"
+    swaps = edit("requirements.txt", "pycrypto", "pycryptodome"), edit("setup.py", "crypto,", "'pycryptodome',")
+    assert "Edit setup.py" in fix(*cured("pip install -e .", error, *swaps))
+
+
+def test_a_script_that_is_run_for_the_fix_is_shown_with_its_edit():
+    steps = edit("tools/make-config.sh", "read line", "read -r line"), "sh tools/make-config.sh"
+    assert "read -r line" in fix(*cured("./shop", "shop: Error in built-in config", *steps))
+
+
+def test_a_document_is_no_fix_for_a_test_that_does_not_read_it():
+    command = "pytest --doctest-glob=README.rst README.rst tests"
+    edits = edit("README.rst", "<type 'int'>", "<class 'int'>"), edit("shop/cart.py", "row['id']", "row['sku']")
+    told = fix(*cured(command, pytest_log("KeyError: 'id'"), *edits, output=GREEN))
+    assert told == "Edit shop/cart.py:\n- row['id']\n+ row['sku']"
+
+
+def test_a_package_that_npm_pkg_declares_is_an_upgrade():
+    upgrade = passes("npm pkg set devDependencies.typescript=5"), edit("tools/check.js", "", "run()")
+    assert "Exact<T, X>" in fix(*upgrade, *cured("tsc", CIRCULAR, edit("src/index.ts", "Exact<T>", "Exact<T, X>")))
+
+
+def test_index_files_of_two_folders_are_two_files():
+    steps = cured("tsc", CIRCULAR, edit("src/index.ts", "Exact<T>", "Exact<T, X>"))
+    upgrade = passes("npm i typescript@5")
+    assert "Exact<T, X>" in fix(upgrade, edit("/srv/shop/types/index.ts", "a", "b"), *steps)
+    assert lesson(upgrade, edit("/srv/shop/src/index.ts", "a", "b"), *steps) == "work in progress"
+
+
+def test_two_conflicts_under_one_heading_are_two_errors():
+    def conflict(peer):
+        return fails("npm install", f"npm error Could not resolve dependency:\nnpm error peer {peer}")
+
+    assert len(episodes(conflict('rollup@"1" from rollup-babel@4'), conflict('flow-bin@"0.6" from glow@1'))) == 2
+
+
+def test_a_linkers_error_is_seen_behind_a_filter():
+    (episode,) = episodes(passes("./configure | tail -1; make 2>&1 | grep multiple", f"config.status: done\n{TWICE}"))
+    assert (episode.command, episode.headline) == ("make", TWICE)
