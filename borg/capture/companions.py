@@ -48,6 +48,7 @@ def _adds_package_in_use(change: Change, fix: _Fix) -> bool:
         added += re.findall(r"""(?m)^\+\s*['"]([\w.-]+)['"],?$""", change.text)  # These have no version.
     edited = {edit.path for edit in fix.named if not files.is_manifest(edit.path)} if added else set()
     written = "\n".join(line for edit in fix.possible if edit.path in edited for line in edit.lines("+"))
+    written += " ".join(other.text for other in fix.named if "scripts." in other.text)  # as `npm pkg set` writes them
     return any(symptoms.mentions(written, re.sub(PLUGIN_PREFIX, "", name)) for name in added)
 
 

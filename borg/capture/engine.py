@@ -12,6 +12,7 @@ from borg.capture.command_run import Run
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
 from borg.capture.failures import Failure
+from borg.capture.files import is_in_repository
 from borg.capture.line_reader import MAX_LINE, MAX_LOG, LineReader
 from borg.capture.opening import MAX_FINDINGS, Opener
 from borg.capture.privacy import Ignored
@@ -318,11 +319,13 @@ class Engine:
         return any(not (e.tool or e.is_search or e.is_scratch or e.wrote_code) for e in self.open)
 
     def _work_tree(self, folder: str) -> "WorkTree | None":
-        if not self._is_live or not os.path.isdir(folder):
+        """A line may end in /tmp, or in a folder that it then removes. Its edits are still the project's."""
+        if not self._is_live:
             return None
         from borg.capture.worktree import WorkTree
 
-        return WorkTree(str(project_root(folder)))
+        root = str(project_root(folder)) if is_in_repository(folder) else self._root
+        return WorkTree(root) if os.path.isdir(root) else None
 
     def _clean_argument(self, name: str, value: str) -> str:
         return self._lines.relative(f"{name}={value}").partition("=")[2]

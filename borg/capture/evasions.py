@@ -119,7 +119,7 @@ def removes_tests(change: Change) -> bool:
         return bool(deletes_lines or re.search(SKIP_MARK, change.text))
     old_tests, new_tests = _counts(TEST_LINE, change)
     old_assertions, new_assertions = _counts(ASSERTION_LINE, change)
-    is_overwritten = is_test and (new_tests or new_assertions) and not change.lines("- ")
+    is_overwritten = is_test and (new_tests or new_assertions) and not (change.lines("- ") or change.scope)
     skips = [len(re.findall(SKIP_MARK, "\n".join(change.lines(mark)))) for mark in "-+"]
     drops_module = any(re.match(IMPORTS_TESTS, line) and line not in change.lines("+") for line in change.lines("-"))
     has_lost_checks = drops_module or old_tests > new_tests or (old_assertions and not new_assertions)
@@ -181,8 +181,8 @@ def rewrites_doctest(change: Change) -> bool:
 
 def replaces_quoted_line(change: Change, error: str) -> bool:
     """A line of a test was changed which the failed comparison prints, such as one of a long expected text."""
-    removed = [line.strip() for line in change.lines("-") if len(line.strip()) >= MIN_QUOTED_CODE]
-    return change.is_in_tests and any(line in error for line in removed)
+    removed = [line.strip().rstrip(",);") for line in change.lines("-")]
+    return change.is_in_tests and any(len(line) >= MIN_QUOTED_CODE and line in error for line in removed)
 
 
 def _counts(pattern: str, change: Change) -> list[int]:

@@ -42,6 +42,7 @@ VERDICT = (
 DIAGNOSTIC = (
     rf"{_START}(?:"
     r"Traceback \(most recent|(?:E {2,})?[\w.]*(?:Error|Exception)(?: \[\w+\])?: |re\.error: "
+    r"|(?:[a-z_]+\.)*(?:exceptions?|errors?|exc)\.[A-Z]\w+: "
     r"|(?:error|ERROR|fatal|FATAL|panic|E)(?:\[\w+\])?: (?!pip's dependency resolver)|\[(?:ERROR|FATAL)\]"
     r"|(?:ERROR|FAILED:) |Exception in thread|thread '.*' panicked|CMake Error|An error occurred"
     r"|Execution failed for task|A problem occurred|\S+:\d+: \*\*\* |\*\*\*Test Failed|terminate called"

@@ -10,7 +10,7 @@ from borg.capture import changes, diffs, evasions, files, scopes, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
-from borg.capture.evidence import STRONG, bearing, bears_on_error, supplies_missing_file
+from borg.capture.evidence import STRONG, bearing, bears_on_error, is_named_exactly, supplies_missing_file
 from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.shell import file_name
@@ -202,7 +202,7 @@ def _is_slip(facts: Facts) -> bool:
     if not edits or (facts.fix.commands and any(map(sets_up, facts.fix.commands))):
         return False
     # Old code on a new interpreter fails with the same errors as a slip, and then nobody has touched it yet.
-    if episode.changed_dependencies and not episode.wrote_code and not episode.is_scratch:
+    if (episode.changed_dependencies or episode.beside) and not episode.wrote_code and not episode.is_scratch:
         return False
     if all(_mends_typo(edit, episode.headline) for edit in edits):
         return True
@@ -269,6 +269,8 @@ def _names_own_file(episode: Episode) -> bool:
 
 def _has_too_many_changes(facts: Facts) -> bool:
     episode, needed = facts.episode, facts.fix.needed
+    if any(is_named_exactly(change, episode) for change in needed):
+        return False  # Those are shown first.
     if any(bears_on_error(change, episode) for change in needed):
         return len(set(map(diffs.swap, facts.fix.edits))) > MAX_DIFFERENT_EDITS
     unexplained = [change for change in needed if not sets_up(change)]

@@ -60,3 +60,21 @@ def test_two_conflicts_under_one_heading_are_two_errors():
 def test_a_linkers_error_is_seen_behind_a_filter():
     (episode,) = episodes(passes("./configure | tail -1; make 2>&1 | grep multiple", f"config.status: done\n{TWICE}"))
     assert (episode.command, episode.headline) == ("make", TWICE)
+
+
+def test_an_exception_of_any_name_is_seen_when_its_traceback_was_cut_off():
+    error = "django.core.exceptions.ImproperlyConfigured: STORAGES is set twice."
+    (episode,) = episodes(passes("pytest 2>&1 | tail -2", f"    raise ImproperlyConfigured(\n{error}"))
+    assert episode.headline == error
+
+
+def test_a_package_that_a_new_script_starts_is_part_of_the_fix():
+    steps = "npm i -D nyc", 'npm pkg set scripts.cover="nyc _mocha"'
+    assert "npm i -D nyc" in fix(*cured("npm run cover", "Unable to resolve file [_mocha]", *steps))
+
+
+def test_a_long_port_is_told_by_the_edit_that_the_error_names():
+    errors = "tls.c:9:5: error: 'SSL_ST_OK' undeclared\ntls.c:20:1: error: storage size of 'session' isn't known"
+    others = [edit("tls.c", f"ssl->state_{n}", f"SSL_get_{n}(ssl)") for n in range(25)]
+    named = edit("tls.c", "ssl->state == SSL_ST_OK", "SSL_get_state(ssl) == TLS_ST_OK")
+    assert "TLS_ST_OK" in fix(*cured("make", errors, *others, named))

@@ -157,6 +157,11 @@ EXAMPLES = {
             cured("npm test", "Tests: 1 failed, 2 total", "npm run update-snapshots"),
             cured("pytest", pytest_log(f"AssertionError: no {PATTERN}"), edit("tests/test_cart.py", PATTERN, ".*")),
             cured("pytest", RED, edit("tests/test_cart.py", "price = 100", "price = 90")),
+            cured(
+                "pytest",
+                pytest_log("AssertionError: {1: ['no such country']} != ['no such country']"),
+                edit("tests/test_cart.py", "['no such country'])", "{1: ['no such country']})"),
+            ),
             cured("npm test", OTHER_COUNT, edit("cart.test.js", "const rows = 12", "const rows = 14")),
         ],
         [

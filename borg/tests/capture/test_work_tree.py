@@ -131,3 +131,20 @@ def test_an_ignored_file_that_any_command_of_the_line_prints_opts_the_line_out(r
     work = repository({".borgignore": "private/\n"})
     work.run("python read.py; echo ---; pytest", f"reading private/pay.csv\n---\n{red('ValueError: bad row Jane')}", 1)
     assert work.lessons() == ["opted out"]
+
+
+def test_an_edit_is_found_when_its_line_ends_outside_the_repository(repository, tmp_path):
+    work = repository({"cart.py": "time.clock()\n"})
+    work.run("pytest", red("AttributeError: module 'time' has no attribute 'clock'"), 1)
+    work.run(f"sh /tmp/fix.sh; cd {tmp_path} && ./probe", "", files={"cart.py": "time.monotonic()\n"})
+    work.run("pytest", GREEN)
+    assert work.lessons() == ["Edit cart.py:\n- time.clock()\n+ time.monotonic()"]
+
+
+def test_a_test_that_is_added_beside_the_fix_removes_none(repository):
+    tests = "def test_rows():\n    assert rows()\n"
+    work = repository({"cart.py": "import imp\n", "test_cart.py": tests})
+    work.run("python cart.py", "ModuleNotFoundError: No module named 'imp'", 1)
+    added = {"cart.py": "import importlib\n", "test_cart.py": f"{tests}\n\ndef test_load():\n    assert load()\n"}
+    work.run(f"{REWRITE}\npython cart.py", "", files=added)
+    assert "importlib" in work.lessons()[0]
