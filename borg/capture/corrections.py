@@ -1,5 +1,7 @@
 """Whether the form of the command that passed was part of the fix, or only how the agent chose to look at it."""
 
+import re
+
 from borg.capture import goals, roles, symptoms
 from borg.capture.changes import Change, makes_venv
 from borg.capture.episode import Episode
@@ -10,14 +12,11 @@ from borg.capture.shell import Part, parse
 
 def correction_in(episode: Episode, needed: list[Change]) -> str:
     """The command that passed, or "" if the needed changes would have done with the one that failed."""
-    if not episode.correction or episode.tool:
-        return episode.correction
+    if not episode.correction:
+        return ""
+    if episode.goal == goals.INSTALL or not needed:
+        return _as_first_asked(episode)
     old, new = parse(episode.command)[-1], parse(episode.correction)[-1]
-    if roles.role(old) == roles.QUERY and symptoms.missing_program(episode.headline) == old.program == new.program:
-        # `yarn -v` only asked whether it is there, so what yarn was told to do next is no part of the answer.
-        return " ".join([new.shown.partition(new.path)[0] + new.path, *old.arguments])
-    if not needed or episode.goal == goals.INSTALL:
-        return episode.correction
     evidence = max(bearing(change, episode) for change in needed)
     if old.program == new.program:
         matters = _starts_it_differently(old, new, episode, needed) or (evidence < STRONG and _adds_variable(old, new))
@@ -26,7 +25,18 @@ def correction_in(episode: Episode, needed: list[Change]) -> str:
         is_other_runner = {old.program, new.program}.isdisjoint(goals.TASK_RUNNERS)
         needs_variable = symptoms.is_environmental(episode.headline) and _adds_variable(old, new)
         matters = evidence == NONE or (evidence < STRONG and (is_other_runner or needs_variable))
-    return episode.correction if matters or new.folder or symptoms.cannot_start(episode.headline) else ""
+    return _as_first_asked(episode) if matters or new.folder or symptoms.cannot_start(episode.headline) else ""
+
+
+def _as_first_asked(episode: Episode) -> str:
+    """`yarn -v` only asked whether yarn is there, so what `npx yarn` was then told to do is no part of the answer."""
+    missing = symptoms.missing_program(episode.headline)
+    if episode.tool or not missing:
+        return episode.correction
+    old, new = parse(episode.command)[-1], parse(episode.correction)[-1]
+    is_found = roles.role(old) == roles.QUERY and missing == old.program == new.program
+    start = re.match(rf"(?:.*? )?{re.escape(new.path)}(?= )", new.shown) if is_found else None
+    return episode.correction.replace(new.shown, " ".join([start[0], *old.arguments])) if start else episode.correction
 
 
 def is_about_environment(episode: Episode, made: list[Change]) -> bool:

@@ -82,10 +82,11 @@ class Engine:
 
     def unfinished(self) -> list[Episode]:
         """The open episodes as they stand. They stay open, since a session that has ended can be resumed."""
-        return self._given_up([Episode.from_json(episode.to_json()) for episode in self.open])
+        return [self._completed(Episode.from_json(episode.to_json())) for episode in self.open]
 
     def finish(self) -> list[Episode]:
-        return self._given_up(self._take(lambda _: True))
+        closed, self.open = [self._completed(episode) for episode in self.open], []
+        return closed
 
     def look_for_edits(self, cwd: str) -> None:
         """Take in what was edited since the last step, for callers that are told of no edits."""
@@ -96,7 +97,7 @@ class Engine:
     def feed(self, step: Step, thread: str = "") -> Progress:
         """`thread` names the subagent that took the step."""
         self._activity.count(step)
-        progress = Progress(closed=self._given_up(self._take(self._is_over)))
+        progress = Progress(closed=self._take(self._is_over))
         self._activity.note_edits(step, is_repair=self._is_repairing())
         if isinstance(step, Command):
             self._command(step, thread, progress)
@@ -106,27 +107,15 @@ class Engine:
             self._edit(step, thread)
         self._activity.note_results(step)
         finished = self._take(lambda episode: episode.resolved or episode.failed_when_stashed)
-        progress.closed += self._credited([self._completed(episode) for episode in finished])
+        if finished:
+            # With these come all the rules for lessons, which a new failure never needs.
+            from borg.capture import credit, recipes
+
+            credit.share_out(finished, self.open)
+            finished = credit.joined(finished)
+            recipes.extend(self._state, finished)
+        progress.closed += finished
         return progress
-
-    def _given_up(self, episodes: list[Episode]) -> list[Episode]:
-        """These end without a pass of their own command, or were resolved earlier and could not be saved then."""
-        indirect = [episode for episode in episodes if episode.passed_instead and not episode.resolved]
-        others = [self._completed(episode) for episode in episodes if episode not in indirect]
-        for episode in indirect:
-            episode.accept_indirect_pass()
-        return others + self._credited([self._completed(episode) for episode in indirect])
-
-    def _credited(self, finished: list[Episode]) -> list[Episode]:
-        if not finished:
-            return []
-        # With these come all the rules for lessons, which a new failure never needs.
-        from borg.capture import credit, recipes
-
-        credit.share_out(finished, [episode for episode in self.open if not episode.passed_instead])
-        finished = credit.joined(finished)
-        recipes.extend(self._state, finished)
-        return finished
 
     def _edit(self, edit: Edit, thread: str) -> None:
         if self._ignored.covers(edit.path):
@@ -230,7 +219,9 @@ class Engine:
             for n, position in enumerate(run.positions):
                 by_part[position] = run.what_took_effect(n, written[position])
         is_a_look = len(roles.having(parts, roles.VIEW, roles.QUERY)) == len(parts)
-        tree = self._work_tree(location) if self._state.get("tree") and not is_a_look else None
+        # A line may end in /tmp, and its edits are still the project's.
+        folder = location if os.path.isdir(location) and is_in_repository(location) else self._root
+        tree = self._work_tree(folder) if self._state.get("tree") and not is_a_look else None
         if tree:
             before, by_part = with_git_edits(by_part, self._unreported(self._reader.from_git(tree, raw_parts)))
             self._timeline.add(before, thread)
@@ -287,25 +278,19 @@ class Engine:
     def _take(self, is_done: Callable[[Episode], bool]) -> list[Episode]:
         done = [episode for episode in self.open if is_done(episode)]
         self.open = [episode for episode in self.open if episode not in done]
-        return done
+        return [self._completed(episode) for episode in done]
 
     def _completed(self, episode: Episode) -> Episode:
-        """The episode with its changes."""
-        if not episode.changes:  # It has them already if it could not be saved at an earlier event.
-            episode.changes = self._changes_of(episode)
-        is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
-        return without_text(episode) if is_hidden or episode.ignored else episode
-
-    def _changes_of(self, episode: Episode) -> list[Change]:
         end = self._timeline.now if episode.cleared_at is None else episode.cleared_at
-        made = self._timeline.between(episode.started_at, end, episode.thread)
+        episode.changes = episode.changes or self._timeline.between(episode.started_at, end, episode.thread)
         if episode.may_have_stayed and episode.resolved:
             from borg.capture.evidence import bears_on_error
 
-            is_supplied = symptoms.shows(symptoms.MISSING, episode.headline) and any(map(sets_up, made))
-            if not (is_supplied or any(bears_on_error(change, episode) for change in made)):
-                return self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
-        return made
+            is_supplied = symptoms.shows(symptoms.MISSING, episode.headline) and any(map(sets_up, episode.changes))
+            if not (is_supplied or any(bears_on_error(change, episode) for change in episode.changes)):
+                episode.changes = self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
+        is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
+        return without_text(episode) if is_hidden or episode.ignored else episode
 
     def _is_over(self, episode: Episode) -> bool:
         """It is too old to explain, or it was resolved earlier and could not be saved then."""
@@ -319,13 +304,11 @@ class Engine:
         return any(not (e.tool or e.is_search or e.is_scratch or e.wrote_code) for e in self.open)
 
     def _work_tree(self, folder: str) -> "WorkTree | None":
-        """A line may end in /tmp, or in a folder that it then removes. Its edits are still the project's."""
-        if not self._is_live:
+        if not self._is_live or not os.path.isdir(folder):
             return None
         from borg.capture.worktree import WorkTree
 
-        root = str(project_root(folder)) if is_in_repository(folder) else self._root
-        return WorkTree(root) if os.path.isdir(root) else None
+        return WorkTree(str(project_root(folder)))
 
     def _clean_argument(self, name: str, value: str) -> str:
         return self._lines.relative(f"{name}={value}").partition("=")[2]

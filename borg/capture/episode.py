@@ -10,7 +10,6 @@ from borg.capture.error_groups import ASSERTION_WORDING
 from borg.capture.failures import Failure
 from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
-from borg.capture.shell import folder_of
 from borg.text import digest
 
 COSTLY_CALLS = 6
@@ -114,8 +113,6 @@ class Episode:
     resolved: bool = False  # the goal passed, or plainly got further
     verify: str = ""  # the command that passed
     passed_at: str = ""
-    passed_instead: str = ""  # a wider check that passed, though the command that failed was not seen to
-    passed_instead_at: int = 0
     recipe: list[Link] = field(default_factory=list)  # the chain that this episode ends, if it has several links
 
     hint_id: str = ""
@@ -127,11 +124,6 @@ class Episode:
     @property
     def cleared(self) -> bool:
         return self.cleared_at is not None
-
-    @property
-    def place(self) -> str:
-        """The folder in which the command first failed."""
-        return folder_of(self.attempts[0].parts[0], self.attempts[0].cwd)
 
     @property
     def programs(self) -> set[str]:
@@ -204,10 +196,6 @@ class Episode:
         self.other_views[self.key] = self.error
         self.key, self.headline, self.error = failure.key, failure.headline, failure.error
         self.messages, self.wording, self.code = failure.messages, failure.wording, list(failure.code)
-
-    def accept_indirect_pass(self) -> None:
-        self.resolved, self.verify = True, self.passed_instead
-        self.cleared_at = self.passed_instead_at if self.cleared_at is None else self.cleared_at
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"location": ""}

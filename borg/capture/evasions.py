@@ -52,8 +52,6 @@ ASSERTION_LINE = (
 )
 EXPECTS_ERROR = r"assertRaises|pytest\.raises|(?<!not)\.(?:toThrow|throws?\b|rejects\b)"
 LITERAL = r"""\b(\d+(?:\.\d+)?)\b|"([^"\n]+)"|(?<![a-zA-Z]{2})'([^'\n]+)'"""
-MIN_TELLING_STRING = 4
-SHOWN_START = 24
 GUARD_LINE = r"\s*(?:if\b|try\b|return;?\s*$)"
 ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
 
@@ -157,15 +155,16 @@ def expects_error(change: Change) -> bool:
     return change.is_in_tests and after > before
 
 
-def replaces_compared_value(change: Change, error: str) -> bool:
-    """A test loses a number or a string that its failure reports. One that it does not report is the test's input."""
+def replaced_constants(change: Change) -> set[str]:
+    """The numbers and strings that an edit takes out of a test."""
     before, after = _constants(change)
-    source = [line.strip() for line in change.lines("- ")]
-    report = "\n".join(line for line in error.split("\n") if not line.strip().endswith(tuple(source)))
-    numbers = _literals(re.sub(files.PLACE, "", report))
-    # A runner shortens a long string, and shows only its two ends.
-    starts = [text[:SHOWN_START] for text in before - after if len(text) >= MIN_TELLING_STRING]
-    return change.is_in_tests and (bool((before - after) & numbers) or any(text in report for text in starts))
+    return before - after if change.is_in_tests else set()
+
+
+def changes_only_constants(change: Change) -> bool:
+    """A test is given other numbers or strings, and is otherwise as it was."""
+    before, after = ([re.sub(LITERAL, "", line).strip() for line in change.lines(mark)] for mark in "-+")
+    return bool(replaced_constants(change)) and before == after
 
 
 def pastes_actual_value(change: Change, error: str) -> bool:
@@ -177,6 +176,10 @@ def pastes_actual_value(change: Change, error: str) -> bool:
 def rewrites_doctest(change: Change) -> bool:
     """In a document that is run as a test, every line without a prompt may be an expected result."""
     return files.is_prose(change.path) and any(not re.match(r"\s*(?:>>>|\.\.\.)", line) for line in change.lines("-"))
+
+
+def is_quoted(constant: str, headline: str) -> bool:
+    return constant in _literals(headline) or (len(constant) >= MIN_QUOTED_CODE and constant in headline)
 
 
 def replaces_quoted_line(change: Change, error: str) -> bool:

@@ -62,11 +62,6 @@ def is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
     return has_files_of(old, new, tests)
 
 
-def is_whole(part: Part) -> bool:
-    """It is not limited to some tests or files, unless to the folder that holds all the tests."""
-    return not selectors(part) and all(re.fullmatch(r"\.|\./\.\.\.|tests?/?", word) for word in targets(part))
-
-
 def has_files_of(old: Part, new: Part, tests: Sequence[str]) -> bool:
     """The new command is given all the files that the old one was, or all its failing tests."""
     wide, narrow = targets(new), targets(old)

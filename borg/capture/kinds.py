@@ -54,8 +54,6 @@ def _fix(facts: Facts) -> Lesson:
         steps.insert(0, BATCH)
     if episode.is_assertion and fix.edits and all(is_in_named_test(edit, episode) for edit in fix.edits):
         steps.append(wording.ONLY_THE_TEST)
-    if episode.passed_instead and steps:
-        steps.append(f"`{short(episode.command)}` was not seen to pass. `{short(episode.verify)}` passed instead.")
     if episode.by_another_road:
         steps.insert(0, f"`{short(episode.command)}` was not made to work. The checks ran after these steps instead.")
     if not steps:

@@ -53,12 +53,6 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     retry, attempt = _find_retry(episode, run, timeline)
     error = run.error
     is_same = is_same_error(episode, error) if error else _is_still_printed(episode, run)
-    if is_same:
-        episode.passed_instead = ""
-    elif retry is None:
-        from borg.capture import indirect  # With this import come the rules of evidence.
-
-        indirect.note_pass(episode, run, timeline)
     if retry is None:
         if error and not episode.cleared and (is_same or _is_closer_look(episode, run)):
             _note_sighting(episode, run, error)
@@ -95,7 +89,7 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
         episode.ignored = True
     if not episode.resolved:
         return []
-    episode.passed_at, episode.passed_instead = run.step.time, ""
+    episode.passed_at = run.step.time
     return _vote(episode, timeline, episode.cleared_at or 0, episode.correction, helped=True)
 
 

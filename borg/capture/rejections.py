@@ -10,7 +10,14 @@ from borg.capture import changes, diffs, evasions, files, scopes, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
-from borg.capture.evidence import STRONG, bearing, bears_on_error, is_named_exactly, supplies_missing_file
+from borg.capture.evidence import (
+    STRONG,
+    bearing,
+    bears_on_error,
+    is_in_named_test,
+    replaces_cited_line,
+    supplies_missing_file,
+)
 from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.shell import file_name
@@ -76,7 +83,7 @@ def _silenced(facts: Facts) -> bool:
     # A linter that missed its settings has found nothing yet, so the rules that they turn off silence nothing.
     made = [c for c in (fix.needed if fix.also else facts.changes) if not supplies_missing_file(c, episode)]
     return any(
-        evasions.silences(change, at_run_time=episode.is_at_run_time or symptoms.cannot_start(episode.headline))
+        evasions.silences(change, at_run_time=episode.is_at_run_time)
         or evasions.loosens_settings(change, episode.error)
         for change in made
     )
@@ -101,12 +108,22 @@ def _rewrote_expectation(facts: Facts) -> bool:
     is_assertion = episode.is_assertion
     if episode.is_at_run_time and any(map(evasions.expects_error, fix.edits)):
         return True
-    is_copied = (evasions.replaces_compared_value, evasions.replaces_quoted_line, evasions.pastes_actual_value)
+    if is_assertion and any(_replaces_value(edit, episode) for edit in fix.edits):
+        return True
+    is_copied = (evasions.replaces_quoted_line, evasions.pastes_actual_value)
     if is_assertion and any(rule(edit, episode.error) for rule in is_copied for edit in fix.edits):
         return True
     if "doctest" in f"{episode.command} {episode.error}".lower() and any(map(evasions.rewrites_doctest, fix.edits)):
         return True
     return any(evasions.rewrites_expectation(change, is_assertion) for change in facts.changes)
+
+
+def _replaces_value(edit: Change, episode: Episode) -> bool:
+    """A constant of the failing test, or one that its comparison quotes, was given another value."""
+    if evasions.changes_only_constants(edit):
+        return True
+    replaced = evasions.replaced_constants(edit)
+    return any(is_in_named_test(edit, episode) or evasions.is_quoted(value, episode.headline) for value in replaced)
 
 
 def _lacks_message(facts: Facts) -> bool:
@@ -202,7 +219,7 @@ def _is_slip(facts: Facts) -> bool:
     if not edits or (facts.fix.commands and any(map(sets_up, facts.fix.commands))):
         return False
     # Old code on a new interpreter fails with the same errors as a slip, and then nobody has touched it yet.
-    if (episode.changed_dependencies or episode.beside) and not episode.wrote_code and not episode.is_scratch:
+    if episode.changed_dependencies and not episode.wrote_code and not episode.is_scratch:
         return False
     if all(_mends_typo(edit, episode.headline) for edit in edits):
         return True
@@ -269,8 +286,8 @@ def _names_own_file(episode: Episode) -> bool:
 
 def _has_too_many_changes(facts: Facts) -> bool:
     episode, needed = facts.episode, facts.fix.needed
-    if any(is_named_exactly(change, episode) for change in needed):
-        return False  # Those are shown first.
+    if any(replaces_cited_line(change, episode) for change in needed):
+        return False  # That edit is shown first.
     if any(bears_on_error(change, episode) for change in needed):
         return len(set(map(diffs.swap, facts.fix.edits))) > MAX_DIFFERENT_EDITS
     unexplained = [change for change in needed if not sets_up(change)]

@@ -34,7 +34,7 @@ def same_tests(episode: Episode, run: Run) -> Retry | None:
         return None
     new = working[0]
     is_a_test = goals.TEST in map(goals.goal_of, (old, new))
-    is_same_place = folder_of(new, run.line.cwd) == episode.place and workspaces(new) <= workspaces(old)
+    is_same_place = folder_of(new, run.line.cwd) == _place(episode) and workspaces(new) <= workspaces(old)
     # Tests are loaded before they are selected.
     selects_fewer = not (episode.has_stopped_tests or selectors(new) <= selectors(old))
     if not (is_a_test and is_same_place) or selects_fewer or evades(old, new):
@@ -55,6 +55,11 @@ def _has_run_as_many(episode: Episode, old: Part, new: Part, output: str) -> boo
         return count == episode.all_tests and (has_files or not targets(old))
     may_be_wrapper = episode.passed_tests == 0 and goals.goal_of(new) == goals.RUN
     return (is_same_runner or may_be_wrapper) and has_files and findings.passed_count(output) > episode.passed_tests
+
+
+def _place(episode: Episode) -> str:
+    attempt = episode.attempts[0]
+    return folder_of(attempt.parts[0], attempt.cwd)
 
 
 def _narrower_build(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
@@ -78,7 +83,8 @@ def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
     if episode.goal != goals.INSTALL:
         return None
     checks = [part for part in run.line.parts if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
-    checks = [p for p in checks if roles.role(p) != roles.QUERY and folder_of(p, run.line.cwd) == episode.place]
+    place = _place(episode)
+    checks = [part for part in checks if roles.role(part) != roles.QUERY and folder_of(part, run.line.cwd) == place]
     if not checks or run.outcome == outcomes.UNCLEAR or (run.error and run.error.goal == goals.INSTALL):
         return None
     made = timeline.between(episode.last_seen_at, run.moments[run.position(checks[0])], episode.thread)

@@ -1,5 +1,7 @@
 """Which changes a fix is told with, when several were made."""
 
+import pytest
+
 from borg.tests.capture.everyday import GREEN, cured, pytest_log
 from borg.tests.capture.scripts import edit, episodes, fails, lesson, passes
 
@@ -73,8 +75,20 @@ def test_a_package_that_a_new_script_starts_is_part_of_the_fix():
     assert "npm i -D nyc" in fix(*cured("npm run cover", "Unable to resolve file [_mocha]", *steps))
 
 
-def test_a_long_port_is_told_by_the_edit_that_the_error_names():
-    errors = "tls.c:9:5: error: 'SSL_ST_OK' undeclared\ntls.c:20:1: error: storage size of 'session' isn't known"
-    others = [edit("tls.c", f"ssl->state_{n}", f"SSL_get_{n}(ssl)") for n in range(25)]
-    named = edit("tls.c", "ssl->state == SSL_ST_OK", "SSL_get_state(ssl) == TLS_ST_OK")
-    assert "TLS_ST_OK" in fix(*cured("make", errors, *others, named))
+def test_a_long_port_is_told_by_the_edit_of_the_line_that_failed():
+    errors = "tls.c:9:5: error: invalid use of incomplete typedef 'SSL'\n    9 | if (ssl->state == 3)"
+    others = [edit("tls.c", f"SSL *ssl_{n} = ssl->state_{n}", f"SSL *ssl_{n} = get_{n}(ssl)") for n in range(25)]
+    named = edit("tls.c", "if (ssl->state == 3)", "if (SSL_get_state(ssl) == 3)")
+    assert "SSL_get_state" in fix(*cured("make", errors, *others, named))
+
+
+@pytest.mark.parametrize(
+    ("working", "told"),
+    [
+        ("PATH=/opt/go/bin:$PATH go build ./...", "PATH=/opt/go/bin:$PATH go version"),
+        ("mise exec -- go test ./...", "mise exec -- go version"),
+    ],
+)
+def test_a_program_that_was_only_asked_for_is_told_with_its_launcher_and_not_its_later_job(working, told):
+    steps = fails("go version", "bash: go: command not found", 127), passes(working)
+    assert fix(*steps) == f"Run `{told}` instead of `go version`."

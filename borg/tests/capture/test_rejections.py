@@ -165,10 +165,6 @@ EXAMPLES = {
             cured("npm test", OTHER_COUNT, edit("cart.test.js", "const rows = 12", "const rows = 14")),
         ],
         [
-            [
-                passes("pip install -U pytz"),
-                *cured("pytest", RED, edit("tests/test_cart.py", "zone = timezone('CET')", "zone = FixedOffset(60)")),
-            ],
             cured("pytest", RED, "pip install 'babel<2.12'"),
             cured("jest", RENAMED_MATCHER, edit("a.test.js", "expect(f).toBeCalled()", "expect(f).toHaveBeenCalled()")),
         ],
