@@ -100,7 +100,7 @@ def _goes_with_edit_of_its_file(edit: Change, fix: _Fix) -> bool:
     """A few edits of one file are one fix. Of many, those are that bring in or drop one name, as imports do."""
     is_few = sum(change.path == edit.path for change in fix.possible) <= MAX_EDITS_FOR_ONE_PURPOSE
     in_same_file = [other for other in fix.named if other.path == edit.path]
-    return any(is_few or _changed_names(edit) & _changed_names(other) for other in in_same_file)
+    return any(is_few or changed_names(edit) & changed_names(other) for other in in_same_file)
 
 
 def _is_same_replacement(edit: Change, fix: _Fix) -> bool:
@@ -140,7 +140,7 @@ EDIT_RULES = (
 COMMAND_RULES = (_adds_package_in_use, _prepares_environment, _installs_pins, _has_same_verb)
 
 
-def _changed_names(edit: Change) -> set[str]:
+def changed_names(edit: Change) -> set[str]:
     return _words(edit, "-") ^ _words(edit, "+")
 
 

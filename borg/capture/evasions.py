@@ -161,12 +161,6 @@ def replaced_constants(change: Change) -> set[str]:
     return before - after if change.is_in_tests else set()
 
 
-def changes_only_constants(change: Change) -> bool:
-    """A test is given other numbers or strings, and is otherwise as it was."""
-    before, after = ([re.sub(LITERAL, "", line).strip() for line in change.lines(mark)] for mark in "-+")
-    return bool(replaced_constants(change)) and before == after
-
-
 def pastes_actual_value(change: Change, error: str) -> bool:
     """A test gains a text that its failed comparison printed."""
     before, after = _constants(change)
@@ -178,8 +172,8 @@ def rewrites_doctest(change: Change) -> bool:
     return files.is_prose(change.path) and any(not re.match(r"\s*(?:>>>|\.\.\.)", line) for line in change.lines("-"))
 
 
-def is_quoted(constant: str, headline: str) -> bool:
-    return constant in _literals(headline) or (len(constant) >= MIN_QUOTED_CODE and constant in headline)
+def is_quoted(constant: str, message: str) -> bool:
+    return constant in _literals(message) or (len(constant) >= MIN_QUOTED_CODE and constant in message)
 
 
 def replaces_quoted_line(change: Change, error: str) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from borg.capture import changes, diffs, files, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
-from borg.capture.companions import MAX_EDITS_FOR_ONE_PURPOSE, with_companions
+from borg.capture.companions import MAX_EDITS_FOR_ONE_PURPOSE, changed_names, with_companions
 from borg.capture.corrections import correction_in, is_about_environment
 from borg.capture.episode import Episode
 from borg.capture.error_groups import IN_A_DEPENDENCY
@@ -76,12 +76,24 @@ def explain(episode: Episode) -> Explanation:
 
 
 def _is_batch(made: list[Change], correction: str, episode: Episode) -> bool:
-    """They do different things in different places, and the error points plainly to none."""
+    """They do different things in different places, and the error does not point plainly to them all."""
+    if pointed_to := [change for change in made if bearing(change, episode) == STRONG]:
+        return any(_is_bystander(change, pointed_to) for change in made if change not in pointed_to)
     different = {diffs.essence(change): change for change in made}
     # Beside other errors, each function of a file may have been edited for another of them.
     places = {(c.path or c.text, c.scope if episode.beside else "") for c in different.values() if not sets_up(c)}
     is_another_road = bool(correction and places) and not symptoms.cannot_start(episode.headline)
-    return (len(places) > 1 or is_another_road) and all(bearing(change, episode) < STRONG for change in made)
+    return len(places) > 1 or is_another_road
+
+
+def _is_bystander(edit: Change, pointed_to: list[Change]) -> bool:
+    """It rewrites code of another function, and brings in or drops none of the names that the plain fix does."""
+    is_rewrite = _edits_code(edit) and edit.lines("-") and edit.lines("+")
+    return bool(is_rewrite) and not any(
+        (edit.scope and (edit.path, edit.scope) == (other.path, other.scope))
+        or changed_names(edit) & changed_names(other)
+        for other in pointed_to
+    )
 
 
 def _named(possible: list[Change], episode: Episode) -> list[Change]:

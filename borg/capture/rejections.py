@@ -120,10 +120,9 @@ def _rewrote_expectation(facts: Facts) -> bool:
 
 def _replaces_value(edit: Change, episode: Episode) -> bool:
     """A constant of the failing test, or one that its comparison quotes, was given another value."""
-    if evasions.changes_only_constants(edit):
-        return True
+    compared = "\n".join([episode.headline, *re.findall(r"(?m)^\s*Expected\b.*", episode.error)])
     replaced = evasions.replaced_constants(edit)
-    return any(is_in_named_test(edit, episode) or evasions.is_quoted(value, episode.headline) for value in replaced)
+    return any(is_in_named_test(edit, episode) or evasions.is_quoted(value, compared) for value in replaced)
 
 
 def _lacks_message(facts: Facts) -> bool:

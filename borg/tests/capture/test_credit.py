@@ -92,3 +92,22 @@ def test_a_long_port_is_told_by_the_edit_of_the_line_that_failed():
 def test_a_program_that_was_only_asked_for_is_told_with_its_launcher_and_not_its_later_job(working, told):
     steps = fails("go version", "bash: go: command not found", 127), passes(working)
     assert fix(*steps) == f"Run `{told}` instead of `go version`."
+
+
+@pytest.mark.parametrize(
+    ("other", "is_in_doubt"),
+    [
+        (edit("shop/cart.py", "label = smart_text(name)", "label = smart_str(name)"), True),
+        (edit("shop/cart.py", "from functools import wraps", "from functools import partial, wraps"), False),
+    ],
+)
+def test_a_fix_says_when_it_holds_an_edit_that_the_error_does_not_explain(other, is_in_doubt):
+    error = pytest_log("AttributeError: module 'web.utils' has no attribute 'curry'")
+    told = fix(*cured("pytest", error, edit("shop/cart.py", "utils.curry(f)", "partial(f)"), other))
+    assert told.startswith("These were done together") == is_in_doubt
+
+
+def test_another_check_that_passes_is_no_retry():
+    """A bundler checks no types, so its pass says nothing of this edit."""
+    wrong = edit("src/index.ts", "AA extends A", "AA extends B")
+    assert lesson(fails("npx tsc", CIRCULAR), wrong, passes("pnpm build", "> vite build")) == "never passed"
