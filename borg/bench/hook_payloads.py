@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from borg.capture.events import Command, Edit, Event, Prompt, Start, Step, ToolCall
-from borg.integrations.hooks.wiring import HOOKS
+from borg.integrations.hooks.wiring import HOOKS, tool_payload
 
 Payload = dict[str, Any]
-_PASSED, _FAILED = "PostToolUse", "PostToolUseFailure"
 _WIRED_TOOLS = {hook.event: hook.matcher for hook in HOOKS["claude-code"]}
 
 
@@ -40,22 +39,15 @@ def _tool_call(step: Step) -> Payload | None:
     if isinstance(step, Command):
         arguments = {"command": step.command, "run_in_background": step.background}
         error = f"Exit code {step.status}\n{step.output}" if step.status else ""
-        return _call("Bash", arguments, error, step.output) | {"cwd": step.cwd}
+        return tool_payload("Bash", arguments, error, step.output) | {"cwd": step.cwd}
     if isinstance(step, Edit):
         lines = step.diff.splitlines()
         old = "\n".join(line[1:] for line in lines if not line.startswith("+"))
         new = "\n".join(line[1:] for line in lines if not line.startswith("-"))
-        return _call("Edit", {"file_path": step.path, "old_string": old, "new_string": new})
+        return tool_payload("Edit", {"file_path": step.path, "old_string": old, "new_string": new})
     if isinstance(step, ToolCall):
-        return _call(step.name, step.arguments, step.error)
+        return tool_payload(step.name, step.arguments, step.error)
     return None
-
-
-def _call(tool: str, arguments: Payload, error: str = "", output: str = "") -> Payload:
-    call = {"tool_name": tool, "tool_input": arguments}
-    if error:
-        return call | {"hook_event_name": _FAILED, "error": error}
-    return call | {"hook_event_name": _PASSED, "tool_response": {"stdout": output, "stderr": ""}}
 
 
 def _moved(value: Any, old_folder: str, new_folder: str) -> Any:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import cycle
 
 from borg import regex_cache
+from borg.integrations.hooks.wiring import tool_payload
 
 Event = dict[str, object]
 _COMMANDS = ("make", "cd app && python -m pytest -q 2>&1 | tail -20", "npm run lint; npx tsc --noEmit", "go test ./...")
@@ -38,27 +39,20 @@ def _fixing(command: str, error: str) -> list[Event]:
     return [
         {"hook_event_name": "SessionStart", "source": "startup"},
         {"hook_event_name": "UserPromptSubmit", "prompt": "Make the build pass."},
-        _call("Bash", {"command": command}, error=f"Exit code 1\n{error}"),
-        _call("Bash", {"command": "sed -i 's/1.0/2.0/' setup.cfg && pip install widget"}),
-        _call("Bash", {"command": command}, output="3 passed"),
+        tool_payload("Bash", {"command": command}, error=f"Exit code 1\n{error}"),
+        tool_payload("Bash", {"command": "sed -i 's/1.0/2.0/' setup.cfg && pip install widget"}),
+        tool_payload("Bash", {"command": command}, output="3 passed"),
     ]
 
 
 def _everyday_work() -> list[Event]:
     return [
-        _call("Read", {"file_path": "app.py"}, error="File does not exist."),
-        _call("Read", {"file_path": "src/app.py"}),
-        _call("Edit", {"file_path": "src/app.py", "old_string": "limit = 1", "new_string": "limit = 2"}),
-        _call("Bash", {"command": "git status && git diff && git add -A && git commit -m Fix"}),
+        tool_payload("Read", {"file_path": "app.py"}, error="File does not exist."),
+        tool_payload("Read", {"file_path": "src/app.py"}),
+        tool_payload("Edit", {"file_path": "src/app.py", "old_string": "limit = 1", "new_string": "limit = 2"}),
+        tool_payload("Bash", {"command": "git status && git diff && git add -A && git commit -m Fix"}),
         {"hook_event_name": "SessionEnd"},
     ]
-
-
-def _call(tool: str, arguments: dict[str, str], *, output: str = "Done", error: str = "") -> Event:
-    call: Event = {"tool_name": tool, "tool_input": arguments}
-    if error:
-        return call | {"hook_event_name": "PostToolUseFailure", "error": error}
-    return call | {"hook_event_name": "PostToolUse", "tool_response": {"stdout": output}}
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""The events that each agent must send to `borg hook AGENT`, for the installer and `borg doctor`."""
+"""The events that each agent must send to `borg hook AGENT`, for the installer, `borg doctor` and replays."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 TIMEOUT_SECONDS = 10  # Gemini CLI takes milliseconds.
 
@@ -61,3 +61,11 @@ HOOKS = {
         Hook("SessionEnd", timeout=3),
     ),
 }
+
+
+def tool_payload(tool: str, arguments: dict[str, Any], error: str = "", output: str = "") -> dict[str, Any]:
+    """What Claude Code sends after a tool call. The build and the benchmark feed these to the hook."""
+    call = {"tool_name": tool, "tool_input": arguments}
+    if error:
+        return call | {"hook_event_name": "PostToolUseFailure", "error": error}
+    return call | {"hook_event_name": "PostToolUse", "tool_response": {"stdout": output, "stderr": ""}}
