@@ -6,7 +6,7 @@ SHELL := bash
 install = set -o pipefail; $(BIN)/python -u -m pip install --disable-pip-version-check -c constraints.txt -e '$(1)' \
 	| grep --line-buffered -oE '^(Collecting [[:alnum:]_.-]+|Installing collected packages)'
 
-.PHONY: demo test lint setup clean
+.PHONY: demo test test-slow lint setup clean
 
 setup: .venv/installed
 
@@ -32,7 +32,10 @@ demo: .venv/installed-core
 	@$(BIN)/python scripts/demo.py
 
 test: setup
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto -m "not slow"
+
+test-slow: setup
+	$(BIN)/python -m pytest -n auto -m slow
 
 lint: setup
 	$(BIN)/ruff check .

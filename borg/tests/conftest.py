@@ -24,6 +24,16 @@ AGENT_SETTINGS = (
     "VSCODE_",
     "XDG_",
 )
+SLOW_FIXTURES = {"browser", "postgres_url"}
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects by marker.
+def pytest_collection_modifyitems(items):
+    """A test is slow if its fixtures start Chromium or PostgreSQL. The SQLite run of `each_database` stays quick."""
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if SLOW_FIXTURES.intersection(item.fixturenames) or parameters.get("each_database") == "postgresql":
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)

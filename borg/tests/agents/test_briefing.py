@@ -8,6 +8,8 @@ from borg.tests.agents.agents import AGENTS, PROMPT
 from borg.tests.agents.desk import CLOSE, ERROR, FIX, Desk, require
 from borg.tests.briefing.projects import Project
 
+pytestmark = pytest.mark.slow
+
 TASK = "You are the bookkeeper."
 SUBAGENT_CALLS = {
     "claude-code": [{"name": "Agent", "args": {"description": "Close", "prompt": TASK}}],

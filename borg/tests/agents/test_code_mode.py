@@ -3,8 +3,12 @@
 import json
 from dataclasses import replace
 
+import pytest
+
 from borg.tests.agents.agents import AGENTS
 from borg.tests.agents.desk import Desk, require
+
+pytestmark = pytest.mark.slow
 
 CODE_MODE_MODEL = "gpt-6-astra"
 ERROR = "LedgerError: fiscal calendar is switched off for tenant quillfeather"

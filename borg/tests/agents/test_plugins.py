@@ -10,6 +10,8 @@ from borg.tests.agents.agents import AGENTS
 from borg.tests.agents.desk import CLOSE, ERROR, FIX, Desk, require
 from borg.tests.helpers import ROOT
 
+pytestmark = pytest.mark.slow
+
 INSTALL_VERBS = {"claude-code": "install", "codex": "add", "copilot": "install"}
 STORE = ".borg"
 

@@ -5,6 +5,8 @@ import pytest
 from borg.tests.agents.agents import AGENTS
 from borg.tests.agents.desk import CLOSE, ERROR, FIX, Desk, require
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", AGENTS)
 def test_a_fix_from_one_conversation_reaches_the_model_in_the_next(name, tmp_path, make_home):

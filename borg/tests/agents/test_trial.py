@@ -12,6 +12,8 @@ from borg.gates import packets
 from borg.tests.agents.agents import AGENTS, PORT
 from borg.tests.agents.desk import CLOSE, ERROR, FIX, ISOLATED, TOOLS, Desk, require
 
+pytestmark = pytest.mark.slow
+
 ARGUMENTS = {
     "claude-code": ["--allowedTools", "Bash", "--permission-mode", "default"],
     "codex": ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"],

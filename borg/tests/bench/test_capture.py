@@ -1,5 +1,9 @@
+import pytest
+
 from borg.bench.capture import capture
 from borg.bench.capture_scenarios import SCENARIOS
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_capture_suite_counts_what_was_learned_and_what_misled():

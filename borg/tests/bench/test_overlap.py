@@ -13,6 +13,7 @@ KEPT_BACK = [
 ]
 
 
+@pytest.mark.slow
 def test_the_training_data_shares_nothing_with_the_held_out_data():
     assert overlap.main([]) == 0
 

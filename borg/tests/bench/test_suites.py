@@ -14,6 +14,8 @@ from borg.errors import BorgError, InvalidInput
 from borg.tests.bench.samples import BACKGROUND, ERRORS, FAMILIES, family, without_seeds, write_rows  # noqa: F401
 from borg.tests.helpers import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(tmp_path):

@@ -4,11 +4,15 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from borg.experiment.packet import read_packets
 from borg.store import experiments, tallies
 from borg.tests.briefing.projects import SET_UP, Project
 from borg.tests.capture.scripts import INSTALL, MISSING, fails, play
 from borg.tests.helpers import borg_json, run_borg, trace, write_traces
+
+pytestmark = pytest.mark.slow
 
 FIX = "pip install quuxlib"
 RELEASED_PLAN = {

@@ -43,12 +43,14 @@ def test_the_distributions_agree_with_scipy():
         assert fair_coin_p_value(heads, tosses) == pytest.approx(stats.binomtest(heads, tosses).pvalue)
 
 
+@pytest.mark.slow
 def test_conversations_with_no_true_effect_ship_at_most_5_percent_of_the_time():
     # The other conditions are made as easy as can be, so that the interval alone has to hold the rate.
     lax = plan(format=2, unit="conversation", min_effect=1e-9, guardrail=100, sample_size=60, horizon=100)
     assert 0 < ship_rate(simulate_conversations, 400, lax) <= 0.05
 
 
+@pytest.mark.slow
 def test_conversations_planned_from_history_have_the_stated_power():
     past = history()
     planned = planning.make_plan("tool-calls", "conversation", None, None, None, past)
@@ -68,6 +70,7 @@ def test_the_forecast_follows_the_teams_pace_and_suggests_the_trial_when_it_is_l
     ("metric", "world"),
     [("tool-calls", {}), ("tool-calls", {"task_effects": 0.5, "success": 0.7}), ("resolution", {"success": 0.5})],
 )
+@pytest.mark.slow
 def test_a_trial_with_no_true_effect_ships_at_most_5_percent_of_the_time(metric, world):
     lax = trial_plan(pairs=2, metric=metric, min_effect=1e-9, guardrail=100)
     assert 0 < ship_rate(simulate_trial, 1000 if world.get("task_effects") else 300, lax, **world) <= 0.05
@@ -81,6 +84,7 @@ def test_a_trial_with_no_true_effect_ships_at_most_5_percent_of_the_time(metric,
         ("resolution", 0.5, 20, {"success": 0.4, "gained": 0.3}),
     ],
 )
+@pytest.mark.slow
 def test_a_trial_has_the_power_that_it_states(metric, margin, tasks, world):
     pairs = sizing.default_pairs(metric, 0.15, margin, tasks)
     stated = sizing.trial_power(metric, 0.15, margin, tasks, pairs)

@@ -21,18 +21,21 @@ def changed(packet, every, **fields):
 @pytest.mark.parametrize(
     ("metric", "unit"), [("tool-calls", "project-day"), ("resolution", "conversation"), ("tool-calls", "pair")]
 )
+@pytest.mark.slow
 def test_with_no_true_effect_ship_comes_at_most_5_percent_of_the_time(metric, unit):
     # The other conditions are made as easy as can be, so that the interval alone has to hold the rate.
     lax = plan(metric=metric, unit=unit, min_effect=1e-9, guardrail=100, sample_size=40)
     assert 0 < share("SHIP", 400, lax) <= 0.05
 
 
+@pytest.mark.slow
 def test_twice_the_smallest_effect_in_calls_ships_at_the_stated_power():
     planned = plan(sample_size=sample_size("tool-calls", 2, 0.1))
     # One episode a unit and 4 in 5 cleared give the assumed spreads. Only cleared episodes can save calls.
     assert share("SHIP", 150, planned, saved_calls=4 / 0.8, most_episodes=1, clear_rate=0.8) >= POWER
 
 
+@pytest.mark.slow
 def test_twice_the_smallest_effect_in_resolution_ships_at_the_stated_power():
     planned = plan(metric="resolution", min_effect=0.05, guardrail=4, sample_size=sample_size("resolution", 0.05, 4))
     assert share("SHIP", 150, planned, gained_rate=0.1, most_episodes=1, clear_rate=0.75) >= POWER

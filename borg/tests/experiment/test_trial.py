@@ -23,6 +23,8 @@ from borg.tests.briefing.projects import NO_PYTEST, Project
 from borg.tests.capture.scripts import passes
 from borg.tests.helpers import borg_json, bytes_under, run_borg, trace, write_traces
 
+pytestmark = pytest.mark.slow
+
 ERROR = "LedgerError: fiscal calendar has not been generated for tenant quillfeather"
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 # Asks Borg as a hook installed for the user's own home would, and needs fewer calls if it is answered.

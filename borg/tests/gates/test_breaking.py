@@ -181,6 +181,7 @@ def test_a_clone_is_not_measured_with_another_copy_of_the_code(root, monkeypatch
         command(root, monkeypatch, name)
 
 
+@pytest.mark.slow
 def test_cross_validation_is_measured_and_not_read_from_the_shipped_model(tmp_path):
     for name, count in (("dev.jsonl", 45), ("background.jsonl", 14)):
         lines = (ROOT / "eval/data" / name).read_bytes().split(b"\n")[:count]
@@ -253,6 +254,7 @@ def test_a_disabled_scrub_rule_fails_the_privacy_gate(root, edit, monkeypatch):
     assert "the gate privacy.leaked fails" in check(root)[0]
 
 
+@pytest.mark.slow
 def test_a_store_that_admits_a_seed_row_in_traces_fails_i3(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "borg", tmp_path / "borg", ignore=shutil.ignore_patterns("recipes"))
     shutil.copy(ROOT / "pyproject.toml", tmp_path)

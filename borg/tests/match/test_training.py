@@ -39,6 +39,7 @@ def test_a_file_of_another_format_is_named(tmp_path):
         data.read_families(tmp_path / "dev.jsonl")
 
 
+@pytest.mark.slow
 def test_training_gives_a_model_that_the_judge_can_load(tmp_path):
     for name, count in (("dev.jsonl", 45), ("background.jsonl", 14)):
         (tmp_path / name).write_bytes(b"\n".join((DATA / name).read_bytes().split(b"\n")[:count]))
@@ -55,6 +56,7 @@ def test_the_shipped_model_was_fitted_on_the_data_as_it_stands():
     assert trained_on == {name: hashlib.sha256((DATA / name).read_bytes()).hexdigest() for name in trained_on}
 
 
+@pytest.mark.slow
 def test_the_shipped_model_meets_its_targets_on_the_development_set():
     trial = Trial(data.read_families(DATA / "dev.jsonl"), datasets.load_background())
     found = figures.shares(trial.run(lambda _: model.shipped()))

@@ -18,6 +18,8 @@ from borg.tests.helpers import YAML_ERROR, new_session, run_borg, trace
 from borg.tests.postgres import postgres_url, start_scratch  # noqa: F401
 from borg.tests.server.running import Client, need_server, serving, token_for
 
+pytestmark = pytest.mark.slow
+
 CLIENTS, ROUNDS = 32, 3
 GIVE_UP_SECONDS = 240
 WAITING = "SELECT count(*) FROM pg_locks WHERE NOT granted"

@@ -24,6 +24,8 @@ from borg.store.postgres_url import open_postgres
 from borg.tests.helpers import borg_json, new_session, run_borg, trace
 from borg.tests.postgres import start_scratch, unavailable
 
+pytestmark = pytest.mark.slow
+
 # Where .ci/install-system puts a PostgreSQL with pgvector. Without it, the usual one may have the extension.
 PGVECTOR_INITDB = "/opt/borg-postgres/bin/initdb"
 DISK = "ran out of storage capacity"  # Shares no word with its trace.

@@ -15,6 +15,8 @@ from borg.tests.capture.scripts import PROJECT, fails, hook, passes, play
 from borg.tests.helpers import bytes_under, new_session
 from borg.tests.server.running import serving, token_for
 
+pytestmark = pytest.mark.slow
+
 STEPS = 60
 # Few problems, so that the two people often record the same fix and their records merge on the server.
 PROBLEMS = {

@@ -32,6 +32,7 @@ def start_writer(name, count):
     return subprocess.Popen([sys.executable, "-c", WRITER, str(name), str(count)], stdout=subprocess.PIPE, text=True)
 
 
+@pytest.mark.slow
 def test_eight_writers_starting_on_a_new_home_lose_nothing():
     writers = [start_writer(n, 15) for n in range(8)]
     acknowledged = [line for writer in writers for line in writer.communicate(timeout=280)[0].split()]
@@ -66,6 +67,7 @@ def test_no_event_is_lost_where_a_lock_keeps_readers_out_as_on_windows(empty_hom
     assert len(stored()) == 1
 
 
+@pytest.mark.slow
 def test_kill_9_loses_no_acknowledged_write(borg):
     acknowledged = []
     for round_number in range(3):

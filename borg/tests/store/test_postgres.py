@@ -21,6 +21,8 @@ from borg.store.postgres_url import open_postgres
 from borg.tests.helpers import YAML_ERROR, YAML_FIX, new_session
 from borg.tests.postgres import new_database, postgres_url  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 PACK = """name = "ours"
 version = "2026.03.01"
 description = "Ours"
