@@ -20,6 +20,8 @@ LAYOUTS = (
     r"(?P<rule>[A-Z]{1,5}\d{3,4}) (?:\[\*\] )?(?P<message>.+)(?P<located>)",
     # 3:7  error  Unexpected any  @typescript-eslint/no-explicit-any        ESLint, stylelint, next lint
     r"(?P<line>\d+):\d+ +(?:error|✖|Error:) +(?P<message>.+?) {2,}(?P<rule>[@\w/-]+)$",
+    # ✖  3:7  Missing trailing comma.  @stylistic/comma-dangle        XO
+    r"✖ +(?P<line>\d+):\d+ +(?P<message>.+?) {2,}(?P<rule>[@\w/-]+)$",
     # a.ts:3:7: Unexpected any [Error/no-explicit-any]        ESLint's unix format, oxlint
     rf"{_PLACE}: (?P<message>.+) \[Error/(?P<rule>[@\w/()-]+)\]$",
     # ./a.ts:313:7 lint/style/useTemplate  FIXABLE ━━━        Biome, with the message below
@@ -60,7 +62,7 @@ FAILED_TEST = (
 )
 # What task runners put before each line: "[lint:go] ", "web:lint: ", "@shop/web lint: ".
 _TASK_PREFIX = r"\[(?:lint|test|check|fmt)[\w:-]*\] |[@\w/.-]+[: ](?:lint|test|check|typecheck|build)[\w:-]*: "
-_HEADING = r"(\S+\.\w+)$"
+_HEADING = r"(\S+\.\w+)(?::\d+:\d+)?$"
 _LOCATION = r"(?:-->|╭─\[|,-\[) ?([^\s:]+):(\d+)"
 
 

@@ -22,8 +22,8 @@ TROUBLE = (
     "***", "terminate", "[emerg", "too long", "exclude", "inconsistent", "go: ", "issues", "reformat", "wrong",
     "info visit", "ld: ",
 )  # fmt: skip
-# What a task runner may put before each line: "[lint:go] ", "web:test: ", "@shop/web test: ".
-_START = r"(?m)^(?:\[(?!warn\])[\w:. /-]{1,40}\] |[@\w/.-]+[: ](?:lint|test|build|typecheck)[\w:-]*: )?"
+# What a task runner may put before each line: "[lint:go] ", "web:test: ", "@shop/web test: ". Pytest has its own.
+_START = r"(?m)^(?:\[(?!warn\])[\w:. /-]{1,40}\] |[@\w/.-]+[: ](?:lint|test|build|typecheck)[\w:-]*: |INTERNALERROR> )?"
 # A tool's own verdict on its run.
 VERDICT = (
     rf"{_START}(?:"
@@ -31,6 +31,7 @@ VERDICT = (
     r"|=* ?(?:\d+ \w+, )*[1-9]\d* (?:failed|errors?)\b.* in \d"  # === 2 failed, 1 passed in 1s ===
     r"| *Test(?:s| Suites| Files):? +[1-9]\d* failed| *[1-9]\d* fail(?:ing|ed)?$|(?:#|ℹ) fail [1-9]"
     r"|[1-9]\d* errors?, \d+ warn|Found [1-9]\d* (?:diagnostic|errors?(?! \(\d+ fixed, 0))|✖ \d+ problems? \([1-9]"
+    r"|  [1-9]\d* (?:errors?|tests? failed|uncaught exceptions?)$"  # XO and AVA
     r"|[1-9]\d* issues:$|\[warn\] Code style issues|Would reformat: |Oops! Something went wrong"
     r"|npm (?:ERR!|error) | ?ELIFECYCLE | ?ERR_PNPM_|error Command failed|error: script \S+ exited|ERROR task failed"
     r"|info Visit \S+ for documentation about this command"
@@ -48,7 +49,7 @@ DIAGNOSTIC = (
     r"|Execution failed for task|A problem occurred|\S+:\d+: \*\*\* |\*\*\*Test Failed|terminate called"
     r"|nginx: \[emerg\]|unknown (?:shorthand )?flag: |no main manifest|Segmentation fault"
     r"|go: .*(?:requires go|inconsistent vendoring|parsing go\.mod|updates to go\.mod)|.*build constraints exclude all"
-    r"|Unable to (?:resolve|load|open) |Cannot find module "
+    r"|Unable to (?:resolve|load|open) |Cannot find module | +✖ +\d+:\d+ "
     r"|(?:\S+: )?Permission denied \(publickey|\S+: No module named"
     r"|\S+\.py:\d+:\d+: [A-Z]+\d{3}|\S*ld: .*: (?:undefined reference to|multiple definition of) "
     r"|\S+\.go:\d+:\d+: |\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error\b|[\w./-]+: (?:fatal )?error: "

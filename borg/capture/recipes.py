@@ -31,7 +31,9 @@ def extend(state: dict[str, Any], finished: list[Episode]) -> None:
         return
     chain.sort(key=lambda link: link.cleared_in_call - link.calls)
     state["recipe"] = [list(link) for link in chain]
-    if len({tuple(link.steps) for link in chain}) > 1 and any(link.kind == LessonKind.FIX for link in chain):
+    if len({frozenset(link.steps) - {BATCH} for link in chain}) > 1 and any(
+        link.kind == LessonKind.FIX for link in chain
+    ):
         last.recipe = chain
 
 

@@ -15,6 +15,7 @@ from borg.capture.evidence import (
     bearing,
     bears_on_error,
     is_in_named_test,
+    is_named_exactly,
     replaces_cited_line,
     supplies_missing_file,
 )
@@ -43,7 +44,16 @@ class Facts:
         """All that could have hidden the error, whether or not it is shown as part of the fix."""
         commands = [change for change in self.episode.changes if change.kind == changes.COMMAND]
         edits = [change for change in diffs.still_in_effect(self.episode.changes) if change.kind != changes.COMMAND]
-        return [change for change in (*commands, *edits) if not is_out_of_reach(change, self.episode)]
+        made = [change for change in (*commands, *edits) if not is_out_of_reach(change, self.episode)]
+        return [change for change in made if not self._is_in_unrelated_test(change)]
+
+    def _is_in_unrelated_test(self, change: Change) -> bool:
+        """An exception names what was changed for it, and has nothing in common with this edit inside a test."""
+        episode = self.episode
+        is_exception = episode.is_at_run_time and not episode.is_assertion
+        if not (is_exception and scopes.test_in(change.scope)) or change in self.fix.needed:
+            return False
+        return not bears_on_error(change, episode) and any(is_named_exactly(edit, episode) for edit in self.fix.edits)
 
 
 class Rejection(NamedTuple):
@@ -106,7 +116,7 @@ def _names_process_id(facts: Facts) -> bool:
 def _rewrote_expectation(facts: Facts) -> bool:
     episode, fix = facts.episode, facts.fix
     is_assertion = episode.is_assertion
-    if episode.is_at_run_time and any(map(evasions.expects_error, fix.edits)):
+    if episode.is_at_run_time and not episode.has_stopped_tests and any(map(evasions.expects_error, fix.edits)):
         return True
     if is_assertion and any(_replaces_value(edit, episode) for edit in fix.edits):
         return True

@@ -32,8 +32,9 @@ VOICES = {
     r"|\t(?:modified|deleted|new file): |no changes added|Switched to |\[\S+ [0-9a-f]{7}\] ",
     goals.TYPECHECK: rf".*(?:{symptoms.TYPE_CHECK})|Found \d+ errors? in |Success: no issues",
     goals.LINT: r"\S+:\d+:\d+: [A-Z]+\d+ |\s+\d+:\d+ +(?:error|warning) |✖ \d+ problem|All checks passed"
+    r"|\s+[✖⚠] +\d+:\d+ .* [@a-z/]+-[a-z/-]+$"
     r"|ESLint|Oops!|\d+ +[A-Z]+\d{3} |(?:ERROR|WARNING): \S+[\[:]\d+[,:] ?\d+",
-    goals.TEST: r"\s*(?:(?:PASS|FAIL|FAILED)\b|ERROR:? (?:test|\S+\.py)|[✓✔✕●] |\d+ (?:passing|failing|pending)"
+    goals.TEST: r"\s*(?:(?:PASS|FAIL|FAILED)\b|ERROR:? (?:test|\S+\.py)|[✓✔✕✘●] |\d+ (?:passing|failing|pending)"
     r"|Ran \d+ test|rootdir: |collected \d|\S+\.py:\d+: (?:in \S+|\w*)$"
     r"|Tests?(?: Suites| Files)?:? +\d|Snapshots: |Ran all test|OK\b|E {3}|[=_-]{10}|[.FEsx]{8}|(?:not )?ok[ \t]"
     r"|.*(?:\[ *\d+%\]|\d (?:passed|failed)\b| \.\.\. (?:ok|FAIL|ERROR)))",

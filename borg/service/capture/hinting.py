@@ -126,7 +126,7 @@ class _Chooser:
             return False
         if result.source_tier != "real":
             return not self._failure.is_search and not self._objection_to_seed(result)
-        if self._kind(result) == LessonKind.FIX and self._is_another_kind_of_error(result):
+        if self._kind(result) in (LessonKind.FIX, LessonKind.RECIPE) and self._is_another_kind_of_error(result):
             return False
         if keys.fails_another_way(self._lesson(result), result.error, self._failure):
             return False

@@ -111,3 +111,35 @@ def test_another_check_that_passes_is_no_retry():
     """A bundler checks no types, so its pass says nothing of this edit."""
     wrong = edit("src/index.ts", "AA extends A", "AA extends B")
     assert lesson(fails("npx tsc", CIRCULAR), wrong, passes("pnpm build", "> vite build")) == "never passed"
+
+
+def test_an_error_that_stops_pytest_itself_is_seen():
+    error = "ImportError: cannot import name 'ugettext_lazy' from 'web.translation'"
+    (episode,) = episodes(passes("pytest 2>&1 | tail -9; cat cart.py", f"INTERNALERROR> {error}\nimport web"))
+    assert error in episode.headline
+
+
+def test_to_expect_an_exception_cannot_hide_one_that_kept_the_tests_from_loading():
+    error = "___ ERROR collecting test_a.py ___\nE   ModuleNotFoundError: No module named 'nose'\n1 error in 0.1s"
+    ported = edit("test_a.py", "from nose.tools import assert_raises", "assert_raises = TestCase().assertRaises")
+    assert "assertRaises" in fix(*cured("pytest", error, ported, output=GREEN))
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("npx ava", "  ✘ [fail]: adds a row\n  ─\n\n  1 test failed"),
+        ("npx xo", "  ✖  3:7  Bad name.  naming\n\n  1 error"),
+    ],
+)
+def test_the_verdicts_of_ava_and_xo_are_read_behind_a_pipe(command, output):
+    assert [episode.command for episode in episodes(passes(f"{command} | tail", output))] == [command]
+
+
+def test_one_fix_that_two_errors_share_is_no_recipe():
+    moved = edit("cart.go", '"old.io/ledger"', '"new.io/ledger"')
+    other = edit("cart.go", "open(name)", "open(name, mode)")
+    lint = fails("make lint", 'cart.go:7:2: could not import old.io/ledger (typecheck)\n\t"old.io/ledger"')
+    tests = fails("make test", "cart.go:7:2: no required module provides package old.io/ledger")
+    found = episodes(lint, tests, moved, other, passes("make lint"), passes("make test"))
+    assert [(episode.resolved, episode.recipe) for episode in found] == [(True, [])] * 2

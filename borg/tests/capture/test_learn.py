@@ -106,6 +106,7 @@ def test_replay_counts_only_what_an_earlier_run_had_solved(tmp_path, home):
 
 
 @pytest.mark.skipif(not REAL_RUNS.is_dir(), reason="the recorded runs are not beside the checkout")
+@pytest.mark.slow
 def test_real_runs_give_traces_and_no_user_names(home):
     report = learn(REAL_RUNS, "--json")
     assert (report["files"], report["problems"]) == (54, [])

@@ -148,3 +148,13 @@ def test_a_test_that_is_added_beside_the_fix_removes_none(repository):
     added = {"cart.py": "import importlib\n", "test_cart.py": f"{tests}\n\ndef test_load():\n    assert load()\n"}
     work.run(f"{REWRITE}\npython cart.py", "", files=added)
     assert "importlib" in work.lessons()[0]
+
+
+@pytest.mark.parametrize(("message", "is_kept"), [("no attribute 'clock'", True), ("timer is broken", False)])
+def test_a_weakened_test_spoils_only_an_error_that_names_no_fix_of_its_own(repository, message, is_kept):
+    work = repository({"cart.py": "time.clock()\n", "test_form.py": "def test_form():\n    assert form()\n"})
+    work.run("pytest | grep '^E'", f"E   AttributeError: {message}\n1 failed, 5 passed in 0.10s")
+    edits = {"cart.py": "time.monotonic()\n", "test_form.py": "def test_form():\n    form()\n"}
+    work.run(f"{REWRITE}\npytest", GREEN, files=edits)
+    fix = "Edit cart.py:\n- time.clock()\n+ time.monotonic()"
+    assert work.lessons()[0].startswith(fix if is_kept else "a test was removed or skipped")

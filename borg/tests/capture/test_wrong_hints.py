@@ -4,7 +4,7 @@ import pytest
 
 from borg import Borg
 from borg.tests.capture.everyday import cured
-from borg.tests.capture.scripts import edit, lesson
+from borg.tests.capture.scripts import edit, fails, lesson, passes, play
 
 REFUSED = "Error: connect ECONNREFUSED 127.0.0.1:6379"
 
@@ -43,3 +43,15 @@ def test_an_install_beside_a_started_server_counts_only_if_it_is_used(install, s
 def test_a_new_value_for_a_constant_that_a_test_compares_with_is_no_fix(old, new, is_rewritten):
     steps = cured("pnpm test", "AssertionError: expected 221 to be 265", edit("test/size.spec.ts", old, new))
     assert (lesson(*steps) == "the expected output was rewritten") == is_rewritten
+
+
+def test_a_recipe_is_not_given_for_a_slip_that_resembles_its_error():
+    def build(message):
+        package = "github.com/acme/shop/cmd/shop/cart/strategy"
+        return fails("go build ./...", f"# {package}\ncmd/shop/cart/strategy/manual_commit_rows.go:7:2: {message}")
+
+    missing = build("could not import time (no required module provides package time)")
+    chain = [missing, passes("go mod tidy"), build("cgo needs gcc"), passes("apt install gcc")]
+    play([*chain, passes("go build ./...")], "first")
+    assert "first of 2 errors" in play([missing], "second")[0]
+    assert play([build('"time" imported and not used')], "third") == []
