@@ -31,7 +31,14 @@ def example_for(episode: Episode) -> Change | None:
     for finding in sorted(in_file, key=lambda finding: len(in_file[finding])):
         if example := _fixing_edit(finding, in_file[finding], may_guess=not asked):
             return example
-    return asked[-1] if asked and not any(in_file.values()) else None
+    may_be_edited = any(in_file.values()) or any(_was_moved(finding, episode.changes) for finding in in_file)
+    return asked[-1] if asked and not may_be_edited else None
+
+
+def _was_moved(finding: Finding, made: list[Change]) -> bool:
+    """Its file may then have been edited under another name."""
+    moves = [part for change in made for part in change.parts if re.match(r"(?:git )?mv ", part.plain)]
+    return any(file_name(finding.path) in map(file_name, part.operands) for part in moves)
 
 
 def _fixing_edit(finding: Finding, edits: list[Change], *, may_guess: bool) -> Change | None:

@@ -143,3 +143,9 @@ def test_one_fix_that_two_errors_share_is_no_recipe():
     tests = fails("make test", "cart.go:7:2: no required module provides package old.io/ledger")
     found = episodes(lint, tests, moved, other, passes("make lint"), passes("make test"))
     assert [(episode.resolved, episode.recipe) for episode in found] == [(True, [])] * 2
+
+
+def test_the_linters_fixer_gets_no_credit_for_a_file_that_was_renamed_and_edited():
+    finding = "test.js\n  3:7  error  Use Array.from  unicorn/no-new-array\n\n✖ 1 problem (1 error, 0 warnings)"
+    steps = "git mv test.js test.mjs", edit("test.mjs", "new Array(3)", "Array.from({length: 3})"), "npx eslint --fix ."
+    assert lesson(*cured("npx eslint .", finding, *steps)) == "no short example of the rule"
