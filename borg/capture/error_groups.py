@@ -20,7 +20,8 @@ INDENTED_HEADING = r" +● | +\d+\) "
 # What follows a test's own error: its captured output, or the summary of the run.
 END_OF_REPORT = r"[-=]{3,} \w.* [-=]{3,}$|Ran \d+ tests? in|Test Suites: | *Test Files |PASS |-+ >> begin"
 EXCEPTION = (
-    r"\s*(?:E +)?(?P<message>(?:[\w.]*(?:Error|Exception|Warning|Failed)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*)"
+    r"\s*(?:E +)?(?P<message>(?:[\w.]*(?:Error|Exception|Warning|Failed)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*"
+    r"|fixture '\w+' not found)"
     r"|E +(?P<assertion>assert .*)"
 )
 SUMMARY_PREFIX = r"^(?:FAILED|ERROR) \S+\.py\S* - "  # Pytest sums up each test's error on one line.
@@ -83,8 +84,9 @@ def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
     above = lines[: starts[0]] if starts else []
     # A `grep` for errors may have come first, or a `tail` may have cut off the first heading.
     # Other errors up there are what passing tests logged.
-    found = list(takewhile(lambda line: re.match(EXCEPTION, line), above))
-    listed = found if len(found) > 1 or found == list(filter(None, above)) else []
+    found = list(takewhile(lambda line: re.match(f"{EXCEPTION}|E  ", line), above))
+    exceptions = [line for line in found if re.match(EXCEPTION, line)]
+    listed = found if len(exceptions) > 1 or exceptions == list(filter(None, above)) else []
     blocks = _summary_blocks(listed)
     if any(re.match(EXCEPTION, line) for line in above[len(listed) :][-5:]):
         starts.insert(0, len(listed))

@@ -11,7 +11,7 @@ from borg.capture.findings import Finding
 from borg.capture.shell import Part
 
 MAX_ERROR = 1500
-MAX_ERRORS = 10  # that are followed, of the different errors of one run
+MAX_ERRORS = 20  # that are followed, of the different errors of one run
 MAX_ARGUMENT = 120
 # An edit that does not apply is a slip of the moment, unless its file is missing.
 EDITING_TOOL = r"(?i)edit|write|replace|patch"

@@ -20,6 +20,7 @@ EVASION = (
 )
 # Options that make warnings fail, so that a run without them says nothing of their errors.
 STRICTNESS = r"-W ?error\b|PYTHONWARNINGS=error|(?:-D|--deny) warnings|--max-warnings[= ]0|--strict(?!\S)"
+ECHOED_COMMAND = r"(?m)^> \S+@\S+ \S+.*\n> (.+)"  # npm names a script, and then what it runs
 COMPILING_RUNNERS = ("make", "cargo", "go", "mvn", "mvnw", "gradle", "gradlew", "dotnet")
 MAX_CHANGED_WORDS = 4
 MAX_SHORT_NAME = 3  # "ts" and "tsx" are two names, and no typing error.
@@ -97,6 +98,8 @@ def _runs_another_check(old: Part, new: Part, line: Line) -> bool:
 def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | None:
     if evades(old, new) or not new.program or "--help" in old.arguments:
         return None
+    if _leaves_out_failed_step(old, new, error):
+        return None
     if roles.role(old) == roles.QUERY and symptoms.missing_program(error) == old.program == new.program:
         return Retry([new], corrected=launch(old) != launch(new))  # `yarn -v` only asked whether it is there.
     if roles.role(new) == roles.QUERY and roles.role(old) != roles.QUERY and goals.goal_of(old) != goals.RUN:
@@ -125,6 +128,15 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
     if _has_same_subject(old, new, error):
         return Retry([new], corrected=True, is_guess=not _sends_the_same_by_api(old, new, error))
     return None
+
+
+def _leaves_out_failed_step(old: Part, new: Part, error: str) -> bool:
+    """`npm test` failed in the linter that it runs first, of which `jest` says nothing."""
+    if old.program not in goals.TASK_RUNNERS or new.program in goals.TASK_RUNNERS:
+        return False
+    echoed = re.findall(ECHOED_COMMAND, error)[-1:]
+    started = {goals.goal_of(part) for command in echoed for part in parse(command)}
+    return bool(started) and started <= {*goals.CHECKS, goals.BUILD} and goals.goal_of(new) not in started
 
 
 def _as_a_step_of(old: Part, new: Part, line: Line) -> Retry | None:
@@ -264,6 +276,8 @@ def _replaces_program(old: Part, new: Part, error: str) -> bool:
         return goal == goals.goal_of(new) and not roles.reformats(new) and selectors(new) <= selectors(old)
     before, after = essential(old), essential(new)
     has_same_arguments = roles.role(old) == roles.role(new) and bool(before) and before == after[-len(before) :]
+    if not old.operands:  # Any program takes `--version`.
+        has_same_arguments &= any(old.program in word for word in new.words)
     return has_same_arguments or old.plain.replace("-", " ") == new.plain.replace("-", " ")
 
 

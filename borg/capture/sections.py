@@ -112,6 +112,8 @@ def _divided(
     printed = [Printed.of(line) for line in outcomes.without_counts("\n".join(lines), parts).split("\n")]
     starts = [LIKELY * bool(re.match(voices.FIRST_LINE, line.text)) for line in printed]
     ends = [LIKELY * bool(re.match(voices.LAST_LINE, line.text)) for line in printed]
+    if re.search(voices.KEPT_GOING, step.output):
+        ends = [0 if "*** [" in line.text else end for line, end in zip(printed, ends, strict=True)]
     is_in_loop = any(pipeline.command.program == "for" for pipeline in found)
     sources = [_source(step, found, n, printed, read_file) for n in range(len(found))]
     sources = [source._replace(limit=None) for source in sources] if is_in_loop else sources
@@ -124,8 +126,8 @@ def _divided(
 
 def _source(step: Command, found: list[Pipeline], n: int, printed: list[Printed], read_file: ReadFile) -> _Source:
     pipeline, speaker = found[n], found[_writer(found, n)].command
-    folder = folder_of(pipeline.command, step.cwd)
-    score = voices.scorer(pipeline, speaker, step.output, lambda name: read_file(f"{folder}/{name}"))
+    folder, commands = folder_of(pipeline.command, step.cwd), [other.command for other in found]
+    score = voices.scorer(pipeline, speaker, commands, step.output, lambda name: read_file(f"{folder}/{name}"))
     is_program = roles.role(speaker) in (roles.CHECK, roles.RUN, roles.CHANGE)
     is_heard = not (pipeline.is_redirected or pipeline.sought)
     has_failed = n == len(found) - 1 and bool(step.status) and is_program

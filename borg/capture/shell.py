@@ -73,7 +73,7 @@ class Part(NamedTuple):
 def parse(line: str, depth: int = 0) -> list[Part]:
     line, bodies = split_heredocs(line)
     line = line[:MAX_LINE].replace("\\\n", " ")
-    if "done" in line and not bodies:
+    if "done" in line:
         line = re.sub(LOOP, _unrolled, line)[:MAX_LINE]
     if "2>&1)" in line:
         line = _through_logs(line)
@@ -187,6 +187,8 @@ class _Splitter:
 def _unrolled(loop: re.Match[str]) -> str:
     """A loop over a few plain words, as the commands that it stands for."""
     name, values, body = loop.groups()
+    if "<<" in body:  # Its one here-document cannot be shared out.
+        return loop[0]
     return "; ".join(re.sub(rf"\$(?:{name}\b|\{{{name}\}})", value, body) for value in values.split())
 
 

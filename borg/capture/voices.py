@@ -47,6 +47,8 @@ INSTALLERS = {"pip": "pip uv poetry pdm pipenv pipx", "apt": "apt apt-get", "npm
 NAMED_PROGRAMS = ("git", "configure")  # Each has a voice of its own name.
 VOICE = "|".join(f"(?P<{name}>{pattern})" for name, pattern in VOICES.items())
 AROUND_ERROR = r"Node\.js v\d|npm (?:ERR!|error)"
+TASK_HEADING = r"> \S+@\S+ \S+$"
+KEPT_GOING = r"g?make: Target .* not remade"  # With `-k`, make does not end at its first error.
 FIRST_LINE = r"> \S+ \S+$|yarn run v|=+ test session starts|Traceback \(most|Reading package lists"
 LAST_LINE = (
     r"g?make: (?:\*\*\* \[|Target )|=* ?\d+ (?:passed|failed|errors?)\b.* in \d|Ran all test suites|OK\b|FAILED \("
@@ -86,8 +88,11 @@ class Printed(NamedTuple):
         return cls(text, (voice.lastgroup or "") if voice else "", any(re.match(pattern, text) for pattern in patterns))
 
 
-def scorer(pipeline: Pipeline, speaker: Part, output: str, read_file: ReadFile) -> Score:
-    """`speaker` is the command whose output the pipeline prints: its own, or the one whose log it shows."""
+def scorer(pipeline: Pipeline, speaker: Part, parts: list[Part], output: str, read_file: ReadFile) -> Score:
+    """`speaker` is the command whose output the pipeline prints: its own, or the one whose log it shows.
+
+    `parts` are those of the whole line.
+    """
     role = roles.role(speaker)
     if speaker.program == "echo" and role == roles.VIEW:
         return _echo(speaker)
@@ -96,7 +101,7 @@ def scorer(pipeline: Pipeline, speaker: Part, output: str, read_file: ReadFile) 
     elif role in (roles.VIEW, roles.QUERY):
         score = _viewer(speaker, read_file)
     else:
-        score = _program(speaker, output)
+        score = _program(speaker, parts, output)
     sought = pipeline.sought
     # "cat: a.txt: No such file", "bash: line 1: yarn: command not found"
     names = {name for part in pipeline.parts for name in (part.path, part.program, *part.prefix[:1]) if name}
@@ -166,7 +171,7 @@ def _voice_of(program: Part) -> str:
     return program.program if program.program in NAMED_PROGRAMS else goals.goal_of(program)
 
 
-def _program(program: Part, output: str) -> Score:
+def _program(program: Part, parts: list[Part], output: str) -> Score:
     goal = goals.goal_of(program)
     own_voice = _voice_of(program)
     # An install or an `rm` that succeeds prints nothing but its usual lines. A script or a task may print anything.
@@ -176,18 +181,25 @@ def _program(program: Part, output: str) -> Score:
     has_one_voice = (goal in (goals.TYPECHECK, goals.LINT) and not task) or roles.script_writes(program)
     name = file_name(goals.script(program).strip("-")) or program.program
     own_files = () if task else (f'/{name}"', f'"{name}"', f"/{name}/", f"/_{name}/", f"/{name}:")
+    # A script may start anything, but what sounds like another command of the line is that command's.
+    is_script = goal == goals.RUN and not task
+    rivals = {_voice_of(part) for part in roles.having(parts, roles.CHECK, roles.RUN)} if is_script else set()
+    starts_tasks = goal in (goals.RUN, goals.INSTALL) or program.program in goals.TASK_RUNNERS
 
     def score(line: Printed) -> float:
         # A runner echoes the task that it starts, and make names the one that failed.
-        if task and (
-            (line.text.startswith("> ") and line.text.endswith(f" {task}")) or f": {task}] Error" in line.text
-        ):
+        is_echo = line.text.startswith("> ") and line.text.endswith(f" {task}")
+        if task and (is_echo or f": {task}] Error" in line.text or f"Target '{task}' not remade" in line.text):
             return CERTAIN
+        if not starts_tasks and re.match(TASK_HEADING, line.text):
+            return EXCLUDED
         if line.is_error and not is_quiet and any(path in line.text for path in own_files):
             return LIKELY
-        if line.voice == own_voice:
+        if line.voice == own_voice or (line.voice == goals.BUILD and program.program == "make"):
             return LIKELY
-        if line.voice in (*INSTALLERS, "git") or (line.voice and has_one_voice):
+        if line.voice in (*INSTALLERS, "git", *rivals) or (line.voice and has_one_voice):
+            return UNLIKELY
+        if line.voice == goals.LINT and not starts_tasks:
             return UNLIKELY
         if is_quiet and not has_failed:
             return UNLIKELY if line.voice or line.is_error else -SLIGHT
