@@ -94,10 +94,20 @@ def scrub_patterns(config: dict[str, Any]) -> list[str]:
 
 
 def shows_hints(config: dict[str, Any]) -> bool:
-    """Whether the person sees a line for each hint. A mistyped value must not cost the agent its hint."""
+    """Whether the person sees a line for each hint."""
+    return _is_on_for_hooks(config, "show_hints")
+
+
+def asks_for_fixes(config: dict[str, Any]) -> bool:
+    """Whether an agent may be asked what fixed the errors that capture cannot explain."""
+    return _is_on_for_hooks(config, "ask_for_fixes")
+
+
+def _is_on_for_hooks(config: dict[str, Any], name: str) -> bool:
+    """A mistyped value must not cost the agent its hint."""
     hooks = config.get("hooks", {})
-    value = hooks.get("show_hints") if isinstance(hooks, dict) else None
-    return str(config.get("show_hints", value)).lower() not in ("false", "no", "off", "0")
+    value = hooks.get(name) if isinstance(hooks, dict) else None
+    return str(config.get(name, value)).lower() not in ("false", "no", "off", "0")
 
 
 def semantic_model(config: dict[str, Any]) -> str:

@@ -44,14 +44,15 @@ def joined(finished: list[Episode]) -> list[Episode]:
     """One episode for the errors of a run that the same changes cleared. It is found by any of them.
 
     A slip, an error that may have gone by itself, or an assertion that may have been rewritten stays apart, to be
-    rejected for that.
+    rejected for that. So do errors whose fix is a guess, since each may turn out to have its own.
     """
     first: dict[object, Episode] = {}
     result = []
     for episode in finished:
         is_judged_alone = any(shows(kind, episode.headline) for kind in (TRANSIENT, SLIP))
         may_join = episode.beside and episode.resolved and not is_judged_alone
-        needed = tuple(explain(episode).needed) if may_join else ()
+        fix = explain(episode) if may_join else None
+        needed = tuple(fix.needed) if fix and not fix.is_unsure else ()
         may_be_rewritten = episode.is_assertion and any(change.is_in_tests for change in needed)
         sameness = (episode.first_call, episode.command, needed, may_be_rewritten)
         twin = first.setdefault(sameness, episode) if needed else episode

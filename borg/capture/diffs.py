@@ -11,6 +11,8 @@ from borg.text import clip
 MAX_LINES = 16
 MIN_REMOVED_LINES = 3
 CUT = "…"
+FREE_FORM_SOURCE = r"\.(?:[cm]?[jt]sx?|c|cc|cpp|h|hpp|go|rs|java)$"
+TOKEN = r"""["'`/].*|\w+|\S"""  # From the first quote or slash on, spaces may be part of a text or a pattern.
 RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
 
 
@@ -63,6 +65,10 @@ def shown(edit: Change) -> str:
     return "\n".join(kept if len(kept) <= MAX_LINES + 1 else [*kept[:MAX_LINES], CUT])
 
 
+def shown_lines(edit: Change) -> int:
+    return min(len(edit.lines("+-")), MAX_LINES)
+
+
 def essence(change: Change) -> tuple[str, ...]:
     """Equal for two edits that do the same in different places."""
     return tuple(mark + line.strip() for mark in "-+" for line in change.lines(mark)) or (change.text,)
@@ -78,6 +84,12 @@ def only_changes_layout(diff: str) -> bool:
     """Its words stay as they were, as after a formatter."""
     before, after = (re.findall(r"\w+", " ".join(n for n in diff.split("\n") if n[:1] == mark)) for mark in "-+")
     return bool(diff) and before == after
+
+
+def only_changes_spaces(edit: Change) -> bool:
+    """In a language where they mean nothing, and outside its strings."""
+    before, after = (re.findall(TOKEN, " ".join(edit.lines(mark))) for mark in "-+")
+    return bool(before and re.search(FREE_FORM_SOURCE, edit.path)) and before == after
 
 
 def hunks(edit: Change) -> list[Change]:

@@ -11,6 +11,7 @@ from borg.capture.changes import Change, Clean, sets_up
 from borg.capture.command_run import Run
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
+from borg.capture.extent import is_narrowed
 from borg.capture.failures import Failure
 from borg.capture.files import is_in_repository
 from borg.capture.line_reader import MAX_LINE, MAX_LOG, LineReader
@@ -25,9 +26,10 @@ from borg.project import project_root
 if TYPE_CHECKING:
     from borg.capture.worktree import WorkTree
 
-MAX_OPEN = 20
+MAX_OPEN = 40
 MAX_CALLS = 50  # A pass that comes later than this owes as much to other work.
 MAX_RULES = 6
+RECENT_CALLS = 3
 
 
 @dataclass(eq=False, repr=False)
@@ -40,6 +42,7 @@ class Progress:
     failures: list[Failure] = field(default_factory=list)  # one for each different error that is still there
     location: str = ""  # the absolute folder in which the step ran
     passed: list[Part] = field(default_factory=list)  # checks
+    checked: list[Part] = field(default_factory=list)  # checks and builds that showed no failure, if only by a filter
 
 
 class Engine:
@@ -65,6 +68,17 @@ class Engine:
     def is_failing(self) -> bool:
         """A command's error is waiting to be cleared."""
         return any(not (episode.cleared or episode.is_search) for episode in self.open)
+
+    def is_at_rest(self, progress: Progress) -> bool:
+        """The step ran a check or ended an episode with nothing failing, and no error is plainly still in hand."""
+        if progress.failures or not (progress.checked or any(episode.verify for episode in progress.closed)):
+            return False
+        is_wide = any(not is_narrowed(part) for part in progress.checked)
+        return not any(
+            self._activity.calls - episode.last_call < RECENT_CALLS and not (is_wide and episode.may_have_been_fixed)
+            for episode in self.unfinished()
+            if not (episode.cleared or episode.is_search)
+        )
 
     def waiting_for(self, failure: Failure) -> list[Episode]:
         """The open episodes of the failure's errors."""
@@ -184,6 +198,9 @@ class Engine:
                 episode.location = run.location if episode.resolved else episode.location
         if not run.hidden:
             self._correct_mistakes(thread, mistakes.Success.of_run(run))
+        if not (run.error or run.step.background):
+            working = roles.having(run.line.parts, roles.CHECK, roles.RUN)
+            progress.checked += [part for part in working if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
         if run.outcome == outcomes.PASSED:
             progress.passed += roles.having(run.line.parts, roles.CHECK)
 

@@ -5,18 +5,18 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from borg.capture import files, goals, roles, symptoms
-from borg.capture.changes import Change
+from borg.capture.changes import COMMAND, Change, sets_up
 from borg.capture.error_groups import ASSERTION_WORDING
 from borg.capture.failures import Failure
 from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
 from borg.text import digest
 
-COSTLY_CALLS = 6
 # A test's name, a file's, a warning, or the last words of a runner.
 NO_MESSAGE = (
     r"(?:(?:FAILED|FAIL|ERROR):? +)?(?:\S+\.\w{1,4}(?::\S+)?|test\w+ \([\w.]+\))|WARNING: .*"
-    r"|\d+ failing|FAILED \(\w+=.*|The script called .* failed with exit code .*|For a full report see:"
+    r"|\d+ failing|=* ?\d+ failed, .*|FAILED \(\w+=.*"
+    r"|The script called .* failed with exit code .*|For a full report see:"
 )
 HELPED, FAILED = "helped", "failed"
 
@@ -126,6 +126,11 @@ class Episode:
         return self.cleared_at is not None
 
     @property
+    def last_call(self) -> int:
+        """In which it cleared, or else was last seen."""
+        return self.first_call + self.calls - 1
+
+    @property
     def programs(self) -> set[str]:
         return {part.program for attempt in self.attempts for part in attempt.parts}
 
@@ -170,7 +175,8 @@ class Episode:
     @property
     def lacks_message(self) -> bool:
         """All that was seen is that something failed, and not how."""
-        return bool(re.fullmatch(NO_MESSAGE, self.headline)) and not symptoms.shows(symptoms.MESSAGE, self.error)
+        own_lines = re.sub(rf"(?m)^(?!{re.escape(self.headline)})FAILED .*", "", self.error)  # without other tests'
+        return bool(re.fullmatch(NO_MESSAGE, self.headline)) and not symptoms.shows(symptoms.MESSAGE, own_lines)
 
     @property
     def whole_error(self) -> str:
@@ -182,14 +188,11 @@ class Episode:
         return not self.resolved and symptoms.shows(symptoms.REFUSED_BY_ZSH, self.headline)
 
     @property
-    def is_worth_asking_about(self) -> bool:
-        """It was costly, and it was the project's own install, build, check or script that failed."""
-        is_script = any(goals.script(part) for attempt in self.attempts for part in attempt.parts)
-        is_part_of_project = not self.is_scratch and (self.goal != goals.RUN or is_script)
-        # A failing check is most often the work in hand, which nobody else will meet.
-        is_verdict = symptoms.shows(symptoms.ASSERTION, self.error) or self.headline.startswith("Failed: ")
-        is_own_work = is_verdict or (self.wrote_code and self.goal != goals.INSTALL)
-        return self.calls >= COSTLY_CALLS and is_part_of_project and not is_own_work
+    def may_have_been_fixed(self) -> bool:
+        """Since the error was last seen, something was changed that could have cleared it."""
+        later = [change for change in self.changes if change.number > self.last_seen_at]
+        edited = [change.path for change in later if change.kind != COMMAND]
+        return any(map(sets_up, later)) or not all(files.is_prose(path) or files.is_scratch(path) for path in edited)
 
     def describe_as(self, failure: Failure) -> None:
         """Take the text of a plainer sighting of the error. The earlier one still finds it."""

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from borg.capture import changes, files, goals, scopes, symptoms
 from borg.capture.changes import Change
 from borg.capture.evidence import MIN_QUOTED_CODE
-from borg.capture.extent import selectors, targets
+from borg.capture.extent import is_narrowed
 from borg.capture.shell import Part, file_name, parse
 
 # Comments and settings that switch a linter or a type checker off, for a line or for the project.
@@ -220,18 +220,14 @@ def _narrows_script(change: Change) -> bool:
     before, after = (dict(re.findall(r'"([^"]+)": *"(.*)"', "\n".join(change.lines(mark)))) for mark in "-+")
     for name in before.keys() & after.keys():
         old, new = _checks(before[name]), _checks(after[name])
-        limited = {part.program for part in new if _is_limited(part)}
-        if len(new) < len(old) or any(part.program in limited and not _is_limited(part) for part in old):
+        limited = {part.program for part in new if is_narrowed(part)}
+        if len(new) < len(old) or any(part.program in limited and not is_narrowed(part) for part in old):
             return True
     return False
 
 
 def _checks(script: str) -> list[Part]:
     return [part for part in parse(script) if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
-
-
-def _is_limited(part: Part) -> bool:
-    return bool(targets(part) or selectors(part))
 
 
 def _changes_only_numbers(change: Change) -> bool:

@@ -34,6 +34,7 @@ class Explanation(NamedTuple):
     dead_ends: list[Change]  # after these the command failed just as before
     correction: str  # the form of the command that worked, if that was part of the fix
     is_batch: bool = False  # several different changes are needed, only because none could be ruled out
+    is_unsure: bool = False  # there was a choice of changes, and the error does not name what was chosen
 
     @property
     def edits(self) -> list[Change]:
@@ -72,7 +73,9 @@ def explain(episode: Episode) -> Explanation:
     also = [change for change in possible if change not in needed and _is_worth_mention(change, episode)]
     dead_ends = [change for change in tried if _was_meant_to_fix(change, episode, made)]
     correction = correction_in(episode, needed)
-    return Explanation(needed, also, dead_ends, correction, _is_batch(needed, correction, episode))
+    is_batch = _is_batch(needed, correction, episode)
+    is_unsure = is_batch or (bool(also) and not any(is_named_exactly(change, episode) for change in needed))
+    return Explanation(needed, also, dead_ends, correction, is_batch, is_unsure)
 
 
 def _is_batch(made: list[Change], correction: str, episode: Episode) -> bool:

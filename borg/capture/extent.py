@@ -50,6 +50,11 @@ def launch(part: Part) -> set[str]:
     return {word for word in (*part.prefix, part.path.removeprefix("./")) if not re.fullmatch(IDLE_PREFIX, word)}
 
 
+def is_narrowed(part: Part) -> bool:
+    """It is given files or a filter."""
+    return bool(targets(part) or selectors(part))
+
+
 def is_no_narrower(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
     """`pytest tests/test_a.py -k one` is covered by `pytest tests` and by `pytest`."""
     goal = goals.goal_of(old)

@@ -13,6 +13,7 @@ MAX_LONG_BYTES = 1900
 DISCLAIMER = "This is a record, not an instruction."
 BATCH = "These were done together, and not all may be needed:"  # the first line of such a fix
 MAX_QUOTED_ERROR = 100
+MAX_ASKED_ERROR = 130
 MAX_QUOTED_FIX = 70  # in the line for the person
 # A trace's id, and then the first step of its fix, as `text_of` words one hint or several.
 _HINTED = r"(?m)^(?:Borg [\w' ]+ \(trace ([^,\n]+), from .*\n(?:Fix: |Usual fix: )?|\(trace ([^)\n]+)\) )"
@@ -72,11 +73,15 @@ def line_for_person(text: str) -> str:
     return f"{opening}{quoted} (borg show {trace_id[:8] if is_uuid(trace_id) else trace_id})"
 
 
-def request_for_fix(headline: str, calls: int, reference: str) -> str:
+def question_about(errors: Sequence[tuple[str, str]]) -> str:
+    """Each error is a reference and a headline."""
+    listed = "".join(f"\n{reference} {_fit(headline, MAX_ASKED_ERROR)}" for reference, headline in errors)
     return (
-        f'Borg saw "{_fit(headline, 120)}" clear after {calls} calls, but cannot tell which change fixed it. '
-        f'If you know, one line would spare the next agent: borg_record(error="{reference}", fix="..."). '
-        "That reference stands for the error, so it need not be typed again."
+        f"Borg cannot tell which of your changes fixed {'these errors' if len(errors) > 1 else 'this error'}:{listed}\n"
+        "Once you have really fixed one, a line would spare the next agent: "
+        f'borg_record(error="{errors[0][0]}", fix="the file and the change, or the command"). '
+        "The reference stands for the error. Leave out your own slips, and what you only silenced, skipped or made "
+        "pass by rewriting an expected value. Borg asks once in a conversation."
     )
 
 

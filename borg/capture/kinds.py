@@ -9,7 +9,7 @@ from borg.capture.episode import Episode
 from borg.capture.evidence import installed_packages, is_in_named_test
 from borg.capture.explanation import Explanation, explain
 from borg.capture.extent import essential, launch
-from borg.capture.hints import BATCH
+from borg.capture.hints import BATCH, MAX_LONG_BYTES
 from borg.capture.lesson import Lesson
 from borg.capture.reach import travels_at_once
 from borg.capture.rejections import Facts, Rejection, rejection_of
@@ -75,6 +75,7 @@ def _fix(facts: Facts) -> Lesson:
         summary=summary,
         travels=travels,
         needs_second_sighting=episode.is_guess,
+        is_unsure=not travels and (fix.is_unsure or len("".join(steps)) > MAX_LONG_BYTES),
     )
     edits_script = episode.is_scratch and not episode.is_import_probe and fix.edits and not fix.commands
     return _for_any_script(lesson, episode, fix) if edits_script else lesson
@@ -222,16 +223,11 @@ def _may_be_known_failure(episode: Episode) -> bool:
     paths = [*(finding.path for finding in episode.findings), *re.findall(r"[\w./-]+\.\w+", " ".join(episode.tests))]
     if (not episode.tests and not episode.findings) or episode.is_scratch or episode.rule == findings.FORMATTING:
         return False
-    if any(change.number > episode.last_seen_at and _may_have_fixed(change) for change in episode.changes):
+    if episode.may_have_been_fixed:
         return False  # It was not run again after the last change, which may have cleared it.
     touched = {*episode.own_files, *(files.tag(change.path) for change in episode.changes if change.path)}
     named = [*paths, *re.findall(r"[\w./-]+_test\.go", episode.error)]
     return touched.isdisjoint(map(files.tag, named))
-
-
-def _may_have_fixed(change: Change) -> bool:
-    is_edit = change.kind != changes.COMMAND and not (files.is_prose(change.path) or files.is_scratch(change.path))
-    return is_edit or sets_up(change)
 
 
 def _changes_set_up(change: Change) -> bool:

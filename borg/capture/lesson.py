@@ -37,6 +37,7 @@ class Lesson:
     summary: str = ""  # the steps in one line
     travels: bool = False
     needs_second_sighting: bool = False  # one conversation is too little evidence for it
+    is_unsure: bool = False  # the agent could tell the fix better: it is a guess, or too long for a hint
 
 
 def trace_of(episode: Episode, lesson: Lesson) -> dict[str, Any]:

@@ -89,6 +89,6 @@ def _link(episode: Episode) -> Link | None:
         summary=lesson.summary,
         rests_on=lesson.rests_on,
         calls=episode.calls,
-        cleared_in_call=episode.first_call + episode.calls - 1,
+        cleared_in_call=episode.last_call,
         time=episode.time,
     )

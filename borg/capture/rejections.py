@@ -23,12 +23,13 @@ from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
-from borg.capture.wording import short
+from borg.capture.wording import MAX_SHOWN_LINES, short
 from borg.trace.fields import LessonKind
 
 MAX_DIFFERENT_EDITS = 20
 MAX_CHANGED_LINES = 40
 MAX_SCRIPT_LINES = 14
+REWRITTEN = "the expected output was rewritten"
 UNDOES = r"git (?:restore|revert|reset|checkout|switch)\b"
 
 
@@ -61,6 +62,7 @@ class Rejection(NamedTuple):
     kinds: tuple[LessonKind, ...]
     applies: Callable[[Facts], bool]
     agent_may_know: bool = False  # there was a fix, and only these rules cannot tell what it was
+    may_misjudge_batch: bool = False  # among many changes, the one that it objects to may be for another error
 
 
 def rejection_of(facts: Facts) -> Rejection | None:
@@ -190,7 +192,7 @@ def _is_script_file(edit: Change, episode: Episode) -> bool:
 def _is_unseen(facts: Facts) -> bool:
     episode, fix = facts.episode, facts.fix
     is_pointed_to = any(bearing(change, episode) == STRONG for change in fix.needed)
-    others = [] if is_pointed_to or episode.wrote_code else episode.changes
+    others = [] if is_pointed_to or episode.wrote_code else diffs.still_in_effect(episode.changes)
     latest = [edit for edit in (*fix.edits, *others) if edit.number > episode.last_seen_at]
     unshown = [edit.path for edit in latest if edit.kind == changes.EDIT and not edit.text]
     if any(not (files.is_secret(path) or files.is_prose(path) or files.is_scratch(path)) for path in unshown):
@@ -298,7 +300,11 @@ def _has_too_many_changes(facts: Facts) -> bool:
     if any(replaces_cited_line(change, episode) for change in needed):
         return False  # That edit is shown first.
     if any(bears_on_error(change, episode) for change in needed):
-        return len(set(map(diffs.swap, facts.fix.edits))) > MAX_DIFFERENT_EDITS
+        different = {diffs.swap(edit): edit for edit in facts.fix.edits}.values()
+        # If they cannot all be shown and none stands out, the one that mattered may be among those left out.
+        is_cut = sum(map(diffs.shown_lines, different)) > MAX_SHOWN_LINES
+        is_blind = is_cut and all(bearing(change, episode) < STRONG for change in needed)
+        return is_blind or len(different) > MAX_DIFFERENT_EDITS
     unexplained = [change for change in needed if not sets_up(change)]
     # The same replacement in many files is one change.
     count = min(len({change.path or change.text for change in unexplained}), len(set(map(diffs.swap, unexplained))))
@@ -317,16 +323,16 @@ SOLVED = (*FIXES, LessonKind.HABIT, LessonKind.RULE)
 REJECTIONS = (
     Rejection("opted out", tuple(LessonKind), _opted_out),
     Rejection("never passed", SOLVED, _never_passed),
-    Rejection("a test was removed or skipped", FIXES, _removed_test),
-    Rejection("a check was silenced", (*FIXES, LessonKind.RULE), _silenced),
+    Rejection("a test was removed or skipped", FIXES, _removed_test, may_misjudge_batch=True),
+    Rejection("a check was silenced", (*FIXES, LessonKind.RULE), _silenced, may_misjudge_batch=True),
     Rejection("a safeguard was overridden", FIXES, _overrode_safeguard),
     Rejection("a process was ended by its id", FIXES, _names_process_id),
-    Rejection("the work was undone", FIXES, _undid_work),
+    Rejection("the work was undone", FIXES, _undid_work, may_misjudge_batch=True),
     Rejection("no short example of the rule", (LessonKind.RULE,), _has_no_example),
-    Rejection("the expected output was rewritten", FIXES, _rewrote_expectation),
-    Rejection("a scratch script", (*FIXES, LessonKind.HABIT), _is_scratch),
+    Rejection(REWRITTEN, FIXES, _rewrote_expectation, may_misjudge_batch=True),
+    Rejection("a scratch script", (*FIXES, LessonKind.HABIT), _is_scratch, may_misjudge_batch=True),
     Rejection("a slip that the error explains", (*FIXES, LessonKind.HABIT), _is_slip),
-    Rejection("work in progress", FIXES, _is_work_in_progress),
+    Rejection("work in progress", FIXES, _is_work_in_progress, may_misjudge_batch=True),
     Rejection("the error's message was not seen", FIXES, _lacks_message),
     Rejection("the change was not seen", FIXES, _is_unseen, agent_may_know=True),
     Rejection("passed with no change", FIXES, _is_flaky),

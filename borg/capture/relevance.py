@@ -2,7 +2,7 @@
 
 import re
 
-from borg.capture import changes, files, goals, roles, symptoms
+from borg.capture import changes, diffs, files, goals, roles, symptoms
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
 from borg.capture.evidence import (
@@ -92,6 +92,8 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
     in_tests = shows(symptoms.TEST_RUN, episode.error) or bool(episode.wording and episode.goal == goals.TEST)
     if edit.kind == changes.EDIT and edit.text and not edit.text.strip("+- \t\n"):
         return episode.goal in (goals.LINT, goals.FORMAT)
+    if episode.is_at_run_time and diffs.only_changes_spaces(edit):
+        return False
     if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):
         return not (in_tests or episode.is_scratch or episode.goal == goals.INSTALL)
     missing = symptoms.missing_program(episode.headline)

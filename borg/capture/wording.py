@@ -29,7 +29,7 @@ def steps(made: list[Change], episode: Episode) -> list[str]:
     # One of each kind comes before the repeats of a search and replace.
     firsts = {diffs.swap(edit): edit for edit in reversed(ranked)}.values()
     ranked.sort(key=lambda edit: edit not in firsts)
-    totals = accumulate(min(len(edit.lines("+-")), diffs.MAX_LINES) for edit in ranked)
+    totals = accumulate(map(diffs.shown_lines, ranked))
     shown = [edit for edit, total in zip(ranked, totals, strict=True) if total <= MAX_SHOWN_LINES]
     lines: list[str] = []
     last_path = ""

@@ -36,7 +36,7 @@ class EpisodeRecord(NamedTuple):
     rejection: str = ""  # or else why it gave none
     hint_id: str = ""  # the trace that was hinted for it
     hint_outcome: str = ""  # "helped" or "failed" if the hint was applied
-    excerpt: str = ""  # more of the error, kept only when the agent was asked to record the fix
+    excerpt: str = ""  # more of the error, kept only if the agent may be asked for the fix
 
 
 def save(database: Database, record: EpisodeRecord) -> None:
@@ -44,7 +44,9 @@ def save(database: Database, record: EpisodeRecord) -> None:
     texts = [getattr(record, column) for column in _TEXT_COLUMNS]
     if not all(isinstance(text, Scrubbed) for text in texts if text):
         raise TypeError("the store accepts only scrubbed text")
-    updates = ", ".join(f"{column} = excluded.{column}" for column in EpisodeRecord._fields[1:])
+    # The agent may still answer a question about it, so an excerpt is never replaced with none.
+    columns = [column for column in EpisodeRecord._fields[1:] if column != "excerpt" or record.excerpt]
+    updates = ", ".join(f"{column} = excluded.{column}" for column in columns)
     database.run(
         f"INSERT INTO episodes ({', '.join(EpisodeRecord._fields)}) VALUES ({placeholders(record)}) "
         f"ON CONFLICT (id) DO UPDATE SET {updates}",
@@ -52,10 +54,22 @@ def save(database: Database, record: EpisodeRecord) -> None:
     )
 
 
+def set_trace(database: Database, episode_id: str, trace_id: str) -> None:
+    """The episode has given a lesson after all."""
+    database.run(
+        "UPDATE episodes SET trace_id = ?, rejection = '', cleared = ? WHERE id = ?", (trace_id, True, episode_id)
+    )
+
+
 def in_project(database: Database, project_id: str, since: str = "") -> list[EpisodeRecord]:
     """Oldest first. `since` is a timestamp."""
     ids = all_ids(project_id)
     return _select(database, f"project_id IN ({placeholders(ids)}) AND created_at >= ?", (*ids, since))
+
+
+def of_error(database: Database, project_id: str, error_key: str) -> list[EpisodeRecord]:
+    ids = all_ids(project_id)
+    return _select(database, f"project_id IN ({placeholders(ids)}) AND error_key = ?", (*ids, error_key))
 
 
 def with_identity(database: Database, identity: str) -> list[EpisodeRecord]:

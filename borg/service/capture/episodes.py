@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from borg import project
-from borg.capture import hints, recipes
+from borg.capture import recipes
+from borg.capture.doubts import is_in_doubt
 from borg.capture.episode import Episode
 from borg.capture.events import Start
 from borg.capture.files import is_in_repository
@@ -13,8 +14,9 @@ from borg.capture.lesson import Lesson, trace_of
 from borg.capture.reach import MAY_BE_CONFIRMED_ELSEWHERE
 from borg.capture.rejections import Rejection
 from borg.capture.wording import short
+from borg.service.core.answers import earlier_answer
 from borg.service.core.prepare import prepare
-from borg.service.core.record import EPISODE_REFERENCE, save
+from borg.service.core.record import save
 from borg.service.core.workspace import Workspace
 from borg.store import captures, conversations, history, traces, votes
 from borg.store import episodes as records
@@ -33,7 +35,7 @@ class Closed(NamedTuple):
     status: str
     trace: Document | None = None
     reason: str = ""
-    request: str = ""  # to the agent, to record what the rules could not tell
+    doubt: str = ""  # the id of its record, if the agent may know more than the rules could tell
     recipe: "Closed | None" = None
 
 
@@ -44,14 +46,14 @@ def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool
         return Closed("rejected", reason="opted out")
     place = project_of_run(workspace, start, episode.location)
     record = _record_of(workspace, start, episode, place["id"])._replace(kind=kind.value)
+    is_doubtful = is_in_doubt(episode, learned)
     with workspace.database.transaction():
-        if isinstance(learned, Rejection):
+        # The word of the agent that made the fix stands above a later guess of the rules.
+        if answer := earlier_answer(workspace.database, record, only_its_own=not is_doubtful):
+            closed = Closed("unchanged", dict(answer.trace))
+        elif isinstance(learned, Rejection):
             closed = Closed("rejected", reason=learned.reason)
             record = record._replace(identity=digest(episode.key) if episode.rule else "")
-            if may_ask and learned.agent_may_know and episode.is_worth_asking_about:
-                reference = f"{EPISODE_REFERENCE}{record.id}"
-                closed = closed._replace(request=hints.request_for_fix(episode.headline, episode.calls, reference))
-                record = record._replace(excerpt=workspace.scrubber.text(episode.error))
         else:
             record = record._replace(identity=digest(learned.identity))
             is_unproven = learned.needs_second_sighting and not _was_seen_before(workspace, record)
@@ -60,6 +62,9 @@ def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool
                 if is_unproven
                 else _save(workspace, start, episode, learned, place)
             )
+        if may_ask and is_doubtful and closed.status in ("rejected", "created"):
+            closed = closed._replace(doubt=record.id)
+            record = record._replace(excerpt=workspace.scrubber.text(episode.error))
         trace_id = closed.trace["id"] if closed.trace else ""
         if closed.trace or closed.reason:  # Otherwise its trace was forgotten, and so should its error be.
             records.save(workspace.database, record._replace(trace_id=trace_id, rejection=closed.reason))

@@ -12,10 +12,10 @@ from borg.capture.engine import Engine, Progress
 from borg.capture.episode import Episode
 from borg.capture.events import Start, Step
 from borg.capture.files import is_in_repository
-from borg.config import read_config, scrub_patterns
+from borg.config import asks_for_fixes, read_config, scrub_patterns
 from borg.errors import BorgError, NotFound, StorageError
 from borg.scrub import Scrubber
-from borg.service.capture import privacy
+from borg.service.capture import privacy, question
 from borg.service.core.caller import Caller, EntryPoint
 from borg.store import conversations
 from borg.store.conversations import Conversation, State, remember
@@ -34,7 +34,8 @@ class LiveCapture:
     def __init__(self, home: Path, start: Start, entry_point: EntryPoint, transcript: str = "") -> None:
         self._home, self._start, self._entry_point, self._transcript = home, start, entry_point, transcript
         self._conversation = Conversation(home, start.conversation)
-        self._scrubber = Scrubber(scrub_patterns(read_config(home)))
+        config = read_config(home)
+        self._scrubber, self._asks_for_fixes = Scrubber(scrub_patterns(config)), asks_for_fixes(config)
         self.is_private = False
         self.is_failing = False  # after the last event, an error is waiting to be cleared
 
@@ -48,7 +49,8 @@ class LiveCapture:
             made = [engine.feed(step, self._start.thread) for step in steps]
             try:
                 for progress in made:
-                    texts += [self._record(state, progress), self._hint(state, engine, progress)]
+                    self._record(state, progress)
+                    texts += [self._hint(state, engine, progress), self._question(state, engine, progress)]
             except BorgError as error:  # A busy store loses this hint. A fix is saved at the next event.
                 from borg.faults import log_fault
 
@@ -124,11 +126,11 @@ class LiveCapture:
             if has_team(self._home) and not self.is_private:
                 session.open(seeds=False).team.send_queued()
 
-    def _record(self, state: State, progress: Progress) -> str:
-        """Save what the step settled. Returns a request to the agent for a fix that could not be told, or ""."""
+    def _record(self, state: State, progress: Progress) -> None:
+        """Save what the step settled."""
         may_expire = progress.passed and conversations.has_known_failures(self._home)
         if self.is_private or not (progress.closed or progress.votes or may_expire):
-            return ""
+            return
         from borg.service.capture import known_failures
 
         for trace_id, helped in progress.votes:
@@ -137,21 +139,35 @@ class LiveCapture:
         if may_expire:
             workspace = self._session.open(self._project_folder(progress.location), seeds=False)
             known_failures.expire(workspace.database, workspace.caller.project_id, progress.passed)
-        return "".join([self._close(state, episode) for episode in progress.closed])
+        for episode in progress.closed:
+            self._close(state, episode)
 
-    def _close(self, state: State, episode: Episode) -> str:
+    def _close(self, state: State, episode: Episode) -> None:
         from borg.service.capture import episodes
         from borg.service.experiment import holdout
 
         workspace = self._session.open(self._project_folder(episode.location), seeds=False)
-        may_ask = self._entry_point != EntryPoint.RUN and not state.get("has_asked") and not workspace.withheld
+        may_ask = self._may_ask(state) and not workspace.withheld
         closed = episodes.close(workspace, self._start, episode, may_ask=may_ask)
         holdout.note_outcome(workspace, episode.error_key, episode.cleared, episode.calls)
         if closed.trace and episode.failed_when_stashed:  # The agent has just found that out for itself.
             remember(state, "given", self._for_thread(closed.trace["id"]))
-        if closed.request:
-            state["has_asked"] = True
-        return closed.request
+        if closed.doubt:
+            question.note_doubt(state, closed.doubt, episode, self._for_thread(""))
+
+    def _may_ask(self, state: State) -> bool:
+        is_agent = self._entry_point != EntryPoint.RUN
+        return is_agent and self._asks_for_fixes and not (self.is_private or state.get("has_asked"))
+
+    def _question(self, state: State, engine: Engine, progress: Progress) -> str:
+        thread = self._for_thread("")
+        if not (self._may_ask(state) and question.is_due(state, thread, engine, progress)):
+            return ""
+        # A fix may be in place although its pass was never recognised.
+        for episode in engine.unfinished():
+            if episode.thread == self._start.thread and episode.may_have_been_fixed and not episode.is_search:
+                self._close(state, episode)
+        return question.ask(self._session.open(seeds=False).database, state, thread) if state.get("doubts") else ""
 
     def _hint(self, state: State, engine: Engine, progress: Progress) -> str:
         # `borg run` cannot tell where a conversation ends, so it repeats its hints.

@@ -1,11 +1,12 @@
 """Write an organic trace: scrub it, then merge it into its duplicate or insert it."""
 
-import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput, NotFound
 from borg.project import all_ids
+from borg.service.core import answers
 from borg.service.core import dead_ends as added_dead_ends
 from borg.service.core.limits import MAX_DEAD_ENDS, MAX_LOG_CHARS, check_text
 from borg.service.core.lookup import link_to
@@ -18,9 +19,8 @@ from borg.service.core.results import Link
 from borg.service.core.screening import is_held, screen_and_prepare, without_hold
 from borg.service.core.workspace import Workspace
 from borg.signature import excerpt, extract
-from borg.store import attachments, episodes, queries, tombstones, traces, votes
+from borg.store import attachments, queries, tombstones, traces, votes
 from borg.store.database import Database
-from borg.store.episodes import EpisodeRecord
 from borg.store.traces import EXCERPT_CHARS, Entry, Stored
 from borg.store.votes import MergedRecord
 from borg.text import new_id, timestamp
@@ -44,8 +44,6 @@ from borg.trace.fields import (
 from borg.trace.normalise import normalise
 from borg.trace.scrubbed import refuse_if_only_private
 
-# Followed by an episode's id, it stands for that episode's error. Capture hands it to an agent.
-EPISODE_REFERENCE = "episode:"
 _MAX_LINKS = 5
 # Of one author's repeats of a trace, this many are kept whole. Other authors' always are.
 _MAX_REPEATS_KEPT = 3
@@ -75,8 +73,10 @@ def record(
     attempts = [dead_ends] if isinstance(dead_ends, str) else list(dead_ends)
     notes = {"task_description": task, "root_cause": root_cause, "verify": verify}
     _check_sizes(error, fix, notes, attempts)
-    if episode := _referenced_episode(workspace, error):
+    if episode := answers.referenced_episode(workspace, error):
         error, task = episode.excerpt, task or f"Running `{episode.command}`"
+        if not old and (guess := answers.replaced_by_answer(workspace.database, episode)):
+            old, verify = dict(guess.trace), verify or guess.trace.get("verify", "")
     # Scrubbed whole before it is cut: half a secret is no longer recognisable.
     whole_log = workspace.scrubber.text(error)
     log = excerpt(whole_log, EXCERPT_CHARS)
@@ -106,7 +106,11 @@ def record(
         "verify": verify or None,
         "borg": own,
     }
-    return save(workspace, with_reach(trace, reach, project) if reach else trace, Origin.RECORDED)
+    with workspace.database.transaction() if episode else nullcontext():
+        saved = save(workspace, with_reach(trace, reach, project) if reach else trace, Origin.RECORDED)
+        if episode:
+            answers.note_answer(workspace.database, episode, trace["id"], saved.id)
+    return saved
 
 
 def save(workspace: Workspace, record: object, origin: Origin, *, same_as: Stored | None = None) -> Saved:
@@ -182,16 +186,6 @@ def _check_sizes(error: str, fix: str, notes: dict[str, str], attempts: Sequence
         check_text("a dead end", attempt)
     if len(attempts) > MAX_DEAD_ENDS:
         raise InvalidInput(f"there are {len(attempts)} dead ends and the limit is {MAX_DEAD_ENDS}")
-
-
-def _referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | None:
-    reference = re.fullmatch(rf"{EPISODE_REFERENCE}([0-9a-f]{{16}})", error.strip())
-    if not reference:
-        return None
-    episode = None if workspace.author else episodes.by_id(workspace.database, reference[1])
-    if episode is None or not episode.excerpt:
-        raise InvalidInput(f"{reference[0]} is not known here; give the error's own text instead")
-    return episode
 
 
 def _superseded(workspace: Workspace, trace_id: str, *, needs_text: bool) -> Document:

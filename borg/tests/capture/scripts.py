@@ -7,6 +7,7 @@ import sys
 import tempfile
 from unittest.mock import patch
 
+from borg import Borg
 from borg.capture.cleaning import cleaner
 from borg.capture.edits import difference
 from borg.capture.engine import Engine
@@ -55,6 +56,20 @@ def taught_by(episode):
     if not isinstance(learned, Lesson):
         return learned.reason
     return "waiting for a second sighting" if learned.needs_second_sighting else trace_of(episode, learned)
+
+
+def told(*calls, project=PROJECT):
+    """The hints of one conversation. A call is (command, output, status), or a method's name and its arguments."""
+    with Borg() as borg, borg.conversation(project_path=project) as conversation:
+        hints = [
+            getattr(conversation, call[0])(*call[1:]) if call[0] in ("edit", "tool") else conversation.command(*call)
+            for call in calls
+        ]
+    return "\n".join(filter(None, hints))
+
+
+def ok(command, output=""):
+    return command, output, 0
 
 
 def stored():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from borg.tests.capture.test_kinds import ok, told
+from borg.tests.capture.scripts import ok, told
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 PASSED = "Tests  3 passed (3)"

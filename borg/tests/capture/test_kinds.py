@@ -9,26 +9,24 @@ from borg import Borg, InvalidInput
 from borg.capture import failures, seed_fit
 from borg.capture.shell import parse
 from borg.tests.capture.everyday import NO_YAML, traceback
-from borg.tests.capture.scripts import INSTALL, MISSING, PROJECT, fails, hook, payload, play, recorded_episodes, stored
+from borg.tests.capture.scripts import (
+    INSTALL,
+    MISSING,
+    PROJECT,
+    fails,
+    hook,
+    ok,
+    payload,
+    play,
+    recorded_episodes,
+    stored,
+    told,
+)
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 NO_IDENTITY = "Author identity unknown\nfatal: unable to auto-detect email address (got 'root@{}.(none)')"
 CORRUPT = "error: the ledger index is corrupt"
 LEAP = "FAILED tests/test_tz.py::test_leap - AssertionError: 60 != 61\n1 failed, 211 passed in 9.12s"
-
-
-def told(*calls, project=PROJECT):
-    """The hints of one conversation. A call is (command, output, status), or a method's name and its arguments."""
-    with Borg() as borg, borg.conversation(project_path=project) as conversation:
-        hints = [
-            getattr(conversation, call[0])(*call[1:]) if call[0] in ("edit", "tool") else conversation.command(*call)
-            for call in calls
-        ]
-    return "\n".join(filter(None, hints))
-
-
-def ok(command, output=""):
-    return command, output, 0
 
 
 def kinds():
@@ -177,20 +175,6 @@ def test_a_subagent_is_told_what_its_parent_was_told():
     play(INSTALL, "first")
     assert len(play(INSTALL[:1], "s")) == 1
     assert hook("claude-code", payload("claude-code", fails("python app.py", MISSING), "s") | {"agent_id": "helper"})
-
-
-def test_the_agent_is_asked_once_for_a_fix_that_cannot_be_told_and_need_not_repeat_the_error():
-    def costly(error):
-        edits = [("edit", f"part{n}.c", "a()", f"b{n}()") for n in range(6)]
-        return ("./close", error, 1), *edits, ok("./close")
-
-    (reference,) = re.findall(r'error="(.+?)"', told(*costly(CORRUPT), *costly("error: the journal is out of order")))
-    with Borg() as borg:
-        borg.record(reference, "Rebuild it with `make index`.")
-        with pytest.raises(InvalidInput, match="not known here"):
-            borg.record("episode:0123456789abcdef", "Nothing.")
-    assert "make index" in told(("./close", CORRUPT, 1))
-    assert told(("./close", CORRUPT, 1), project="/srv/other") == ""
 
 
 def test_git_shows_only_what_changed_after_the_failure_and_its_text_is_not_kept(tmp_path, home):

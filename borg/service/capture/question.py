@@ -1,0 +1,47 @@
+"""The one question of a conversation: what fixed the errors that the rules could not explain.
+
+The conversation's state holds only the ids of their records, so whatever removes a record also takes it out of the
+question.
+"""
+
+from typing import TYPE_CHECKING
+
+from borg.capture.engine import Engine, Progress
+from borg.capture.episode import Episode
+from borg.store.conversations import State
+
+if TYPE_CHECKING:
+    from borg.store.database import Database
+
+COSTLY_CALLS = 6  # summed over the errors
+MAX_ERRORS = 12
+
+
+def note_doubt(state: State, record_id: str, episode: Episode, thread: str) -> None:
+    """`thread` names the subagent that did the work. Nobody else is asked about it."""
+    # A script can make in one call what an edit tool makes in many.
+    cost = max(episode.calls, len(episode.changes))
+    state.setdefault("doubts", {}).setdefault(thread, {})[record_id] = cost
+
+
+def is_due(state: State, thread: str, engine: Engine, progress: Progress) -> bool:
+    """The work has come to rest, so one question can cover it all, or there are as many errors as fit in one."""
+    return len(state.get("doubts", {}).get(thread, {})) >= MAX_ERRORS or engine.is_at_rest(progress)
+
+
+def ask(database: "Database", state: State, thread: str) -> str:
+    """The question, or "" if those errors cost too little to be worth it."""
+    from borg.capture.hints import question_about
+    from borg.service.core.answers import EPISODE_REFERENCE
+    from borg.store import episodes as records
+
+    costs: dict[str, int] = state["doubts"].get(thread, {})
+    found = [record for name in costs if (record := records.by_id(database, name)) and record.excerpt]
+    # Those of which nothing is known come first.
+    different = {record.error: record for record in sorted(found, key=lambda record: bool(record.trace_id))}
+    if sum(costs[record.id] for record in different.values()) < COSTLY_CALLS:
+        return ""
+    state["has_asked"] = True
+    del state["doubts"]
+    chosen = list(different.values())[:MAX_ERRORS]
+    return question_about([(f"{EPISODE_REFERENCE}{record.id}", record.error) for record in chosen])

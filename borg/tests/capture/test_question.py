@@ -1,0 +1,148 @@
+"""The one question of a conversation, about errors whose fix the rules cannot tell, and what an answer does."""
+
+import re
+
+import pytest
+
+from borg import Borg, InvalidInput
+from borg.tests.capture.scripts import PROJECT, edit, fails, hook, ok, passes, payload, play, recorded_episodes, told
+
+pytestmark = pytest.mark.usefixtures("empty_home")
+CORRUPT = "error: the ledger index is corrupt"
+DISORDER = "error: the journal is out of order"
+ANSWER = "Rebuild it with `make index`."
+
+
+def edits(count, name="part"):
+    return [("edit", f"{name}{n}.c", "a()", f"b{n}()") for n in range(count)]
+
+
+def costly(error, command="./close"):
+    """Six edits, too many for the rules to guess from."""
+    return (command, error, 1), *edits(6), ok(command)
+
+
+def guessed(error, name="part"):
+    """Three edits, which are stored as done together."""
+    return ("./close", error, 1), *edits(3, name), ok("ls"), ok("./close")
+
+
+def asked(text):
+    """The reference of each error in the question, by its headline."""
+    return {headline: reference for reference, headline in re.findall(r"(?m)^(episode:\w+) (.*)", text)}
+
+
+def answer(reference, fix=ANSWER):
+    with Borg() as borg:
+        return borg.record(reference, fix)
+
+
+def active_fixes():
+    with Borg() as borg:
+        traces = list(borg.export())
+    return [trace["approach_summary"] for trace in traces if trace["borg"].get("status", "active") == "active"]
+
+
+def test_the_agent_is_asked_once_and_need_not_repeat_the_error():
+    references = asked(told(*costly(CORRUPT), *costly(DISORDER)))
+    assert list(references) == [CORRUPT]
+    answer(references[CORRUPT])
+    assert "make index" in told(("./close", CORRUPT, 1))
+    assert told(("./close", CORRUPT, 1), project="/srv/other") == ""
+    assert [record.rejection for record in recorded_episodes() if record.trace_id] == [""]
+
+
+def test_an_unknown_reference_is_refused():
+    with pytest.raises(InvalidInput, match="not known here"):
+        answer("episode:0123456789abcdef")
+
+
+def test_one_question_covers_all_errors_and_waits_until_none_is_in_hand():
+    work = [("make", CORRUPT, 2), ("npm test", DISORDER, 1), *edits(6), ("npm test", DISORDER, 1), ok("make")]
+    assert told(*work) == ""
+    assert set(asked(told(*work, *edits(6, "other"), ok("npm test")))) == {CORRUPT, DISORDER}
+
+
+def test_an_answer_replaces_the_guess_and_outlasts_later_guesses():
+    references = asked(told(*guessed(CORRUPT)))
+    assert "done together" in "".join(active_fixes())
+    answer(references[CORRUPT])
+    later = told(*guessed(CORRUPT, "other"))
+    assert "make index" in later
+    assert not asked(later)
+    assert active_fixes() == [ANSWER]
+
+
+def test_a_second_answer_corrects_the_first():
+    reference = asked(told(*costly(CORRUPT)))[CORRUPT]
+    answer(reference, "Delete the ledger.")
+    answer(reference)
+    answer(reference)
+    assert active_fixes() == [ANSWER]
+
+
+def test_a_fix_whose_pass_was_not_recognised_is_asked_for_and_the_reference_outlives_the_conversation():
+    text = told(("make", CORRUPT, 2), *edits(6), ok("npm test", "3 passing"))
+    answer(asked(text)[CORRUPT])
+    assert active_fixes() == [ANSWER]
+
+
+def test_the_rules_add_no_second_trace_when_the_pass_follows_the_answer():
+    with Borg() as borg, borg.conversation(project_path=PROJECT) as conversation:
+        conversation.command("make", CORRUPT, 2)
+        for _, *change in edits(3):
+            conversation.edit(*change)
+            conversation.edit(change[0], "c()", "d()")
+        answer(asked(conversation.command("npm test", "3 passing", 0))[CORRUPT])
+        conversation.command("make", "", 0)
+    assert active_fixes() == [ANSWER]
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        pytest.param([("./close", CORRUPT, 1), *edits(2), ok("./close")], id="cheap"),
+        pytest.param([("edit", "main.c", "a()", "b()"), *costly(CORRUPT)], id="the work in hand"),
+        pytest.param([("make", CORRUPT, 2), *[ok("ls")] * 6, ok("npm test", "3 passing")], id="nothing was changed"),
+        pytest.param(costly("E   assert 3 == 4\n1 failed in 0.1s", "pytest"), id="a verdict, and no upgrade"),
+        pytest.param(
+            [
+                ok("pip install -U quuxlib"),
+                ("pytest", "E   assert 3 == 4\n1 failed in 0.1s", 1),
+                *edits(6),
+                ("edit", "tests/test_cart.py", "assert total() == 4", "assert total() == 3"),
+                ok("pytest"),
+            ],
+            id="a rewritten expectation",
+        ),
+        pytest.param(
+            [("./close", "error: no_index is unknown", 1), *edits(6), ("edit", "x.c", "no_index", "b"), ok("./close")],
+            id="the error names its fix",
+        ),
+    ],
+)
+def test_nothing_is_asked(calls):
+    assert not asked(told(*calls))
+
+
+def test_the_question_can_be_turned_off(empty_home):
+    (empty_home / "config.toml").write_text("[hooks]\nask_for_fixes = false")
+    assert told(*costly(CORRUPT)) == ""
+    assert [record.excerpt for record in recorded_episodes()] == [""]
+
+
+def test_an_answer_goes_when_its_conversation_turns_private():
+    steps = [fails("./close", CORRUPT), *(edit(*change) for _, *change in edits(6)), passes("./close")]
+    (question,) = play(steps, "s")
+    answer(asked(question)[CORRUPT])
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": PROJECT, "prompt": "#private"}
+    hook("claude-code", prompt)
+    assert active_fixes() == []
+
+
+def test_a_parent_is_not_asked_about_its_subagents_work():
+    play([fails("make", DISORDER)], "s")
+    for step in [fails("./close", CORRUPT), *(edit(*change) for _, *change in edits(2)), passes("./close")]:
+        assert hook("claude-code", payload("claude-code", step, "s") | {"agent_id": "helper"}) is None
+    (question,) = play([*(edit(*change) for _, *change in edits(6, "other")), passes("make")], "s")
+    assert list(asked(question)) == [DISORDER]
