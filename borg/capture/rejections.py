@@ -29,7 +29,6 @@ from borg.trace.fields import LessonKind
 MAX_DIFFERENT_EDITS = 20
 MAX_CHANGED_LINES = 40
 MAX_SCRIPT_LINES = 14
-REWRITTEN = "the expected output was rewritten"
 UNDOES = r"git (?:restore|revert|reset|checkout|switch)\b"
 
 
@@ -259,13 +258,13 @@ def _is_work_in_progress(facts: Facts) -> bool:
     if episode.is_scratch:
         return False
     if not edits:
-        return is_assertion and bool(facts.fix.edits) and _names_own_file(episode)
+        return is_assertion and bool(facts.fix.edits) and names_own_file(episode)
     if _follows_changed_interface(facts) or "bad interpreter" in episode.headline:
         return False
     is_conflict = any("<<<<<<<" in edit.text for edit in edits)
     if is_conflict or shows(symptoms.STUB, episode.error) or _defines_missing_name(facts):
         return True
-    if any(files.tag(edit.path) in episode.own_files for edit in edits) or _names_own_file(episode):
+    if any(files.tag(edit.path) in episode.own_files for edit in edits) or names_own_file(episode):
         return True
     # After an upgrade, untouched code fails because of the upgrade.
     if episode.changed_dependencies:
@@ -290,7 +289,7 @@ def _defines_missing_name(facts: Facts) -> bool:
     return False
 
 
-def _names_own_file(episode: Episode) -> bool:
+def names_own_file(episode: Episode) -> bool:
     paths = re.findall(r"[\w./-]+\.\w+", f"{episode.error} {episode.command}")
     return any(files.tag(path) in episode.own_files for path in paths if files.is_code(path))
 
@@ -329,7 +328,7 @@ REJECTIONS = (
     Rejection("a process was ended by its id", FIXES, _names_process_id),
     Rejection("the work was undone", FIXES, _undid_work, may_misjudge_batch=True),
     Rejection("no short example of the rule", (LessonKind.RULE,), _has_no_example),
-    Rejection(REWRITTEN, FIXES, _rewrote_expectation, may_misjudge_batch=True),
+    Rejection("the expected output was rewritten", FIXES, _rewrote_expectation, may_misjudge_batch=True),
     Rejection("a scratch script", (*FIXES, LessonKind.HABIT), _is_scratch, may_misjudge_batch=True),
     Rejection("a slip that the error explains", (*FIXES, LessonKind.HABIT), _is_slip),
     Rejection("work in progress", FIXES, _is_work_in_progress, may_misjudge_batch=True),

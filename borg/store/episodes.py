@@ -61,6 +61,14 @@ def set_trace(database: Database, episode_id: str, trace_id: str) -> None:
     )
 
 
+def drop_excerpts(database: Database, episode_ids: Sequence[str]) -> None:
+    database.run_many("UPDATE episodes SET excerpt = '' WHERE id = ?", [(name,) for name in episode_ids])
+
+
+def asked_about(database: Database, conversation: str) -> list[EpisodeRecord]:
+    return _select(database, "conversation = ? AND excerpt <> ''", (conversation,))
+
+
 def in_project(database: Database, project_id: str, since: str = "") -> list[EpisodeRecord]:
     """Oldest first. `since` is a timestamp."""
     ids = all_ids(project_id)

@@ -13,8 +13,8 @@ from borg.store.conversations import State
 if TYPE_CHECKING:
     from borg.store.database import Database
 
-COSTLY_CALLS = 6  # summed over the errors
-MAX_ERRORS = 12
+MAX_ERRORS = 15
+MAX_PASSES_BESIDE_FAILURES = 3
 
 
 def note_doubt(state: State, record_id: str, episode: Episode, thread: str) -> None:
@@ -25,12 +25,18 @@ def note_doubt(state: State, record_id: str, episode: Episode, thread: str) -> N
 
 
 def is_due(state: State, thread: str, engine: Engine, progress: Progress) -> bool:
-    """The work has come to rest, so one question can cover it all, or there are as many errors as fit in one."""
-    return len(state.get("doubts", {}).get(thread, {})) >= MAX_ERRORS or engine.is_at_rest(progress)
+    """The work has come to rest, so that one question can cover it all, or to wait longer would not pay."""
+    doubts = state.get("doubts", {}).get(thread, {})
+    # An agent that leaves one check failing may never bring the work to rest.
+    if doubts and progress.passed and progress.failures:
+        state["passes_beside_failures"] = state.get("passes_beside_failures", 0) + 1
+    has_waited = state.get("passes_beside_failures", 0) >= MAX_PASSES_BESIDE_FAILURES
+    return has_waited or len(doubts) >= MAX_ERRORS or engine.is_at_rest(progress)
 
 
 def ask(database: "Database", state: State, thread: str) -> str:
     """The question, or "" if those errors cost too little to be worth it."""
+    from borg.capture.doubts import COSTLY_CALLS
     from borg.capture.hints import question_about
     from borg.service.core.answers import EPISODE_REFERENCE
     from borg.store import episodes as records
@@ -44,4 +50,5 @@ def ask(database: "Database", state: State, thread: str) -> str:
     state["has_asked"] = True
     del state["doubts"]
     chosen = list(different.values())[:MAX_ERRORS]
+    records.drop_excerpts(database, [record.id for record in found if record not in chosen])
     return question_about([(f"{EPISODE_REFERENCE}{record.id}", record.error) for record in chosen])

@@ -2,13 +2,14 @@
 
 import re
 
+from borg.coherence import conflicts
 from borg.errors import InvalidInput
 from borg.service.core.workspace import Workspace
-from borg.store import captures, episodes, traces
+from borg.store import captures, episodes, history, traces
 from borg.store.database import Database
 from borg.store.episodes import EpisodeRecord
 from borg.store.traces import Stored
-from borg.trace.fields import Origin, Status
+from borg.trace.fields import Origin, Status, errors_of
 
 EPISODE_REFERENCE = "episode:"  # followed by the episode's id
 
@@ -26,13 +27,30 @@ def referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | None
 def replaced_by_answer(database: Database, episode: EpisodeRecord) -> Stored | None:
     """What the rules guessed for the episode, or an earlier answer that is now corrected."""
     stored = traces.by_id(database, episode.trace_id) if episode.trace_id else None
-    return stored if stored and stored.status == Status.ACTIVE else None
+    return stored if stored and stored.status in (Status.ACTIVE, Status.DISCARDED) else None
 
 
 def note_answer(database: Database, episode: EpisodeRecord, new_id: str, kept_id: str) -> None:
     """`kept_id` is the trace that holds the answer. The answer goes if its conversation later says `#private`."""
     episodes.set_trace(database, episode.id, kept_id)
     captures.note_source(database, episode.conversation, new_id)
+    for guess in _guesses(database, episode.conversation):
+        conflicts.retire(database, guess, Status.DISCARDED, history.NOT_CONFIRMED)
+
+
+def _guesses(database: Database, conversation: str) -> list[Stored]:
+    """What the rules made of the errors in the question, as a fix or as the start of a recipe.
+
+    An agent that answers leaves out what it did not really fix, so a guess that it passes over is likely wrong.
+    """
+    asked = episodes.asked_about(database, conversation)
+    made = traces.by_ids(database, captures.from_conversation(database, conversation)).values()
+    return [
+        stored
+        for stored in made
+        if (stored.origin, stored.status) == (Origin.CAPTURED, Status.ACTIVE)
+        and any(stored.id == one.trace_id or errors_of(stored.trace)[:1] == [one.excerpt] for one in asked)
+    ]
 
 
 def earlier_answer(database: Database, episode: EpisodeRecord, *, only_its_own: bool) -> Stored | None:

@@ -73,6 +73,27 @@ def test_an_answer_replaces_the_guess_and_outlasts_later_guesses():
     assert active_fixes() == [ANSWER]
 
 
+def test_a_guess_that_an_answering_agent_passes_over_is_no_longer_served():
+    work = [("make", CORRUPT, 2), ("npm test", DISORDER, 1), *edits(3), ok("make && npm test")]
+    references = asked(told(*work))
+    assert len(active_fixes()) == 3  # one for each error, and a recipe
+    answer(references[CORRUPT])
+    assert active_fixes() == [ANSWER]
+    answer(references[DISORDER], "Sort the journal.")
+    assert sorted(active_fixes()) == [ANSWER, "Sort the journal."]
+
+
+def test_a_check_that_is_left_failing_does_not_put_the_question_off_for_ever():
+    both = (
+        "pytest -q; mypy .",
+        "3 passed in 0.1s\nshop.py:3: error: Name 'x' is not defined\nFound 1 error in 1 file",
+        1,
+    )
+    work = [("pytest -q", "E   ImportError: no ledger\n1 error in 0.1s", 1), *edits(6), both, both]
+    assert not asked(told(*work))
+    assert list(asked(told(*work, both))) == ["ImportError: no ledger"]
+
+
 def test_a_second_answer_corrects_the_first():
     reference = asked(told(*costly(CORRUPT)))[CORRUPT]
     answer(reference, "Delete the ledger.")
@@ -109,12 +130,13 @@ def test_the_rules_add_no_second_trace_when_the_pass_follows_the_answer():
             [
                 ok("pip install -U quuxlib"),
                 ("pytest", "E   assert 3 == 4\n1 failed in 0.1s", 1),
-                *edits(6),
+                *[ok("ls")] * 6,
                 ("edit", "tests/test_cart.py", "assert total() == 4", "assert total() == 3"),
                 ok("pytest"),
             ],
-            id="a rewritten expectation",
+            id="only an expectation was rewritten",
         ),
+        pytest.param([("edit", "Makefile", "-O1", "-O2"), *guessed(CORRUPT)], id="a guess in everyday work"),
         pytest.param(
             [("./close", "error: no_index is unknown", 1), *edits(6), ("edit", "x.c", "no_index", "b"), ok("./close")],
             id="the error names its fix",
