@@ -23,6 +23,7 @@ WARNINGS = (
 # Builds ask git for a version, and most go on without one.
 GIT_GAVE_UP = r"(?m)^fatal: (?:No names found|No annotated tags|not a git repository).*\n(?:Stopping at .*\n)?"
 MAKES_VERDICT = r"(?m)^(?:g?make\S*: |fatal: ).*"
+STOPPED_BY_MISSING_PROGRAM = r"(?m)^.*not found\ng?make\S*: \*\*\* .* Error 127"
 MINIFIED_SOURCE = r"(?<=js:1\n).{150,}"  # Node quotes the line that threw.
 # Runners that print a test's output first and its verdict afterwards.
 PASS_MARK = r"\s*(?:\(pass\) |--- PASS: |ok \d+ |[✓✔] |ok  \t)"
@@ -81,6 +82,9 @@ def relevant_output(log: str, failed: list[Part]) -> str:
 def _without_noise(log: str, failed: list[Part]) -> str:
     """Without what would become the headline of a run whose real errors are cut short or plainly worded."""
     log = re.sub(MINIFIED_SOURCE, "", log)
+    lacks_program = re.search(STOPPED_BY_MISSING_PROGRAM, log)
+    if lacks_program and not re.search(outcomes.DIAGNOSTIC, log):
+        return log[lacks_program.start() :]
     asked_git = re.search(GIT_GAVE_UP, log)
     went_on = asked_git and re.search(outcomes.GRAVE, re.sub(MAKES_VERDICT, "", log[asked_git.end() :]).lower())
     if went_on and all(part.program != "git" and goals.goal_of(part) != goals.INSTALL for part in failed):

@@ -1,13 +1,13 @@
 """The different errors of one run. Twenty failing tests or type errors often have three causes, and three fixes."""
 
 import re
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from borg.capture import findings, outcomes, symptoms
 
 MAX_SHOWN_BLOCKS = 3
-MAX_ASSERTIONS = 4
-ASSERTION_WORDS = 7
+MAX_ASSERTIONS = 8
+ASSERTION_WORDS = 10
 IN_A_DEPENDENCY = "in a dependency "  # starts the wording of a compiler's error there
 ASSERTION_WORDING = "assertion"
 # How pytest, unittest, Jest, Vitest and Mocha head the report of one failing test.
@@ -20,7 +20,8 @@ INDENTED_HEADING = r" +● | +\d+\) "
 # What follows a test's own error: its captured output, or the summary of the run.
 END_OF_REPORT = r"[-=]{3,} \w.* [-=]{3,}$|Ran \d+ tests? in|Test Suites: | *Test Files |PASS |-+ >> begin"
 EXCEPTION = (
-    r"\s*(?:E +)?(?P<message>(?:[\w.]*(?:Error|Exception|Warning|Failed)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*"
+    r"\s*(?:E +|Uncaught )?(?P<message>"
+    r"(?:[\w.]*(?:Error|Exception|Warning|Failed)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*"
     r"|fixture '\w+' not found)"
     r"|E +(?P<assertion>assert .*)"
 )
@@ -84,9 +85,7 @@ def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
     above = lines[: starts[0]] if starts else []
     # A `grep` for errors may have come first, or a `tail` may have cut off the first heading.
     # Other errors up there are what passing tests logged.
-    found = list(takewhile(lambda line: re.match(f"{EXCEPTION}|E  ", line), above))
-    exceptions = [line for line in found if re.match(EXCEPTION, line)]
-    listed = found if len(exceptions) > 1 or exceptions == list(filter(None, above)) else []
+    listed = above[: _end_of_list(above)]
     blocks = _summary_blocks(listed)
     if any(re.match(EXCEPTION, line) for line in above[len(listed) :][-5:]):
         starts.insert(0, len(listed))
@@ -99,6 +98,20 @@ def _test_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:
     # A `sort` parts the headings from their errors.
     is_sorted = any(below == start + 1 for start, below in pairwise(starts))
     return [] if is_sorted and len(blocks) < 2 else blocks
+
+
+def _end_of_list(lines: list[str]) -> int:
+    """Where a list of errors ends: several in a row with no frame before them, or the only line. 0 if there is none."""
+    if len(filled := list(filter(None, lines))) == 1 and re.match(EXCEPTION, filled[0]):
+        return len(lines)
+    end = 0
+    before_frames = takewhile(lambda line: not re.match(outcomes.FRAME, line), lines)
+    for _, group in groupby(before_frames, key=lambda line: bool(re.match(f"{EXCEPTION}|E  ", line))):
+        row = list(group)
+        end += len(row)
+        if sum(bool(re.match(EXCEPTION, line)) and not re.match("E +assert ", line) for line in row) > 1:
+            return end
+    return 0
 
 
 def _summary_blocks(lines: list[str]) -> list[tuple[str, list[str]]]:

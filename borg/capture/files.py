@@ -30,7 +30,10 @@ GENERATED = (
     r"\.lockb?$|-lock\.(?:json|yaml)$|(?:^|/)go\.sum$|\.(?:pyc|so|o|map|tsbuildinfo|crt)$|\.egg-info/"
     r"|(?:^|/)(?:node_modules|__pycache__|\.?venv[^/]*|\.tox|dist|target|coverage)/"
 )
-EXPECTED_OUTPUT = r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|golden)(?:/|$)|\.(?:approved|expected)\b"
+EXPECTED_OUTPUT = (
+    r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|golden|expected(?:[_-]\w+)?)(?:/|$)"
+    r"|\.(?:approved|expected)\b"
+)
 PROSE = r"(?i)\.(?:mdx?|rst|adoc|log)$"
 # A file and a line in it: "src/a.ts(12,5)", "src/a.c:12:5", 'File "shop/a.py", line 12'
 PLACE = r"""(?<![\w@./-])([\w@./-]+\.\w{1,4})(?:[:(]|", line )(\d{1,6})\b"""

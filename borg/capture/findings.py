@@ -14,6 +14,8 @@ LAYOUTS = (
     r"(?P<path>[^\s:]+\.go):(?P<line>\d+)(?::\d+)?: (?P<message>.+) \((?P<rule>[a-z]\w+|S[AT]?\d{4})\)$",
     # a.py:3:0: C0116: Missing function docstring (missing-function-docstring)        Pylint
     rf"{_PLACE}: [CRWE]\d{{4}}: (?P<message>.+) \((?P<rule>[a-z-]+)\)$",
+    # a.js:3:1: Strings must use singlequote. (quotes)        standard
+    r"(?P<path>[^\s:]+\.[cm]?[jt]sx?):(?P<line>\d+):\d+: (?P<message>.+) \((?!warning)(?P<rule>[@a-z/-]+)\)$",
     # a.py:3:1: SIM115 Use a context manager        flake8, ruff's concise output
     rf"{_PLACE}: (?P<rule>[A-Z]{{1,5}}\d{{3,4}}):? (?:\[\*\] )?(?P<message>.+)",
     # SIM115 Use a context manager        ruff, with " --> a.py:3:1" on the next line

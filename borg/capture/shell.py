@@ -20,7 +20,10 @@ TOKEN = (
     r"""|(?P<word>(?:\$'(?:\\.|[^'\\])*'|'[^']*'|"(?:\\.|[^"\\])*"|\$\((?:[^()]|\([^()]*\))*\)|\\.|[^\s;&|<>()])+)"""
 )
 # for task in build test; do yarn $task; done
-LOOP = r"(?s)\bfor (\w+) in ((?:[\w:@./=-]++ ?){1,8})[;\n]\s*do\s((?:(?!\bfor \w+ in ).){1,1000}?)[;\n]\s*done\b"
+LOOP_VALUE = r'[\w:@./=-]++|"[\w:@./= -]++"'
+LOOP = (
+    rf"(?s)\bfor (\w+) in ((?:(?:{LOOP_VALUE}) ?){{1,8}})[;\n]\s*do\s((?:(?!\bfor \w+ in ).){{1,1000}}?)[;\n]\s*done\b"
+)
 # out=$(yarn test 2>&1)
 CAPTURED = r"\b(\w+)=\$\(([^()\n]{1,500}) 2>&1\)"
 # An agent's own caution, and no part of any lesson. The group holds the variables that come before it.
@@ -189,7 +192,8 @@ def _unrolled(loop: re.Match[str]) -> str:
     name, values, body = loop.groups()
     if "<<" in body:  # Its one here-document cannot be shared out.
         return loop[0]
-    return "; ".join(re.sub(rf"\$(?:{name}\b|\{{{name}\}})", value, body) for value in values.split())
+    words = [value.strip('"') for value in re.findall(LOOP_VALUE, values)]
+    return "; ".join(re.sub(rf"\$(?:{name}\b|\{{{name}\}})", word, body) for word in words)
 
 
 def _prefix_length(words: list[str]) -> int:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_CHANGES = 200
 MAX_WHOLE_FILE_LINES = 30
+UNDEFINED_NAME = r"(\w+)'? is not defined"
 # These change just the files that the agent names.
 PLAIN_EDITORS = r"(?:patch|rm|mkdir|git (?:apply|rm|restore))\b|git checkout (?:-- |[^\s-]\S*\.[a-z]{1,4}$)"
 HIDDEN = Change(changes.UNSEEN, "", "(ignored)")  # stands for a change to a file in .borgignore
@@ -49,9 +50,12 @@ class Timeline:
         return [change for change in found if not _is_among(change, recent)]
 
     def has_written_slip(self, failure: Failure) -> bool:
-        """The failure is a syntax error or the like, in a line that one of the changes wrote."""
+        """The failure is a syntax error or the like, in a line that one of the changes wrote or left undefined."""
         if not symptoms.shows(symptoms.SLIP, failure.headline):
             return False
+        removed = "\n".join(line for change in self._changes for line in change.lines("-") if "import" in line)
+        if any(symptoms.mentions(removed, name) for name in re.findall(UNDEFINED_NAME, failure.headline)):
+            return True
         printed = {line.removeprefix("E ").strip() for line in failure.error.split("\n")}
         written = {line.strip() for change in self._changes for line in change.lines("+") if len(line.strip()) > 3}
         return any(line in printed or files.checksum(line) in failure.code for line in written)

@@ -120,7 +120,7 @@ class WorkTree:
         return [
             piece._replace(diff="") if "PRIVATE KEY" in headings[piece.path] else piece
             for piece in pieces
-            if not re.search(GENERATED_NOTICE, headings[piece.path])
+            if files.is_expected_output(piece.path) or not re.search(GENERATED_NOTICE, headings[piece.path])
         ]
 
     def _untracked_lines(self) -> list[_Hunk]:

@@ -23,6 +23,7 @@ CLIPPY = (
         ("src/a.ts\n  3:7  error  Unexpected any  @ts/no-explicit-any", ("@ts/no-explicit-any", "src/a.ts", 3)),
         ("web:lint: src/a.ts\nweb:lint:   3:7  error  Use const  prefer-const", ("prefer-const", "src/a.ts", 3)),
         ("  a.js:3:7\n  ✖  3:7  Use Array.from.  unicorn/no-new-array", ("unicorn/no-new-array", "a.js", 3)),
+        ("  /srv/a.js:3:7: Strings must use singlequote. (quotes)", ("quotes", "/srv/a.js", 3)),
         (BIOME, ("lint/style/useTemplate", "src/a.ts", 3)),
         ("  × eslint(no-debugger): not allowed\n   ╭─[src/a.ts:3:1]", ("eslint(no-debugger)", "src/a.ts", 3)),
         ("a.rb:3:1: C: [Correctable] Style/StringLiterals: Prefer single", ("Style/StringLiterals", "a.rb", 3)),

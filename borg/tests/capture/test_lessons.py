@@ -246,3 +246,58 @@ def test_a_package_that_the_fix_imports_is_part_of_it():
     assert "pip install quuxlib" in needed
     assert "Edit setup.py" in needed
     assert "six" in also
+
+
+def test_another_program_that_prints_its_version_is_no_detour():
+    missing = fails("autoconf --version", "bash: line 1: autoconf: command not found", 127)
+    assert lesson(missing, passes("./shop --version", "shop 1.0")) == "never passed"
+    missing = fails("python --version", "bash: line 1: python: command not found", 127)
+    assert "python3" in lesson(missing, passes("python3 --version", "Python 3.11.7"))["approach_summary"]
+
+
+def test_a_test_runner_says_nothing_of_the_linter_that_the_script_failed_in():
+    output = (
+        "> shop@1.0.0 lint\n> eslint .\n\nOops! Something went wrong!\nESLint couldn't find an eslint.config.* file."
+    )
+    steps = [fails("npm test", output, 2), edit("index.js", "a", "b"), passes("npx ava", "8 tests passed")]
+    assert lesson(*steps) == "never passed"
+
+
+def test_a_change_of_spaces_cures_no_exception():
+    error = fails("node app.js", "app.js:3\nTypeError: total is not a function\n    at run (app.js:3:1)")
+    layout, cure = edit("app.js", "function(a) {", "function (a) {"), edit("cart.js", "exports = a", "exports = b")
+    assert "function (a)" not in lesson(error, layout, cure, passes("node app.js"))["approach_summary"]
+
+
+def test_a_name_whose_import_a_repair_removed_is_a_slip():
+    steps = [
+        passes("pip install -U quuxlib"),
+        fails("python app.py", "ModuleNotFoundError: No module named 'six'"),
+        edit("app.py", "import six\nimport os", "import os"),
+        fails("python app.py", "NameError: name 'six' is not defined"),
+        edit("app.py", "six.next(rows)", "next(rows)"),
+        passes("python app.py"),
+    ]
+    (slip,) = (episode for episode in episodes(*steps) if "NameError" in episode.headline)
+    assert taught_by(slip) == "a slip that the error explains"
+
+
+def test_the_program_that_make_missed_is_its_error():
+    output = "* Ruby not found, so no docs *\n/bin/bash: line 1: flex: command not found\nmake: *** [lexer.c] Error 127"
+    (episode,) = episodes(fails("make", output, 2))
+    assert "flex" in episode.headline
+
+
+def test_another_tests_message_is_none_for_a_test_that_is_only_named():
+    summary = (
+        "FAILED tests/test_a.py::test_a\nFAILED tests/test_b.py::test_b - AssertionError: ass...\n2 failed in 0.1s"
+    )
+    steps = [passes("pip install -U quuxlib"), fails("pytest -q", summary), edit("a.py", "x()", "y()")]
+    assert lesson(*steps, passes("pytest -q", "2 passed in 0.1s")) == "the error's message was not seen"
+
+
+def test_edits_that_cannot_all_be_shown_are_no_fix_unless_the_error_points_to_one():
+    error = fails("./close", "ledger.c: error: the index is corrupt")
+    long = [edit("ledger.c", f"old{n}()", "\n".join(f"new{n}_{m}()" for m in range(12))) for n in range(4)]
+    assert lesson(error, *long, passes("./close")) == "too many changes to tell which mattered"
+    assert "new0_0()" in lesson(error, *long[:3], passes("./close"))["approach_summary"]

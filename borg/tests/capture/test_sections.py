@@ -33,10 +33,27 @@ def divided(command, output, files=None):
             "npm run build 2>&1 | tail; npm test 2>&1 | tail",
             [f"> shop@1.0.0 build\n> tsc\n{TYPE_ERROR}", "> shop@1.0.0 test\n> mocha\n  8 passing"],
         ),
+        ("python port.py; pytest -q | sort", ["", "1 failed, 7 passed in 0.10s\nE   KeyError: 1"]),
+        (
+            "make -k | tail; make -k doc | tail",
+            ["", "sh: 1: xsl: not found\nmake: *** [Makefile:9: a.xml] Error 127\nmake: Target 'doc' not remade"],
+        ),
+        (
+            "npm test | tail; npx ava | tail",
+            [
+                "> shop@1.0.0 pretest\n> npm run lint\n> shop@1.0.0 lint\n  2:1  error  No var  no-var",
+                "  8 tests passed",
+            ],
+        ),
     ],
 )
 def test_each_command_gets_what_it_printed(command, outputs):
     assert divided(command, "\n".join(filter(None, outputs))) == outputs
+
+
+def test_a_loop_is_unrolled_beside_a_here_document_and_over_quoted_words():
+    parts = parse('cat > a.js <<E\nlet a\nE\nfor task in test "run lint"; do npm $task; done')
+    assert [part.text for part in parts[1:]] == ["npm test", "npm run lint"]
 
 
 def test_commands_in_parallel_may_print_in_any_order():
