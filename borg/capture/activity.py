@@ -48,6 +48,10 @@ class Activity:
         return bool(self._state.get("changed_dependencies"))
 
     @property
+    def has_installed(self) -> bool:
+        return bool(self._state.get("has_installed"))
+
+    @property
     def is_stashed(self) -> bool:
         """The conversation's changes are put aside with `git stash`."""
         return bool(self._state.get("is_stashed"))
@@ -89,6 +93,8 @@ class Activity:
             self._note_file(touched, is_repair)
         if any(map(goals.declared_packages, _parts(step))):
             self._state["changed_dependencies"] = True
+        if any(map(_installs, _parts(step))):
+            self._state["has_installed"] = True
 
     def note_results(self, step: Step) -> None:
         """Call this afterwards, since looking at a step needs the files and the stash as they were before it."""
@@ -126,7 +132,7 @@ class Activity:
 
 
 def is_worth_noting(step: Step) -> bool:
-    changes_set_up = any(goals.declared_packages(part) or "stash" in part.operands for part in _parts(step))
+    changes_set_up = any(_installs(part) or "stash" in part.operands for part in _parts(step))
     return changes_set_up or bool(touched_files(step))
 
 
@@ -148,6 +154,10 @@ def stash_after(part: Part, was_stashed: bool) -> bool:
         return was_stashed
     verb = "".join(part.operands[part.operands.index("stash") + 1 :][:1])
     return was_stashed if verb in ("list", "show") else verb not in ("pop", "apply", "drop", "clear")
+
+
+def _installs(part: Part) -> bool:
+    return goals.packages(part) is not None or bool(goals.declared_packages(part))
 
 
 def _parts(step: Step) -> list[Part]:

@@ -86,6 +86,7 @@ class Episode:
     own_files: list[str] = field(default_factory=list)
     wrote_code: bool = False
     changed_dependencies: bool = False
+    has_installed: bool = False
     before_any_edit: bool = False
     failed_when_stashed: bool = False
 

@@ -20,7 +20,7 @@ TEST = (
 SETTINGS = (
     r"(?i)\.(?:toml|ya?ml|jsonc?|ini|cfg|conf|properties|gradle|kts|csproj|cmake|mk|lock|opts)$|^\.|\.config\.\w+$"
     r"|^(?:requirements.*|constraints.*|go\.mod|pom\.xml|makefile|dockerfile.*|cmakelists\.txt|gemfile|setup\.py"
-    r"|conftest\.py)$"
+    r"|conftest\.py|configure\.(?:ac|in)|makefile\.(?:am|in)|meson\.build)$"
 )
 MANIFEST = (
     r"(?:requirements|constraints).*|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml|package\.json"

@@ -71,6 +71,7 @@ class Opener:
             own_files=activity.own_files,
             wrote_code=activity.wrote_code,
             changed_dependencies=activity.changed_dependencies,
+            has_installed=activity.has_installed,
             before_any_edit=not (activity.has_edited or activity.changed_dependencies),
             started_at=moment,
             last_seen_at=moment,

@@ -65,6 +65,16 @@ class Pipeline(NamedTuple):
                 return [max(found, key=len).lower() for found in words] if all(words) else []
         return []
 
+    def drops(self, line: str) -> bool:
+        """A `grep -v` may have removed this line: it holds all the words of one of the patterns."""
+        inverted = [
+            part.operands[0]
+            for part in self.parts
+            if part.program in SEARCHES and part.operands and any(re.fullmatch(r"-\w*v\w*", a) for a in part.arguments)
+        ]
+        words = [re.findall(r"[a-z_]{4,}", piece) for pattern in inverted for piece in _alternatives(pattern.lower())]
+        return any(found and all(word in line.lower() for word in found) for found in words)
+
 
 def pipelines(parts: list[Part]) -> list[Pipeline]:
     found: list[Pipeline] = []

@@ -8,6 +8,7 @@ from borg.capture.command_run import Run
 from borg.capture.episode import FAILED, HELPED, Episode
 from borg.capture.error_groups import ASSERTION_WORDING
 from borg.capture.failures import Failure
+from borg.capture.pipelines import pipelines
 from borg.capture.retries import Attempt, Retry, find_retry
 from borg.capture.shell import parse
 from borg.capture.timeline import Timeline
@@ -72,6 +73,7 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     if (is_unclear or comes_after_failure) and not run.has_printed_success(retry.parts):
         return []
     is_hidden = error and _has_failed(run, retry) and timeline.has_written_slip(error)
+    is_hidden = is_hidden or any(pipeline.drops(episode.headline) for pipeline in pipelines(run.line.parts))
     if not episode.cleared and (is_hidden or _is_printed_beside(episode, run, moment)):
         return []
     if not episode.cleared:

@@ -258,13 +258,13 @@ def _is_work_in_progress(facts: Facts) -> bool:
     if episode.is_scratch:
         return False
     if not edits:
-        return is_assertion and bool(facts.fix.edits) and names_own_file(episode)
+        return is_assertion and bool(facts.fix.edits) and _names_own_file(episode)
     if _follows_changed_interface(facts) or "bad interpreter" in episode.headline:
         return False
     is_conflict = any("<<<<<<<" in edit.text for edit in edits)
     if is_conflict or shows(symptoms.STUB, episode.error) or _defines_missing_name(facts):
         return True
-    if any(files.tag(edit.path) in episode.own_files for edit in edits) or names_own_file(episode):
+    if any(files.tag(edit.path) in episode.own_files for edit in edits) or _names_own_file(episode):
         return True
     # After an upgrade, untouched code fails because of the upgrade.
     if episode.changed_dependencies:
@@ -289,7 +289,7 @@ def _defines_missing_name(facts: Facts) -> bool:
     return False
 
 
-def names_own_file(episode: Episode) -> bool:
+def _names_own_file(episode: Episode) -> bool:
     paths = re.findall(r"[\w./-]+\.\w+", f"{episode.error} {episode.command}")
     return any(files.tag(path) in episode.own_files for path in paths if files.is_code(path))
 

@@ -19,7 +19,7 @@ EVASION = (
     r"|SKIP=|HUSKY=0|UPDATE_\w+=|PYTHONWARNINGS="
 )
 # Options that make warnings fail, so that a run without them says nothing of their errors.
-STRICTNESS = r"-W ?error\b|PYTHONWARNINGS=error|(?:-D|--deny) warnings|--max-warnings[= ]0|--strict(?!\S)"
+STRICTNESS = r"-W ?error\b|PYTHONWARNINGS=error|(?:-D|--deny) warnings|--max-warnings[= ]0|--(?:engine-)?strict(?!\S)"
 ECHOED_COMMAND = r"(?m)^> \S+@\S+ \S+.*\n> (.+)"  # npm names a script, and then what it runs
 COMPILING_RUNNERS = ("make", "cargo", "go", "mvn", "mvnw", "gradle", "gradlew", "dotnet")
 MAX_CHANGED_WORDS = 4

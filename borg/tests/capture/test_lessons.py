@@ -301,3 +301,16 @@ def test_edits_that_cannot_all_be_shown_are_no_fix_unless_the_error_points_to_on
     long = [edit("ledger.c", f"old{n}()", "\n".join(f"new{n}_{m}()" for m in range(12))) for n in range(4)]
     assert lesson(error, *long, passes("./close")) == "too many changes to tell which mattered"
     assert "new0_0()" in lesson(error, *long[:3], passes("./close"))["approach_summary"]
+
+
+def test_an_error_that_a_filter_removes_has_not_cleared():
+    error = fails("npx tsc", "a.ts(4,9): error TS2339: Property 'should' does not exist on type 'Cart'.", 2)
+    attempt, cure = edit("setup.ts", "a()", "should()"), edit("types.ts", "b", "chai/register-should")
+    filtered = passes('npx tsc | grep -v "Property .should"')
+    assert "register-should" in lesson(error, attempt, filtered, cure, passes("npx tsc"))["approach_summary"]
+
+
+def test_an_edit_of_a_builds_settings_is_not_the_work_in_hand():
+    error = fails("make", "load.c:105:29: error: 'size_t' is unknown\nmake: *** [Makefile:9: all] Error 1", 2)
+    steps = [edit("configure.ac", "AC_PROG_LIBTOOL", "LT_INIT"), error, edit("load.c", "a", "b"), passes("make")]
+    assert "load.c" in lesson(*steps)["approach_summary"]

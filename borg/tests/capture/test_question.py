@@ -10,6 +10,7 @@ from borg.tests.capture.scripts import PROJECT, edit, fails, hook, ok, passes, p
 pytestmark = pytest.mark.usefixtures("empty_home")
 CORRUPT = "error: the ledger index is corrupt"
 DISORDER = "error: the journal is out of order"
+INSTALL = ok("npm ci")
 ANSWER = "Rebuild it with `make index`."
 
 
@@ -64,17 +65,17 @@ def test_one_question_covers_all_errors_and_waits_until_none_is_in_hand():
 
 
 def test_an_answer_replaces_the_guess_and_outlasts_later_guesses():
-    references = asked(told(*guessed(CORRUPT)))
+    references = asked(told(INSTALL, *guessed(CORRUPT)))
     assert "done together" in "".join(active_fixes())
     answer(references[CORRUPT])
-    later = told(*guessed(CORRUPT, "other"))
+    later = told(INSTALL, *guessed(CORRUPT, "other"))
     assert "make index" in later
     assert not asked(later)
     assert active_fixes() == [ANSWER]
 
 
 def test_a_guess_that_an_answering_agent_passes_over_is_no_longer_served():
-    work = [("make", CORRUPT, 2), ("npm test", DISORDER, 1), *edits(3), ok("make && npm test")]
+    work = [INSTALL, ("make", CORRUPT, 2), ("npm test", DISORDER, 1), *edits(3), ok("make && npm test")]
     references = asked(told(*work))
     assert len(active_fixes()) == 3  # one for each error, and a recipe
     answer(references[CORRUPT])
@@ -122,8 +123,8 @@ def test_the_rules_add_no_second_trace_when_the_pass_follows_the_answer():
 @pytest.mark.parametrize(
     "calls",
     [
-        pytest.param([("./close", CORRUPT, 1), *edits(2), ok("./close")], id="cheap"),
-        pytest.param([("edit", "main.c", "a()", "b()"), *costly(CORRUPT)], id="the work in hand"),
+        pytest.param([INSTALL, ("./close", CORRUPT, 1), *edits(2), ok("./close")], id="cheap"),
+        pytest.param([INSTALL, ("edit", "main.c", "a()", "b()"), *costly(CORRUPT)], id="the work in hand"),
         pytest.param([("make", CORRUPT, 2), *[ok("ls")] * 6, ok("npm test", "3 passing")], id="nothing was changed"),
         pytest.param(costly("E   assert 3 == 4\n1 failed in 0.1s", "pytest"), id="a verdict, and no upgrade"),
         pytest.param(
@@ -136,9 +137,15 @@ def test_the_rules_add_no_second_trace_when_the_pass_follows_the_answer():
             ],
             id="only an expectation was rewritten",
         ),
-        pytest.param([("edit", "Makefile", "-O1", "-O2"), *guessed(CORRUPT)], id="a guess in everyday work"),
+        pytest.param(guessed(CORRUPT), id="a guess in everyday work"),
         pytest.param(
-            [("./close", "error: no_index is unknown", 1), *edits(6), ("edit", "x.c", "no_index", "b"), ok("./close")],
+            [
+                INSTALL,
+                ("./close", "error: no_index is unknown", 1),
+                *edits(6),
+                ("edit", "x.c", "no_index", "b"),
+                ok("./close"),
+            ],
             id="the error names its fix",
         ),
     ],
