@@ -75,9 +75,7 @@ class Part(NamedTuple):
 
 def parse(line: str, depth: int = 0) -> list[Part]:
     line, bodies = split_heredocs(line)
-    line = line[:MAX_LINE].replace("\\\n", " ")
-    if "done" in line:
-        line = re.sub(LOOP, _unrolled, line)[:MAX_LINE]
+    line = without_loops(line[:MAX_LINE].replace("\\\n", " "))[:MAX_LINE]
     if "2>&1)" in line:
         line = _through_logs(line)
     splitter = _Splitter(line + "\n", bodies, depth)
@@ -185,6 +183,11 @@ class _Splitter:
             heredoc=self._heredoc,
             background=background,
         )
+
+
+def without_loops(line: str) -> str:
+    """Unroll before scrubbing: only its place in the loop's body may show that a value is a secret."""
+    return re.sub(LOOP, _unrolled, line) if "done" in line else line
 
 
 def _unrolled(loop: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 from borg.faults import read_faults
 from borg.tests.capture import formats
-from borg.tests.capture.scripts import INSTALL, hook, payload, play
+from borg.tests.capture.scripts import INSTALL, edit, fails, hook, passes, payload, play, stored
 from borg.tests.capture.test_copilot_and_opencode import opencode_call, opencode_database
 from borg.tests.capture.test_learn import learn
 from borg.tests.test_project import git, repository
@@ -194,3 +194,11 @@ def test_a_work_tree_shares_its_projects_opt_out_even_once_removed(tmp_path, hom
     run = write(tmp_path / "run.jsonl", formats.claude_code([step._replace(cwd=str(tree)) for step in SECRET]))
     assert by_learn(run)["private"] == (not kept)
     assert is_kept(home) == kept
+
+
+@pytest.mark.parametrize("values", ["hunter2 other7", '"hunter2" "other 7"'])
+def test_a_secret_in_a_loops_list_reaches_no_file(values, empty_home):
+    line = f'for p in {values}; do ./login --password "$p"; done'
+    play([fails(line, "error: login refused by server"), edit("login.c", "a()", "b()"), passes(line)], "s")
+    assert stored()
+    assert not [path for path in empty_home.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
