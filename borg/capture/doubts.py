@@ -30,6 +30,15 @@ def is_in_doubt(episode: Episode, learned: Lesson | Rejection) -> bool:
     return episode.may_have_been_fixed and (isinstance(if_passed, Lesson) or _may_hide_fix(if_passed, episode))
 
 
+def cost_of(episode: Episode, learned: Lesson | Rejection) -> int:
+    """In calls or changes, since a script makes in one call what an edit tool makes in many.
+
+    A failed assertion that seems to have been evaded is listed in a question, but is no reason to ask one.
+    """
+    seems_evaded = episode.is_assertion and isinstance(learned, Rejection) and learned.may_misjudge_batch
+    return 0 if seems_evaded else max(episode.calls, len(episode.changes))
+
+
 def _is_about_project(episode: Episode) -> bool:
     """Its install, build, check or script failed, or a tool was missing, or a probe met what an install broke."""
     if episode.is_scratch:

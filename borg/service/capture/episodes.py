@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from borg import project
 from borg.capture import recipes
-from borg.capture.doubts import is_in_doubt
-from borg.capture.episode import Episode
+from borg.capture.doubts import cost_of, is_in_doubt
+from borg.capture.episode import Episode, Link
 from borg.capture.events import Start
 from borg.capture.files import is_in_repository
 from borg.capture.kinds import learn
@@ -14,7 +14,7 @@ from borg.capture.lesson import Lesson, trace_of
 from borg.capture.reach import MAY_BE_CONFIRMED_ELSEWHERE
 from borg.capture.rejections import Rejection
 from borg.capture.wording import short
-from borg.service.core.answers import earlier_answer
+from borg.service.core.answers import standing_answer
 from borg.service.core.prepare import prepare
 from borg.service.core.record import save
 from borg.service.core.workspace import Workspace
@@ -23,7 +23,7 @@ from borg.store import episodes as records
 from borg.store.episodes import EpisodeRecord
 from borg.store.traces import Stored
 from borg.text import conversation_rater, derived_id, digest, timestamp
-from borg.trace.fields import Document, LessonKind, Origin, Scope, Status, extras
+from borg.trace.fields import Document, LessonKind, Origin, Scope, Status, extras, fix_of
 from borg.trace.normalise import normalise
 
 SEEN_ONCE = "waiting for a second sighting"
@@ -36,6 +36,7 @@ class Closed(NamedTuple):
     trace: Document | None = None
     reason: str = ""
     doubt: str = ""  # the id of its record, if the agent may know more than the rules could tell
+    cost: int = 0  # what that doubt counts towards a question
     recipe: "Closed | None" = None
 
 
@@ -49,7 +50,8 @@ def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool
     is_doubtful = is_in_doubt(episode, learned)
     with workspace.database.transaction():
         # The word of the agent that made the fix stands above a later guess of the rules.
-        if answer := earlier_answer(workspace.database, record, only_its_own=not is_doubtful):
+        only_episode = "" if is_doubtful else record.id
+        if answer := standing_answer(workspace.database, record.project_id, record.error_key, only_episode):
             closed = Closed("unchanged", dict(answer.trace))
         elif isinstance(learned, Rejection):
             closed = Closed("rejected", reason=learned.reason)
@@ -63,12 +65,13 @@ def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool
                 else _save(workspace, start, episode, learned, place)
             )
         if may_ask and is_doubtful and closed.status in ("rejected", "created"):
-            closed = closed._replace(doubt=record.id)
+            closed = closed._replace(doubt=record.id, cost=cost_of(episode, learned))
             record = record._replace(excerpt=workspace.scrubber.text(episode.error))
         trace_id = closed.trace["id"] if closed.trace else ""
         if closed.trace or closed.reason:  # Otherwise its trace was forgotten, and so should its error be.
             records.save(workspace.database, record._replace(trace_id=trace_id, rejection=closed.reason))
         if episode.recipe:
+            episode.recipe = [_with_answer(workspace, link, record.project_id) for link in episode.recipe]
             closed = closed._replace(recipe=_save(workspace, start, *recipes.recipe_of(episode), place))
     if closed.trace and kind == LessonKind.KNOWN_FAILURE:
         conversations.note_known_failures(workspace.home)
@@ -122,6 +125,11 @@ def _record_of(workspace: Workspace, start: Start, episode: Episode, project_id:
         hint_id=episode.hint_id,
         hint_outcome=episode.hint_outcome,
     )
+
+
+def _with_answer(workspace: Workspace, link: Link, project_id: str) -> Link:
+    answer = standing_answer(workspace.database, project_id, link.key)
+    return link._replace(steps=[fix_of(answer.trace)], summary=fix_of(answer.trace).rstrip(".")) if answer else link
 
 
 def _was_seen_before(workspace: Workspace, record: EpisodeRecord) -> bool:

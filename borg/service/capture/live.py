@@ -153,7 +153,7 @@ class LiveCapture:
         if closed.trace and episode.failed_when_stashed:  # The agent has just found that out for itself.
             remember(state, "given", self._for_thread(closed.trace["id"]))
         if closed.doubt:
-            question.note_doubt(state, closed.doubt, episode, self._for_thread(""))
+            question.note_doubt(state, closed.doubt, closed.cost, self._for_thread(""))
 
     def _may_ask(self, state: State) -> bool:
         is_agent = self._entry_point != EntryPoint.RUN
@@ -161,6 +161,7 @@ class LiveCapture:
 
     def _question(self, state: State, engine: Engine, progress: Progress) -> str:
         thread = self._for_thread("")
+        question.note_progress(state, progress)
         if not (self._may_ask(state) and question.is_due(state, thread, engine, progress)):
             return ""
         # A fix may be in place although its pass was never recognised.

@@ -7,7 +7,6 @@ question.
 from typing import TYPE_CHECKING
 
 from borg.capture.engine import Engine, Progress
-from borg.capture.episode import Episode
 from borg.store.conversations import State
 
 if TYPE_CHECKING:
@@ -17,21 +16,22 @@ MAX_ERRORS = 15
 MAX_PASSES_BESIDE_FAILURES = 3
 
 
-def note_doubt(state: State, record_id: str, episode: Episode, thread: str) -> None:
+def note_doubt(state: State, record_id: str, cost: int, thread: str) -> None:
     """`thread` names the subagent that did the work. Nobody else is asked about it."""
-    # A script can make in one call what an edit tool makes in many.
-    cost = max(episode.calls, len(episode.changes))
     state.setdefault("doubts", {}).setdefault(thread, {})[record_id] = cost
+
+
+def note_progress(state: State, progress: Progress) -> None:
+    """An agent that leaves one check failing may never bring the work to rest."""
+    if state.get("doubts") and progress.passed and progress.failures:
+        state["passes_beside_failures"] = state.get("passes_beside_failures", 0) + 1
 
 
 def is_due(state: State, thread: str, engine: Engine, progress: Progress) -> bool:
     """The work has come to rest, so that one question can cover it all, or to wait longer would not pay."""
-    doubts = state.get("doubts", {}).get(thread, {})
-    # An agent that leaves one check failing may never bring the work to rest.
-    if doubts and progress.passed and progress.failures:
-        state["passes_beside_failures"] = state.get("passes_beside_failures", 0) + 1
     has_waited = state.get("passes_beside_failures", 0) >= MAX_PASSES_BESIDE_FAILURES
-    return has_waited or len(doubts) >= MAX_ERRORS or engine.is_at_rest(progress)
+    is_full = len(state.get("doubts", {}).get(thread, {})) >= MAX_ERRORS
+    return has_waited or is_full or engine.is_at_rest(progress)
 
 
 def ask(database: "Database", state: State, thread: str) -> str:
@@ -48,7 +48,8 @@ def ask(database: "Database", state: State, thread: str) -> str:
     if sum(costs[record.id] for record in different.values()) < COSTLY_CALLS:
         return ""
     state["has_asked"] = True
-    del state["doubts"]
     chosen = list(different.values())[:MAX_ERRORS]
-    records.drop_excerpts(database, [record.id for record in found if record not in chosen])
+    # From here on, the conversation's records that have an excerpt are those in the question.
+    doubted = {name for costs in state.pop("doubts").values() for name in costs}
+    records.drop_excerpts(database, sorted(doubted - {record.id for record in chosen}))
     return question_about([(f"{EPISODE_REFERENCE}{record.id}", record.error) for record in chosen])

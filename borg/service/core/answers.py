@@ -5,7 +5,7 @@ import re
 from borg.coherence import conflicts
 from borg.errors import InvalidInput
 from borg.service.core.workspace import Workspace
-from borg.store import captures, episodes, history, traces
+from borg.store import captures, episodes, history, lessons, traces, votes
 from borg.store.database import Database
 from borg.store.episodes import EpisodeRecord
 from borg.store.traces import Stored
@@ -25,37 +25,49 @@ def referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | None
 
 
 def replaced_by_answer(database: Database, episode: EpisodeRecord) -> Stored | None:
-    """What the rules guessed for the episode, or an earlier answer that is now corrected."""
-    stored = traces.by_id(database, episode.trace_id) if episode.trace_id else None
-    return stored if stored and stored.status in (Status.ACTIVE, Status.DISCARDED) else None
+    """What the rules guessed for the episode, or its earlier answer, which is now corrected."""
+    own = [stored for stored in _untouched(database, episode.conversation) if stored.id == episode.trace_id]
+    return next((stored for stored in own if stored.status in (Status.ACTIVE, Status.DISCARDED)), None)
 
 
 def note_answer(database: Database, episode: EpisodeRecord, new_id: str, kept_id: str) -> None:
-    """`kept_id` is the trace that holds the answer. The answer goes if its conversation later says `#private`."""
+    """`kept_id` is the trace that holds the answer. The answer goes if its conversation later says `#private`.
+
+    An agent that answers leaves out what it did not really fix, so a guess that it passes over is likely wrong. So is a
+    recipe that starts with a guess.
+    """
     episodes.set_trace(database, episode.id, kept_id)
     captures.note_source(database, episode.conversation, new_id)
-    for guess in _guesses(database, episode.conversation):
-        conflicts.retire(database, guess, Status.DISCARDED, history.NOT_CONFIRMED)
+    asked = episodes.asked_about(database, episode.conversation)
+    for stored in _untouched(database, episode.conversation):
+        is_guess = any(stored.id == one.trace_id or errors_of(stored.trace)[:1] == [one.excerpt] for one in asked)
+        if is_guess and (stored.origin, stored.status) == (Origin.CAPTURED, Status.ACTIVE):
+            conflicts.retire(database, stored, Status.DISCARDED, history.NOT_CONFIRMED)
 
 
-def _guesses(database: Database, conversation: str) -> list[Stored]:
-    """What the rules made of the errors in the question, as a fix or as the start of a recipe.
+def standing_answer(database: Database, project_id: str, error_key: str, only_episode: str = "") -> Stored | None:
+    """What an agent has said fixes this error in this project, unless it has been seen to fail."""
+    same_error = episodes.of_error(database, project_id, error_key)
+    ids = sorted({one.trace_id for one in same_error if one.trace_id and only_episode in ("", one.id)})
+    found = traces.by_ids(database, ids).values() if ids else ()
+    answers = [stored for stored in found if (stored.origin, stored.status) == (Origin.RECORDED, Status.ACTIVE)]
+    cast = votes.votes_for(database, ids) if answers else {}
+    return next((stored for stored in answers if all(vote.helpful for vote in cast[stored.id])), None)
 
-    An agent that answers leaves out what it did not really fix, so a guess that it passes over is likely wrong.
-    """
-    asked = episodes.asked_about(database, conversation)
-    made = traces.by_ids(database, captures.from_conversation(database, conversation)).values()
+
+def _untouched(database: Database, conversation: str) -> list[Stored]:
+    """The conversation's traces that nobody else has edited, restored, pinned, confirmed or found helpful."""
+    made = traces.by_ids(database, captures.from_conversation(database, conversation))
+    if not made:
+        return []
+    ids = list(made)
+    events, cast = history.events_for(database, ids), votes.votes_for(database, ids)
+    confirmations, pinned = votes.confirmations_for(database, ids), lessons.pinned_traces(database)
     return [
         stored
-        for stored in made
-        if (stored.origin, stored.status) == (Origin.CAPTURED, Status.ACTIVE)
-        and any(stored.id == one.trace_id or errors_of(stored.trace)[:1] == [one.excerpt] for one in asked)
+        for name, stored in made.items()
+        if not any(event["event"] in (history.EDITED, history.RESTORED) for event in events[name])
+        and not any(vote.helpful for vote in cast[name])
+        and not votes.confirmers(confirmations[name], conversation)
+        and name not in pinned
     ]
-
-
-def earlier_answer(database: Database, episode: EpisodeRecord, *, only_its_own: bool) -> Stored | None:
-    """What an agent has said fixes this error in this project, if that is still served."""
-    same_error = episodes.of_error(database, episode.project_id, episode.error_key)
-    ids = {other.trace_id for other in same_error if other.trace_id and (other.id == episode.id or not only_its_own)}
-    found = traces.by_ids(database, sorted(ids)).values() if ids else ()
-    return next((one for one in found if one.origin == Origin.RECORDED and one.status == Status.ACTIVE), None)

@@ -1,7 +1,6 @@
 """Write an organic trace: scrub it, then merge it into its duplicate or insert it."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput, NotFound
@@ -106,10 +105,13 @@ def record(
         "verify": verify or None,
         "borg": own,
     }
-    with workspace.database.transaction() if episode else nullcontext():
-        saved = save(workspace, with_reach(trace, reach, project) if reach else trace, Origin.RECORDED)
-        if episode:
-            answers.note_answer(workspace.database, episode, trace["id"], saved.id)
+    trace = with_reach(trace, reach, project) if reach else trace
+    if not episode:
+        return save(workspace, trace, Origin.RECORDED)
+    with workspace.database.transaction():
+        # In its conversation's name, so that it can be withdrawn even if it only confirms another trace.
+        saved = save(workspace._replace(rater=episode.conversation), trace, Origin.RECORDED)
+        answers.note_answer(workspace.database, episode, trace["id"], saved.id)
     return saved
 
 

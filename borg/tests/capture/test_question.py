@@ -131,11 +131,11 @@ def test_the_rules_add_no_second_trace_when_the_pass_follows_the_answer():
             [
                 ok("pip install -U quuxlib"),
                 ("pytest", "E   assert 3 == 4\n1 failed in 0.1s", 1),
-                *[ok("ls")] * 6,
+                *edits(6),
                 ("edit", "tests/test_cart.py", "assert total() == 4", "assert total() == 3"),
                 ok("pytest"),
             ],
-            id="only an expectation was rewritten",
+            id="nothing but a rewritten expectation",
         ),
         pytest.param(guessed(CORRUPT), id="a guess in everyday work"),
         pytest.param(
@@ -160,10 +160,12 @@ def test_the_question_can_be_turned_off(empty_home):
     assert [record.excerpt for record in recorded_episodes()] == [""]
 
 
-def test_an_answer_goes_when_its_conversation_turns_private():
+@pytest.mark.parametrize("times", [1, 2])
+def test_an_answer_goes_when_its_conversation_turns_private(times):
     steps = [fails("./close", CORRUPT), *(edit(*change) for _, *change in edits(6)), passes("./close")]
     (question,) = play(steps, "s")
-    answer(asked(question)[CORRUPT])
+    for _ in range(times):
+        answer(asked(question)[CORRUPT])
     prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": PROJECT, "prompt": "#private"}
     hook("claude-code", prompt)
     assert active_fixes() == []
@@ -175,3 +177,30 @@ def test_a_parent_is_not_asked_about_its_subagents_work():
         assert hook("claude-code", payload("claude-code", step, "s") | {"agent_id": "helper"}) is None
     (question,) = play([*(edit(*change) for _, *change in edits(6, "other")), passes("make")], "s")
     assert list(asked(question)) == [DISORDER]
+
+
+def test_a_later_recipe_has_the_answer_in_place_of_a_guess():
+    answer(asked(told(*costly(CORRUPT, "make")))[CORRUPT])
+    second = ("npm test", DISORDER, 1), *edits(1, "journal"), ok("npm test")
+    told(INSTALL, ("make", CORRUPT, 2), *edits(3, "wrong"), ok("make"), *second)
+    hint = told(("make", CORRUPT, 2))
+    assert "journal0.c" in hint
+    assert "make index" in hint
+    assert "wrong0.c" not in hint
+
+
+def test_an_answer_that_was_seen_to_fail_does_not_keep_other_fixes_out():
+    saved = answer(asked(told(*costly(CORRUPT)))[CORRUPT])
+    with Borg() as borg:
+        borg.rate(False, trace_id=saved.id)
+    assert asked(told(INSTALL, *guessed(CORRUPT)))
+
+
+def test_a_guess_that_someone_found_helpful_outlasts_an_answer():
+    work = [INSTALL, ("make", CORRUPT, 2), ("npm test", DISORDER, 1), *edits(3), ok("make && npm test")]
+    references = asked(told(*work))
+    (guess,) = (record.trace_id for record in recorded_episodes() if record.error == DISORDER)
+    with Borg() as borg:
+        borg.rate(True, trace_id=guess)
+    answer(references[CORRUPT])
+    assert "done together" in told(("npm test", DISORDER, 1))
