@@ -76,6 +76,11 @@ class Run:
             return ""
         return min(pipelines(self.line.parts[self.position(part) :])[0].logs, default="")
 
+    def filters_out(self, line: str, part: Part) -> bool:
+        """Had the part printed this line, a `grep -v` on its output or on its log may have removed it."""
+        own, *later = pipelines(self.line.parts[self.position(part) :])
+        return any(pipeline.drops(line) for pipeline in (own, *(other for other in later if other.shows(own.logs))))
+
     def may_hide_errors(self, search: str) -> bool:
         """An error that was seen through that `grep`, or through none, could be there without being printed."""
         if self.error is None:

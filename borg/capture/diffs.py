@@ -87,8 +87,8 @@ def only_changes_layout(diff: str) -> bool:
 
 
 def only_changes_spaces(edit: Change) -> bool:
-    """In a language where they mean nothing, and outside its strings."""
-    before, after = (re.findall(TOKEN, " ".join(edit.lines(mark))) for mark in "-+")
+    """In a language where they mean nothing, and outside its strings. A line break may mean something."""
+    before, after = ([re.findall(TOKEN, line) for line in edit.lines(mark)] for mark in "-+")
     return bool(before and re.search(FREE_FORM_SOURCE, edit.path)) and before == after
 
 

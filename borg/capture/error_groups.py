@@ -21,7 +21,7 @@ INDENTED_HEADING = r" +● | +\d+\) "
 END_OF_REPORT = r"[-=]{3,} \w.* [-=]{3,}$|Ran \d+ tests? in|Test Suites: | *Test Files |PASS |-+ >> begin"
 EXCEPTION = (
     r"\s*(?:E +|Uncaught )?(?P<message>"
-    r"(?:[\w.]*(?:Error|Exception|Warning|Failed)(?: \[\w+\])?|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*"
+    r"(?:[\w.]*(?:Error|Exception|Warning|Failed)(?: \[\w+\])*|(?:[a-z_]+\.)+[A-Z][a-z]\w+): .*"
     r"|fixture '\w+' not found)"
     r"|E +(?P<assertion>assert .*)"
 )

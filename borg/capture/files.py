@@ -31,8 +31,8 @@ GENERATED = (
     r"|(?:^|/)(?:node_modules|__pycache__|\.?venv[^/]*|\.tox|dist|target|coverage)/"
 )
 EXPECTED_OUTPUT = (
-    r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|golden|expected(?:[_-]\w+)?)(?:/|$)"
-    r"|\.(?:approved|expected)\b"
+    r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|golden)(?:/|$)|\.(?:approved|expected)\b"
+    r"|(?:^|/)(?:tests?|testdata|fixtures|spec)/(?:.*/)?expected(?:[_-](?:out|res)\w*)?/"
 )
 PROSE = r"(?i)\.(?:mdx?|rst|adoc|log)$"
 # A file and a line in it: "src/a.ts(12,5)", "src/a.c:12:5", 'File "shop/a.py", line 12'

@@ -67,12 +67,10 @@ class Pipeline(NamedTuple):
 
     def drops(self, line: str) -> bool:
         """A `grep -v` may have removed this line: it holds all the words of one of the patterns."""
-        inverted = [
-            part.operands[0]
-            for part in self.parts
-            if part.program in SEARCHES and part.operands and any(re.fullmatch(r"-\w*v\w*", a) for a in part.arguments)
-        ]
-        words = [re.findall(r"[a-z_]{4,}", piece) for pattern in inverted for piece in _alternatives(pattern.lower())]
+        searches = [part for part in self.parts if part.program in SEARCHES]
+        inverted = [part for part in searches if any(re.fullmatch(r"-\w*v\w*|--invert.*", a) for a in part.arguments)]
+        patterns = [piece for part in inverted for word in part.operands for piece in _alternatives(word.lower())]
+        words = [re.findall(r"\w{3,}", pattern) for pattern in patterns]
         return any(found and all(word in line.lower() for word in found) for found in words)
 
 

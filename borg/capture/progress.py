@@ -8,7 +8,6 @@ from borg.capture.command_run import Run
 from borg.capture.episode import FAILED, HELPED, Episode
 from borg.capture.error_groups import ASSERTION_WORDING
 from borg.capture.failures import Failure
-from borg.capture.pipelines import pipelines
 from borg.capture.retries import Attempt, Retry, find_retry
 from borg.capture.shell import parse
 from borg.capture.timeline import Timeline
@@ -73,7 +72,7 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     if (is_unclear or comes_after_failure) and not run.has_printed_success(retry.parts):
         return []
     is_hidden = error and _has_failed(run, retry) and timeline.has_written_slip(error)
-    is_hidden = is_hidden or any(pipeline.drops(episode.headline) for pipeline in pipelines(run.line.parts))
+    is_hidden = is_hidden or run.filters_out(episode.headline, retry.parts[-1])
     if not episode.cleared and (is_hidden or _is_printed_beside(episode, run, moment)):
         return []
     if not episode.cleared:
@@ -200,7 +199,8 @@ def _note_sighting(episode: Episode, run: Run, error: Failure) -> None:
     episode.calls = run.call - episode.first_call + 1
     if run.hidden or error.ignored:
         return
-    is_new_view = not (episode.rule or error.several or is_same_error(episode, error))
+    # Where a run had several errors, a look that shows one other is most likely at one of those.
+    is_new_view = not (episode.rule or episode.beside or error.several or is_same_error(episode, error))
     had_message, has_message = (symptoms.shows(symptoms.MESSAGE, text) for text in (episode.error, error.headline))
     if is_new_view and has_message and not had_message:
         episode.describe_as(error)

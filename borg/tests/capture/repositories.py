@@ -39,5 +39,5 @@ class Work:
 
     def _write(self, files):
         for name, text in files.items():
-            (self._root / name).parent.mkdir(exist_ok=True)
+            (self._root / name).parent.mkdir(parents=True, exist_ok=True)
             (self._root / name).write_text(text)

@@ -314,3 +314,15 @@ def test_an_edit_of_a_builds_settings_is_not_the_work_in_hand():
     error = fails("make", "load.c:105:29: error: 'size_t' is unknown\nmake: *** [Makefile:9: all] Error 1", 2)
     steps = [edit("configure.ac", "AC_PROG_LIBTOOL", "LT_INIT"), error, edit("load.c", "a", "b"), passes("make")]
     assert "load.c" in lesson(*steps)["approach_summary"]
+
+
+def test_a_line_break_may_be_the_fix():
+    error = fails("node app.js", "app.js:3\nTypeError: total is undefined\n    at run (app.js:3:1)")
+    cure = edit("app.js", "return\n  sum;", "return sum;")
+    assert "return sum" in lesson(error, cure, edit("b.js", "1", "2"), passes("node app.js"))["approach_summary"]
+
+
+def test_another_commands_filter_hides_nothing():
+    error = fails("npm test", "Error: Cannot find module 'node_modules/quux/index.js'")
+    retry = passes("npm test && git status --short | grep -v node_modules", "3 passing")
+    assert "npm ci" in lesson(error, passes("npm ci"), retry)["approach_summary"]

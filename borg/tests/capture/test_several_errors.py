@@ -137,3 +137,10 @@ def test_a_fix_for_an_exception_is_not_given_where_it_was_not_raised():
     play([red(f"TypeError: {message}"), edit("shop/tags.py", "return field", "return str(field)"), GREEN], "first")
     assert play([red(f"TypeError: {message}")], "second")
     assert not play([red(f"Failed: {message}")], "third")
+
+
+def test_a_closer_look_at_one_error_is_no_view_of_the_others():
+    closer = fails("pytest -q --tb=short", red("AttributeError: columns").output)
+    found = episodes(red(CLOCK, ENCODE, "AttributeError: columns"), closer, NEW_CLOCK, NEW_ENCODE, GREEN)
+    (clock,) = (episode for episode in found if episode.headline == CLOCK)
+    assert len(taught_by(clock)["errors_encountered"]) == 1
