@@ -64,7 +64,10 @@ def correct(episode: Episode, success: Success, call: int, moment: int) -> None:
     elif episode.missing_path:
         if episode.folder and not episode.tool:
             return  # The path may be right from the project's root.
-        correction, is_guess = _right_path(episode.missing_path, success.paths)
+        # A program that is missing is not one of the files that were then read.
+        programs = [paths.normalised(part.path) for part in success.parts]
+        used = programs if symptoms.missing_program(episode.headline) else success.paths
+        correction, is_guess = _right_path(episode.missing_path, used)
     elif episode.tool:
         correction, is_guess = _right_call(episode, success)
     else:

@@ -35,6 +35,7 @@ VERDICT = (
     r"|[1-9]\d* issues:$|\[warn\] Code style issues|Would reformat: |Oops! Something went wrong"
     r"|npm (?:ERR!|error) | ?ELIFECYCLE | ?ERR_PNPM_|error Command failed|error: script \S+ exited|ERROR task failed"
     r"|info Visit \S+ for documentation about this command"
+    r"|\d+% tests passed, [1-9]\d* tests failed"  # CTest
     r"|g?make\S*: \*\*\* |BUILD FAIL|error: could not compile"
     r"|ERROR: (?:Could not (?:build wheels|find a version)|No matching distribution|ResolutionImpossible)"
     r"|error: (?:metadata-generation-failed|failed-wheel-build)| *× (?:Failed to (?:build|download)|No solution)"
@@ -273,11 +274,15 @@ def _may_hide_failure(output: str, parts: list[Part]) -> bool:
     lacks_verdict = goals.goal_of(parts[0]) == goals.TEST and parts[0].program not in goals.TASK_RUNNERS
     if is_full and (has_head or (lacks_verdict and pipeline.limit)):
         return True
-    if any(part.program not in SHOW_ALL_OR_AN_END and not any("v" in a for a in _options(part)) for part in filters):
+    if not all(map(_keeps_errors, filters)):
         return True
     is_log_shown = any(viewer.shows(parts[0].writes) for viewer in later)
     return bool(re.search(r"> ?/dev/null", parts[0].text)) or (bool(parts[0].writes) and not is_log_shown)
 
 
-def _options(part: Part) -> list[str]:
-    return [word for word in part.arguments if re.fullmatch(r"-[a-zA-Z]+", word)]
+def _keeps_errors(part: Part) -> bool:
+    """The filter only shortens or rewrites lines, or takes out those that it names, as `grep -v` does."""
+    if part.program == "sed":
+        return "-n" not in part.arguments and all(re.fullmatch(r"s(\W).*\1g?", word) for word in part.operands)
+    is_inverted = any(re.fullmatch(r"-[a-zA-Z]*v[a-zA-Z]*", word) for word in part.arguments)
+    return part.program in SHOW_ALL_OR_AN_END or is_inverted

@@ -64,7 +64,7 @@ def _is_for_another_tool(path: str, scope: str, episode: Episode) -> bool:
         return not re.search(INSTALLS_FIRST, episode.command)
     if files.is_lint_settings(path) or (files.is_settings(path) and re.search(files.LINT_SETTINGS, scope)):
         return episode.is_at_run_time and episode.goal not in (goals.LINT, goals.FORMAT)
-    is_about_code = episode.is_at_run_time or episode.goal in (goals.TEST, goals.INSTALL, goals.TYPECHECK)
+    is_about_code = episode.is_at_run_time or episode.goal in (goals.TEST, goals.INSTALL, goals.TYPECHECK, goals.BUILD)
     return files.is_housekeeping(path) and is_about_code and not names_file(episode, path)
 
 

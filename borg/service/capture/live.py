@@ -36,6 +36,7 @@ class LiveCapture:
         self._conversation = Conversation(home, start.conversation)
         config = read_config(home)
         self._scrubber, self._asks_for_fixes = Scrubber(scrub_patterns(config)), asks_for_fixes(config)
+        self._just_learned: set[str] = set()  # traces from this event, which the agent need not be told
         self.is_private = False
         self.is_failing = False  # after the last event, an error is waiting to be cleared
 
@@ -152,6 +153,8 @@ class LiveCapture:
         holdout.note_outcome(workspace, episode.error_key, episode.cleared, episode.calls)
         if closed.trace and episode.failed_when_stashed:  # The agent has just found that out for itself.
             remember(state, "given", self._for_thread(closed.trace["id"]))
+        if closed.trace and closed.status == "created":
+            self._just_learned.add(closed.trace["id"])
         if closed.doubt:
             question.note_doubt(state, closed.doubt, closed.cost, self._for_thread(""))
 
@@ -174,6 +177,7 @@ class LiveCapture:
         # `borg run` cannot tell where a conversation ends, so it repeats its hints.
         repeats = self._entry_point == EntryPoint.RUN
         hinted = [] if repeats else state.get("hinted", [])
+        given = [] if repeats else state.get("given", [])
         failures = [failure for failure in progress.failures if self._for_thread(failure.key) not in hinted]
         if not failures:
             return ""
@@ -186,7 +190,7 @@ class LiveCapture:
             Session(caller, self._session.home),
             failures,
             self._project_folder(progress.location),
-            was_given=lambda trace_id: not repeats and self._for_thread(trace_id) in state.get("given", []),
+            was_given=lambda trace_id: trace_id in self._just_learned or self._for_thread(trace_id) in given,
         )
         for failure, hint in found:
             remember(state, "hinted", self._for_thread(failure.key))

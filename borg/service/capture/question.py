@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from borg.store.database import Database
 
 MAX_ERRORS = 15
-MAX_PASSES_BESIDE_FAILURES = 3
+MAX_PASSES_BESIDE_FAILURES = 2
 
 
 def note_doubt(state: State, record_id: str, cost: int, thread: str) -> None:

@@ -67,7 +67,7 @@ def _untouched(database: Database, conversation: str) -> list[Stored]:
         stored
         for name, stored in made.items()
         if not any(event["event"] in (history.EDITED, history.RESTORED) for event in events[name])
-        and not any(vote.helpful for vote in cast[name])
+        and not any(vote.helpful and vote.rater != conversation for vote in cast[name])
         and not votes.confirmers(confirmations[name], conversation)
         and name not in pinned
     ]

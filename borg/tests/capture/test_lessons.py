@@ -326,3 +326,21 @@ def test_another_commands_filter_hides_nothing():
     error = fails("npm test", "Error: Cannot find module 'node_modules/quux/index.js'")
     retry = passes("npm test && git status --short | grep -v node_modules", "3 passing")
     assert "npm ci" in lesson(error, passes("npm ci"), retry)["approach_summary"]
+
+
+def test_a_program_that_was_not_built_is_no_wrong_path():
+    missing = fails("./shop --help", "bash: line 1: ./shop: No such file or directory", 127)
+    assert lesson(missing, passes("cat shop.h", "int total;")) == "never passed"
+
+
+def test_ctests_verdict_is_read_behind_a_pipe_and_a_substitution_hides_no_failure():
+    output = "1/2 Test #1: cart ***Exception: SegFault\n50% tests passed, 1 tests failed out of 2"
+    retry = passes('ctest 2>&1 | sed "s/-D.*//" | tail', "Total Test time (real) = 0.04 sec")
+    steps = [passes("pip install -U quuxlib"), passes("ctest 2>&1 | tail", output), edit("cart.c", "a()", "b()")]
+    assert "cart.c" in lesson(*steps, retry)["approach_summary"]
+
+
+def test_a_warning_beside_a_failure_in_plain_words_is_not_its_message():
+    output = "FAIL plot()\nshop/core.py:12: RuntimeWarning: invalid value encountered in divide"
+    steps = [fails("python smoke.py", output), edit("shop/core.py", "a()", "b()"), passes("python smoke.py")]
+    assert lesson(*steps) == "the error's message was not seen"

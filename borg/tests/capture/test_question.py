@@ -90,7 +90,7 @@ def test_a_check_that_is_left_failing_does_not_put_the_question_off_for_ever():
         "3 passed in 0.1s\nshop.py:3: error: Name 'x' is not defined\nFound 1 error in 1 file",
         1,
     )
-    work = [("pytest -q", "E   ImportError: no ledger\n1 error in 0.1s", 1), *edits(6), both, both]
+    work = [("pytest -q", "E   ImportError: no ledger\n1 error in 0.1s", 1), *edits(6), both]
     assert not asked(told(*work))
     assert list(asked(told(*work, both))) == ["ImportError: no ledger"]
 
