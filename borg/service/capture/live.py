@@ -22,6 +22,7 @@ from borg.store.conversations import Conversation, State, remember
 from borg.text import conversation_rater, derived_id
 
 if TYPE_CHECKING:
+    from borg.service.core.workspace import Workspace
     from borg.service.session import Session
 
 LOCK_TIMEOUT = conversations.LOCK_TIMEOUT
@@ -133,6 +134,7 @@ class LiveCapture:
         if self.is_private or not (progress.closed or progress.votes or may_expire):
             return
         from borg.service.capture import known_failures
+        from borg.service.experiment import holdout
 
         for trace_id, helped in progress.votes:
             with suppress(NotFound):  # It was forgotten in the meantime.
@@ -141,16 +143,18 @@ class LiveCapture:
             workspace = self._session.open(self._project_folder(progress.location), seeds=False)
             known_failures.expire(workspace.database, workspace.caller.project_id, progress.passed)
         for episode in progress.closed:
-            self._close(state, episode)
+            self._save(state, episode)
+            holdout.note_outcome(self._workspace_of(episode), episode.error_key, episode.cleared, episode.calls)
 
-    def _close(self, state: State, episode: Episode) -> None:
+    def _workspace_of(self, episode: Episode) -> "Workspace":
+        return self._session.open(self._project_folder(episode.location), seeds=False)
+
+    def _save(self, state: State, episode: Episode) -> None:
         from borg.service.capture import episodes
-        from borg.service.experiment import holdout
 
-        workspace = self._session.open(self._project_folder(episode.location), seeds=False)
+        workspace = self._workspace_of(episode)
         may_ask = self._may_ask(state) and not workspace.withheld
         closed = episodes.close(workspace, self._start, episode, may_ask=may_ask)
-        holdout.note_outcome(workspace, episode.error_key, episode.cleared, episode.calls)
         if closed.trace and episode.failed_when_stashed:  # The agent has just found that out for itself.
             remember(state, "given", self._for_thread(closed.trace["id"]))
         if closed.trace and closed.status == "created":
@@ -168,9 +172,8 @@ class LiveCapture:
         if not (self._may_ask(state) and question.is_due(state, thread, engine, progress)):
             return ""
         # A fix may be in place although its pass was never recognised.
-        for episode in engine.unfinished():
-            if episode.thread == self._start.thread and episode.may_have_been_fixed and not episode.is_search:
-                self._close(state, episode)
+        for episode in question.in_doubt(engine.unfinished(), self._start.thread):
+            self._save(state, episode)
         return question.ask(self._session.open(seeds=False).database, state, thread) if state.get("doubts") else ""
 
     def _hint(self, state: State, engine: Engine, progress: Progress) -> str:

@@ -7,6 +7,7 @@ question.
 from typing import TYPE_CHECKING
 
 from borg.capture.engine import Engine, Progress
+from borg.capture.episode import Episode
 from borg.store.conversations import State
 
 if TYPE_CHECKING:
@@ -32,6 +33,17 @@ def is_due(state: State, thread: str, engine: Engine, progress: Progress) -> boo
     has_waited = state.get("passes_beside_failures", 0) >= MAX_PASSES_BESIDE_FAILURES
     is_full = len(state.get("doubts", {}).get(thread, {})) >= MAX_ERRORS
     return has_waited or is_full or engine.is_at_rest(progress)
+
+
+def in_doubt(unfinished: list[Episode], thread: str) -> list[Episode]:
+    """The open episodes that belong in the question."""
+    own = [episode for episode in unfinished if episode.thread == thread and episode.may_have_been_fixed]
+    if not own:
+        return []
+    from borg.capture.doubts import is_in_doubt
+    from borg.capture.kinds import learn
+
+    return [episode for episode in own if is_in_doubt(episode, learn(episode)[1])]
 
 
 def ask(database: "Database", state: State, thread: str) -> str:
