@@ -31,7 +31,15 @@ def covers(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
     before, after = essential(old), essential(new)
     if sorted(before) == sorted(after):
         return True
+    if old.program == "make" and _makes_more(old, new):
+        return True
     return is_no_narrower(old, new, tests) and _options(after) <= _options(before)
+
+
+def _makes_more(old: Part, new: Part) -> bool:
+    """Each further target adds to the work: `make all check` does what `make` or `make check` does."""
+    before, after = (set(goals.operands(part)) or {"all"} for part in (old, new))
+    return before <= after and set(essential(old)) - before == set(essential(new)) - after
 
 
 def essential(part: Part) -> list[str]:

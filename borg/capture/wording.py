@@ -71,8 +71,8 @@ def in_brief(made: list[Change]) -> list[str]:
 
 
 def short(command: str) -> str:
-    """A long quoted argument is a message or a script, and no part of the lesson, unless it is what `sed` does."""
-    if not command.startswith(("sed ", "perl ", "echo ", "printf ")):
+    """A long quoted argument is a message or a script, and no part of the lesson, unless it is an edit."""
+    if not command.startswith(("sed ", "perl ", "echo ", "printf ", "npm pkg ")):
         command = re.sub(r"""(?s)"(?:\\.|[^"\\])*"|'[^']*'""", lambda m: m[0] if len(m[0]) < 80 else '"…"', command)
     return clip(" ".join(command.split("\n")), MAX_SHOWN_COMMAND)
 

@@ -344,3 +344,23 @@ def test_a_warning_beside_a_failure_in_plain_words_is_not_its_message():
     output = "FAIL plot()\nshop/core.py:12: RuntimeWarning: invalid value encountered in divide"
     steps = [fails("python smoke.py", output), edit("shop/core.py", "a()", "b()"), passes("python smoke.py")]
     assert lesson(*steps) == "the error's message was not seen"
+
+
+@pytest.mark.parametrize(
+    ("failed", "retry", "is_retry"),
+    [
+        ("make -C build -k", "make -C build all shop_check", True),
+        ("make -C build shop_check", "make -C build all shop_check", True),
+        ("make -C build", "make -C other all shop_check", False),
+        ("make -C build all shop_check", "make -C build docs", False),
+    ],
+)
+def test_more_targets_of_make_include_those_that_failed(failed, retry, is_retry):
+    error = fails(failed, "cart.c:3:1: error: unknown type name 'size_t'\nmake: *** [Makefile:9: all] Error 1", 2)
+    assert (lesson(error, edit("cart.c", "size_t n", "int n"), passes(retry)) != "never passed") == is_retry
+
+
+def test_a_long_setting_that_npm_writes_is_shown():
+    setting = f"""npm pkg set --json 'jest.testEnvironmentOptions={{"customExportConditions": ["{"node" * 10}"]}}'"""
+    error = fails("npm test", "SyntaxError: Unexpected token 'export'")
+    assert "customExportConditions" in lesson(error, passes(setting), passes("npm test"))["approach_summary"]
