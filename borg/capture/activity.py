@@ -91,9 +91,10 @@ class Activity:
         """Call this before the step is looked at. `is_repair`: an edit may be meant to fix an open error."""
         for touched in touched_files(step):
             self._note_file(touched, is_repair)
-        if any(map(goals.declared_packages, _parts(step))):
+        parts = _parts(step)
+        if any(map(goals.declared_packages, parts)):
             self._state["changed_dependencies"] = True
-        if any(map(_installs, _parts(step))):
+        if any(map(_installs, parts)):
             self._state["has_installed"] = True
 
     def note_results(self, step: Step) -> None:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from borg.capture import goals, symptoms
-from borg.capture.changes import sets_up
 from borg.capture.episode import Episode
 from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES
 from borg.capture.kinds import learn
@@ -25,9 +24,11 @@ def is_in_doubt(episode: Episode, learned: Lesson | Rejection) -> bool:
         return learned.is_unsure
     if episode.resolved:
         return _may_hide_fix(learned, episode)
+    if not episode.may_have_been_fixed:
+        return False
     # No pass was recognised. If a pass would have been turned down as well, the agent has nothing to add.
     _, if_passed = learn(replace(episode, resolved=True, cleared_at=episode.cleared_at or 0))
-    return episode.may_have_been_fixed and (isinstance(if_passed, Lesson) or _may_hide_fix(if_passed, episode))
+    return isinstance(if_passed, Lesson) or _may_hide_fix(if_passed, episode)
 
 
 def cost_of(episode: Episode, learned: Lesson | Rejection) -> int:
@@ -44,8 +45,7 @@ def _is_about_project(episode: Episode) -> bool:
     if episode.is_scratch:
         return episode.has_installed and not _is_verdict(episode)
     is_script = any(goals.script(part) for attempt in episode.attempts for part in attempt.parts)
-    is_supplied = symptoms.shows(symptoms.MISSING, episode.headline) and any(map(sets_up, episode.changes))
-    return episode.goal != goals.RUN or is_script or is_supplied
+    return episode.goal != goals.RUN or is_script or episode.may_have_been_supplied
 
 
 def _is_set_up_work(episode: Episode) -> bool:

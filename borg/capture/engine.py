@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from borg.capture import failures, goals, logs, mistakes, outcomes, roles, symptoms
 from borg.capture.activity import Activity, stash_after
-from borg.capture.changes import Change, Clean, sets_up
+from borg.capture.changes import Change, Clean
 from borg.capture.command_run import Run
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
@@ -303,8 +303,8 @@ class Engine:
         if episode.may_have_stayed and episode.resolved:
             from borg.capture.evidence import bears_on_error
 
-            is_supplied = symptoms.shows(symptoms.MISSING, episode.headline) and any(map(sets_up, episode.changes))
-            if not (is_supplied or any(bears_on_error(change, episode) for change in episode.changes)):
+            is_pointed_to = any(bears_on_error(change, episode) for change in episode.changes)
+            if not (episode.may_have_been_supplied or is_pointed_to):
                 episode.changes = self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
         is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
         return without_text(episode) if is_hidden or episode.ignored else episode

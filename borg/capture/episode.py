@@ -176,8 +176,12 @@ class Episode:
     @property
     def lacks_message(self) -> bool:
         """All that was seen is that something failed, and not how."""
-        own_lines = re.sub(rf"(?m)^(?!{re.escape(self.headline)})FAILED .*", "", self.error)  # without other tests'
-        return bool(re.fullmatch(NO_MESSAGE, self.headline)) and not symptoms.shows(symptoms.MESSAGE, own_lines)
+        if not re.fullmatch(NO_MESSAGE, self.headline):
+            return False
+        # Pytest's summary may also have the messages of other tests.
+        lines = self.error.split("\n")
+        own = [line for line in lines if line.startswith(self.headline) or not line.startswith("FAILED ")]
+        return not symptoms.shows(symptoms.MESSAGE, "\n".join(own))
 
     @property
     def whole_error(self) -> str:
@@ -194,6 +198,11 @@ class Episode:
         later = [change for change in self.changes if change.number > self.last_seen_at]
         edited = [change.path for change in later if change.kind != COMMAND]
         return any(map(sets_up, later)) or not all(files.is_prose(path) or files.is_scratch(path) for path in edited)
+
+    @property
+    def may_have_been_supplied(self) -> bool:
+        """Something was missing, and an install or the like followed."""
+        return symptoms.shows(symptoms.MISSING, self.headline) and any(map(sets_up, self.changes))
 
     def describe_as(self, failure: Failure) -> None:
         """Take the text of a plainer sighting of the error. The earlier one still finds it."""

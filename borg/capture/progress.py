@@ -71,11 +71,11 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     is_unclear = run.outcome == outcomes.UNCLEAR and not _search_finds_no_error(episode, run, retry)
     if (is_unclear or comes_after_failure) and not run.has_printed_success(retry.parts):
         return []
-    is_hidden = error and _has_failed(run, retry) and timeline.has_written_slip(error)
-    is_hidden = is_hidden or run.filters_out(episode.headline, retry.parts[-1])
-    if not episode.cleared and (is_hidden or _is_printed_beside(episode, run, moment)):
-        return []
     if not episode.cleared:
+        is_behind_slip = error and _has_failed(run, retry) and timeline.has_written_slip(error)
+        is_hidden = is_behind_slip or run.filters_out(episode.headline, retry.parts[-1])
+        if is_hidden or _is_printed_beside(episode, run, moment):
+            return []
         _cleared(episode, run, retry, attempt, moment)
     if error and _has_failed(run, retry):
         episode.next_key = episode.next_key or error.key

@@ -31,9 +31,8 @@ def extend(state: dict[str, Any], finished: list[Episode]) -> None:
         return
     chain.sort(key=lambda link: link.cleared_in_call - link.calls)
     state["recipe"] = [list(link) for link in chain]
-    if len({frozenset(link.steps) - {BATCH} for link in chain}) > 1 and any(
-        link.kind == LessonKind.FIX for link in chain
-    ):
+    different_fixes = {frozenset(link.steps) - {BATCH} for link in chain}
+    if len(different_fixes) > 1 and any(link.kind == LessonKind.FIX for link in chain):
         last.recipe = chain
 
 

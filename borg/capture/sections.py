@@ -126,7 +126,8 @@ def _divided(
 
 def _source(step: Command, found: list[Pipeline], n: int, printed: list[Printed], read_file: ReadFile) -> _Source:
     pipeline, speaker = found[n], found[_writer(found, n)].command
-    folder, commands = folder_of(pipeline.command, step.cwd), [other.command for other in found]
+    folder = folder_of(pipeline.command, step.cwd)
+    commands = [other.command for other in found]
     score = voices.scorer(pipeline, speaker, commands, step.output, lambda name: read_file(f"{folder}/{name}"))
     is_program = roles.role(speaker) in (roles.CHECK, roles.RUN, roles.CHANGE)
     is_heard = not (pipeline.is_redirected or pipeline.sought)

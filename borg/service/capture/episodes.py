@@ -49,9 +49,7 @@ def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool
     record = _record_of(workspace, start, episode, place["id"])._replace(kind=kind.value)
     is_doubtful = is_in_doubt(episode, learned)
     with workspace.database.transaction():
-        # The word of the agent that made the fix stands above a later guess of the rules.
-        only_episode = "" if is_doubtful else record.id
-        if answer := standing_answer(workspace.database, record.project_id, record.error_key, only_episode):
+        if answer := _answer_for(workspace, record, is_doubtful):
             closed = Closed("unchanged", dict(answer.trace))
         elif isinstance(learned, Rejection):
             closed = Closed("rejected", reason=learned.reason)
@@ -127,8 +125,17 @@ def _record_of(workspace: Workspace, start: Start, episode: Episode, project_id:
     )
 
 
+def _answer_for(workspace: Workspace, record: EpisodeRecord, is_doubtful: bool) -> Stored | None:
+    """The episode's own answer or, if the rules are in doubt, any for the same error in the project."""
+    database = workspace.database
+    if is_doubtful:
+        return standing_answer(database, records.of_error(database, record.project_id, record.error_key))
+    own = records.by_id(database, record.id)
+    return standing_answer(database, [own]) if own else None
+
+
 def _with_answer(workspace: Workspace, link: Link, project_id: str) -> Link:
-    answer = standing_answer(workspace.database, project_id, link.key)
+    answer = standing_answer(workspace.database, records.of_error(workspace.database, project_id, link.key))
     return link._replace(steps=[fix_of(answer.trace)], summary=fix_of(answer.trace).rstrip(".")) if answer else link
 
 

@@ -1,6 +1,7 @@
 """An agent's answer to capture's question: a recorded fix that gives an episode's reference in place of its error."""
 
 import re
+from collections.abc import Sequence
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput
@@ -45,10 +46,9 @@ def note_answer(database: Database, episode: EpisodeRecord, new_id: str, kept_id
             conflicts.retire(database, stored, Status.DISCARDED, history.NOT_CONFIRMED)
 
 
-def standing_answer(database: Database, project_id: str, error_key: str, only_episode: str = "") -> Stored | None:
-    """What an agent has said fixes this error in this project, unless it has been seen to fail."""
-    same_error = episodes.of_error(database, project_id, error_key)
-    ids = sorted({one.trace_id for one in same_error if one.trace_id and only_episode in ("", one.id)})
+def standing_answer(database: Database, records: Sequence[EpisodeRecord]) -> Stored | None:
+    """What an agent has said fixed one of these episodes, unless it has been seen to fail."""
+    ids = sorted({record.trace_id for record in records if record.trace_id})
     found = traces.by_ids(database, ids).values() if ids else ()
     answers = [stored for stored in found if (stored.origin, stored.status) == (Origin.RECORDED, Status.ACTIVE)]
     cast = votes.votes_for(database, ids) if answers else {}
