@@ -12,7 +12,7 @@ from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.privacy import Ignored
 from borg.capture.retries import Line
-from borg.capture.shell import Part, folder_of, parse, split_heredocs, without_loops
+from borg.capture.shell import Part, folder_of, loop_rounds, parse, split_heredocs
 from borg.project import project_root
 from borg.text import strip_ansi
 
@@ -105,8 +105,9 @@ class LineReader:
 
     def _cleaned_output(self, command: str, output: str) -> str:
         """Scrubbed together with its command, which may be all that marks a value in it as a secret."""
-        line = without_loops(split_heredocs(command)[0][:MAX_LINE])[:MAX_LINE]
-        both = self.relative(f"{line}{END_OF_COMMAND}{output}")
+        line = split_heredocs(command)[0][:MAX_LINE]
+        commands = "\n".join([line, *loop_rounds(line)])
+        both = self.relative(f"{commands}{END_OF_COMMAND}{output}")
         _, found, cleaned = both.partition(END_OF_COMMAND)
         return cleaned if found else self.relative(output)
 

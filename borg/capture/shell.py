@@ -6,6 +6,7 @@ tree-sitter-bash parses more exactly, but loading it takes about as long as star
 
 import posixpath
 import re
+from itertools import islice
 from typing import NamedTuple
 
 MAX_INPUT = 200_000
@@ -24,6 +25,9 @@ LOOP_VALUE = r'[\w:@./=-]++|"[\w:@./= -]++"'
 LOOP = (
     rf"(?s)\bfor (\w+) in ((?:(?:{LOOP_VALUE}) ?){{1,8}})[;\n]\s*do\s((?:(?!\bfor \w+ in ).){{1,1000}}?)[;\n]\s*done\b"
 )
+# Any loop over a list, also one that is not unrolled.
+ANY_LOOP = r"(?s)\bfor\s+(\w+)\s+in\s([^;\n]{1,2000})[;\n]\s*do\s(?=(.{1,1000}))"
+MAX_LOOP_VALUES = 50
 # out=$(yarn test 2>&1)
 CAPTURED = r"\b(\w+)=\$\(([^()\n]{1,500}) 2>&1\)"
 # An agent's own caution, and no part of any lesson. The group holds the variables that come before it.
@@ -195,8 +199,21 @@ def _unrolled(loop: re.Match[str]) -> str:
     name, values, body = loop.groups()
     if "<<" in body:  # Its one here-document cannot be shared out.
         return loop[0]
-    words = [value.strip('"') for value in re.findall(LOOP_VALUE, values)]
-    return "; ".join(re.sub(rf"\$(?:{name}\b|\{{{name}\}})", word, body) for word in words)
+    return "; ".join(_with_value(body, name, value.strip('"')) for value in re.findall(LOOP_VALUE, values))
+
+
+def loop_rounds(line: str) -> list[str]:
+    """What follows each loop's `do`, once for each value of its list. These are for the scrubber, and may not parse."""
+    rounds = (
+        _with_value(body, name, "".join(value))
+        for name, values, body in re.findall(ANY_LOOP, line.replace("\\\n", ""))
+        for value in re.findall(r"""'([^']*)'|"([^"]*)"|(\S+)""", values)
+    )
+    return list(islice(rounds, MAX_LOOP_VALUES))
+
+
+def _with_value(body: str, name: str, value: str) -> str:
+    return re.sub(rf"\$(?:{name}\b|\{{{name}\}})", lambda _: value, body)
 
 
 def _prefix_length(words: list[str]) -> int:

@@ -196,9 +196,19 @@ def test_a_work_tree_shares_its_projects_opt_out_even_once_removed(tmp_path, hom
     assert is_kept(home) == kept
 
 
-@pytest.mark.parametrize("values", ["hunter2 other7", '"hunter2" "other 7"'])
+@pytest.mark.parametrize(
+    "values",
+    [
+        "hunter2 other7",
+        '"hunter2" "other 7"',
+        "'hunter2' 'other7'",
+        "other7  hunter2",
+        "other7 \\\n hunter2",
+        "a b c d e f g h i hunter2",
+    ],
+)
 def test_a_secret_in_a_loops_list_reaches_no_file(values, empty_home):
     line = f'for p in {values}; do ./login --password "$p"; done'
-    play([fails(line, "error: login refused by server"), edit("login.c", "a()", "b()"), passes(line)], "s")
+    play([fails(line, "error: login with hunter2 refused"), edit("login.c", "a()", "b()"), passes(line)], "s")
     assert stored()
     assert not [path for path in empty_home.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
