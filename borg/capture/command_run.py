@@ -53,6 +53,10 @@ class Run:
         return self.failure if self.outcome == outcomes.FAILED else None
 
     @property
+    def holds_private_text(self) -> bool:
+        return self.hidden or self.is_redacted or bool(self.failure and self.failure.ignored)
+
+    @property
     def failed_at(self) -> int:
         """The position of the first part that may have failed."""
         return self.position(self.failure.parts[0]) if self.failure else len(self.line.parts)

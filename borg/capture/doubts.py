@@ -8,15 +8,16 @@ from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES
 from borg.capture.kinds import learn
 from borg.capture.lesson import Lesson
 from borg.capture.rejections import Rejection
+from borg.trace.fields import LessonKind
 
 COSTLY_CALLS = 6
+COST_TO_CONFIRM = 2  # So a chain of three errors is worth a question, however plain each seems.
+CONFIRMED_KINDS = (LessonKind.FIX, LessonKind.DETOUR, LessonKind.RULE)
 
 
 def is_in_doubt(episode: Episode, learned: Lesson | Rejection) -> bool:
     """`learned` is what the rules made of the episode."""
-    if episode.rule or episode.tool or episode.is_search or episode.lacks_message or not _is_about_project(episode):
-        return False
-    if episode.wrote_code and episode.goal != goals.INSTALL:  # It is most likely the work in hand.
+    if not _may_be_asked_about(episode):
         return False
     if not _is_set_up_work(episode):
         return isinstance(learned, Rejection) and learned.agent_may_know and _was_a_hunt(episode)
@@ -31,6 +32,12 @@ def is_in_doubt(episode: Episode, learned: Lesson | Rejection) -> bool:
     return isinstance(if_passed, Lesson) or _may_hide_fix(if_passed, episode)
 
 
+def is_worth_confirming(episode: Episode, learned: Lesson | Rejection) -> bool:
+    """In set-up work even a fix that the error points to may lack a step, or hold one that silenced another error."""
+    is_fix = isinstance(learned, Lesson) and learned.kind in CONFIRMED_KINDS and not learned.travels
+    return is_fix and _may_be_asked_about(episode) and _is_set_up_work(episode)
+
+
 def cost_of(episode: Episode, learned: Lesson | Rejection) -> int:
     """In calls or changes, since a script makes in one call what an edit tool makes in many.
 
@@ -38,6 +45,14 @@ def cost_of(episode: Episode, learned: Lesson | Rejection) -> int:
     """
     seems_evaded = episode.is_assertion and isinstance(learned, Rejection) and learned.may_misjudge_batch
     return 0 if seems_evaded else max(episode.calls, len(episode.changes))
+
+
+def _may_be_asked_about(episode: Episode) -> bool:
+    if episode.tool or episode.is_search or episode.lacks_message or not _is_about_project(episode):
+        return False
+    if episode.rule and not episode.changed_dependencies:  # Only an upgrade brings many findings at once.
+        return False
+    return episode.goal == goals.INSTALL or not episode.wrote_code  # Otherwise it is most likely the work in hand.
 
 
 def _is_about_project(episode: Episode) -> bool:
@@ -64,4 +79,4 @@ def _is_verdict(episode: Episode) -> bool:
 
 def _may_hide_fix(rejection: Rejection, episode: Episode) -> bool:
     is_batch = len(episode.changes) > MAX_UNEXPLAINED_CHANGES
-    return rejection.agent_may_know or (rejection.may_misjudge_batch and is_batch)
+    return bool(episode.rule) or rejection.agent_may_know or (rejection.may_misjudge_batch and is_batch)

@@ -69,6 +69,11 @@ class Engine:
         """A command's error is waiting to be cleared."""
         return any(not (episode.cleared or episode.is_search) for episode in self.open)
 
+    @property
+    def has_met_private_text(self) -> bool:
+        """A step named an ignored file or held a secret. A line that the agent retypes may have come from there."""
+        return bool(self._state.get("has_met_private_text"))
+
     def is_at_rest(self, progress: Progress) -> bool:
         """The step ran a check or ended an episode with nothing failing, and no error is plainly still in hand."""
         if progress.failures or not (progress.checked or any(episode.verify for episode in progress.closed)):
@@ -134,6 +139,7 @@ class Engine:
     def _edit(self, edit: Edit, thread: str) -> None:
         if self._ignored.covers(edit.path):
             self._timeline.add([HIDDEN], thread)
+            self._state["has_met_private_text"] = True
             return
         tree = self._work_tree(self._root)
         change = self._reader.of_edit(tree.with_headings(edit) if tree else edit)
@@ -164,6 +170,8 @@ class Engine:
             self._note_failed_run(run, [], thread, progress)
             return
         parts, runs = self._lines.runs(step, raw_parts, self._activity.calls)
+        if any(run.holds_private_text for run in runs):
+            self._state["has_met_private_text"] = True
         location = next((run.location for run in runs if run.failure), runs[-1].location)
         moments = self._record_changes(step, runs, parts, raw_parts, location, thread)
         for run in runs:

@@ -91,6 +91,12 @@ def described(finding: Finding) -> str:
     return f"{place}: {finding.message} ({finding.rule})"
 
 
+def rule_in_description(text: str) -> str:
+    """The inverse of `described`, for the rule."""
+    found = re.search(r" \((\S+)\)$", text)
+    return found[1] if found else ""
+
+
 def is_slip(rule: str) -> bool:
     return bool(re.fullmatch(SLIPS, rule))
 

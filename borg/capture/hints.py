@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from borg.capture.replies import form_for
 from borg.trace.fields import LessonKind
 from borg.trace.scrubbed import is_uuid
 
@@ -76,12 +77,15 @@ def line_for_person(text: str) -> str:
 def question_about(errors: Sequence[tuple[str, str]]) -> str:
     """Each error is a reference and a headline."""
     listed = "".join(f"\n{reference} {_fit(headline, MAX_ASKED_ERROR)}" for reference, headline in errors)
+    first = errors[0][0]
     return (
         f"Borg cannot tell which of your changes fixed {'these errors' if len(errors) > 1 else 'this error'}:{listed}\n"
-        "Once you have really fixed one, a line would spare the next agent: "
-        f'borg_record(error="{errors[0][0]}", fix="the file and the change, or the command"). '
-        "The reference stands for the error. Leave out your own slips, and what you only silenced, skipped or made "
-        "pass by rewriting an expected value. Borg asks once in a conversation."
+        "Before you finish, a line for each that you really fixed would spare the next agent in this project: "
+        f'borg_record(error="{first}", fix="the file and the change, or the command"). Without that tool, put them '
+        f"all in one shell command, which does nothing but let Borg's hook read them:\n{form_for(first)}\n"
+        "The reference stands for the error. Add every other error that you fixed in this conversation, each by its "
+        "line as printed. Leave out secrets, your own slips, and what you only silenced, skipped or made pass by "
+        "rewriting an expected value. Borg asks once in a conversation."
     )
 
 

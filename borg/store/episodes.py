@@ -61,12 +61,16 @@ def set_trace(database: Database, episode_id: str, trace_id: str) -> None:
     )
 
 
+def set_excerpt(database: Database, episode_id: str, excerpt: Scrubbed) -> None:
+    database.run("UPDATE episodes SET excerpt = ? WHERE id = ?", (excerpt, episode_id))
+
+
 def drop_excerpts(database: Database, episode_ids: Sequence[str]) -> None:
     database.run_many("UPDATE episodes SET excerpt = '' WHERE id = ?", [(name,) for name in episode_ids])
 
 
-def asked_about(database: Database, conversation: str) -> list[EpisodeRecord]:
-    return _select(database, "conversation = ? AND excerpt <> ''", (conversation,))
+def in_conversation(database: Database, conversation: str) -> list[EpisodeRecord]:
+    return _select(database, "conversation = ?", (conversation,))
 
 
 def in_project(database: Database, project_id: str, since: str = "") -> list[EpisodeRecord]:

@@ -5,7 +5,7 @@ A hook is a new process for every event, and most events are passes, so the engi
 
 from pathlib import Path
 
-from borg.capture import outcomes, paths, roles
+from borg.capture import outcomes, paths, replies, roles
 from borg.capture.activity import Activity, is_worth_noting
 from borg.capture.events import Command, Edit, Start, Step, ToolCall
 from borg.capture.shell import folder_of, parse
@@ -59,7 +59,7 @@ def on_end(home: Path, start: Start) -> None:
 def _needs_engine(home: Path, conversation: Conversation, steps: list[Step]) -> bool:
     only_looks = True
     for step in steps:
-        if isinstance(step, ToolCall) and step.error:
+        if (isinstance(step, ToolCall) and step.error) or replies.written_in(step):
             return True
         if isinstance(step, Command):
             parts = parse(step.command)

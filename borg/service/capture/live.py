@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from borg.capture import replies
 from borg.capture.activity import Activity
 from borg.capture.cleaning import cleaner, owners
 from borg.capture.engine import Engine, Progress
@@ -37,6 +38,7 @@ class LiveCapture:
         self._conversation = Conversation(home, start.conversation)
         config = read_config(home)
         self._scrubber, self._asks_for_fixes = Scrubber(scrub_patterns(config)), asks_for_fixes(config)
+        self._clean = cleaner(self._scrubber, owners(start.cwd, str(Path.home())))
         self._just_learned: set[str] = set()  # traces from this event, which the agent need not be told
         self.is_private = False
         self.is_failing = False  # after the last event, an error is waiting to be cleared
@@ -50,9 +52,10 @@ class LiveCapture:
                 return ""
             made = [engine.feed(step, self._start.thread) for step in steps]
             try:
-                for progress in made:
+                for step, progress in zip(steps, made, strict=True):
                     self._record(state, progress)
-                    texts += [self._hint(state, engine, progress), self._question(state, engine, progress)]
+                    texts += [self._take_replies(state, engine, step), self._hint(state, engine, progress)]
+                    texts.append(self._question(state, engine, progress))
             except BorgError as error:  # A busy store loses this hint. A fix is saved at the next event.
                 from borg.faults import log_fault
 
@@ -90,12 +93,10 @@ class LiveCapture:
 
         So does one in a home that cannot be written, where a `#private` would have left no mark.
         """
-        cwd = self._start.cwd
-        clean = cleaner(self._scrubber, owners(cwd, str(Path.home())))
         is_writable = self._conversation.is_writable
         self.is_private |= not is_writable
         with self._conversation.state() if is_writable else nullcontext(State()) as state:
-            engine = Engine({} if self.is_private else state, cwd, clean, is_live=not self.is_private)
+            engine = Engine({} if self.is_private else state, self._start.cwd, self._clean, is_live=not self.is_private)
             try:
                 yield state, engine
             finally:
@@ -175,6 +176,18 @@ class LiveCapture:
         for episode in question.in_doubt(engine.unfinished(), self._start.thread):
             self._save(state, episode)
         return question.ask(self._session.open(seeds=False).database, state, thread) if state.get("doubts") else ""
+
+    def _take_replies(self, state: State, engine: Engine, step: Step) -> str:
+        written = replies.written_in(step)
+        if not written or self.is_private or not state.get("has_asked"):
+            return ""
+        from borg.service.capture.replies import take
+
+        for episode in engine.unfinished():  # So that an answer finds its error, though no pass was recognised.
+            if episode.may_have_been_fixed:
+                self._save(state, episode)
+        workspace = self._session.open(seeds=False)
+        return take(workspace, self._start, "\n".join(written), self._clean, may_quote=not engine.has_met_private_text)
 
     def _hint(self, state: State, engine: Engine, progress: Progress) -> str:
         # `borg run` cannot tell where a conversation ends, so it repeats its hints.

@@ -13,7 +13,7 @@ from borg.store.conversations import State
 if TYPE_CHECKING:
     from borg.store.database import Database
 
-MAX_ERRORS = 15
+MAX_ERRORS = 20
 MAX_PASSES_BESIDE_FAILURES = 2
 
 
@@ -55,8 +55,9 @@ def ask(database: "Database", state: State, thread: str) -> str:
 
     costs: dict[str, int] = state["doubts"].get(thread, {})
     found = [record for name in costs if (record := records.by_id(database, name)) and record.excerpt]
-    # Those of which nothing is known come first.
-    different = {record.error: record for record in sorted(found, key=lambda record: bool(record.trace_id))}
+    # Those of which nothing is known come first, and then the costliest.
+    found.sort(key=lambda record: (bool(record.trace_id), -costs[record.id]))
+    different = {record.error: record for record in found}
     if sum(costs[record.id] for record in different.values()) < COSTLY_CALLS:
         return ""
     state["has_asked"] = True

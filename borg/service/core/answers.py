@@ -10,18 +10,23 @@ from borg.store import captures, episodes, history, lessons, traces, votes
 from borg.store.database import Database
 from borg.store.episodes import EpisodeRecord
 from borg.store.traces import Stored
-from borg.trace.fields import Origin, Status, errors_of
+from borg.trace.fields import Document, LessonKind, Origin, Status, errors_of
 
 EPISODE_REFERENCE = "episode:"  # followed by the episode's id
 
 
+def episode_id_in(error: str) -> str:
+    """The id that the text refers to, or "". An agent may copy the question's whole line, headline and all."""
+    reference = re.fullmatch(rf"{EPISODE_REFERENCE}([0-9a-f]{{16}})(?: .*)?", error.strip())
+    return reference[1] if reference else ""
+
+
 def referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | None:
-    reference = re.fullmatch(rf"{EPISODE_REFERENCE}([0-9a-f]{{16}})", error.strip())
-    if not reference:
+    if not (episode_id := episode_id_in(error)):
         return None
-    episode = None if workspace.author else episodes.by_id(workspace.database, reference[1])
+    episode = None if workspace.author else episodes.by_id(workspace.database, episode_id)
     if episode is None or not episode.excerpt:
-        raise InvalidInput(f"{reference[0]} is not known here; give the error's own text instead")
+        raise InvalidInput(f"{EPISODE_REFERENCE}{episode_id} is not known here; give the error's own text instead")
     return episode
 
 
@@ -29,6 +34,18 @@ def replaced_by_answer(database: Database, episode: EpisodeRecord) -> Stored | N
     """What the rules guessed for the episode, or its earlier answer, which is now corrected."""
     own = [stored for stored in _untouched(database, episode.conversation) if stored.id == episode.trace_id]
     return next((stored for stored in own if stored.status in (Status.ACTIVE, Status.DISCARDED)), None)
+
+
+def as_rule(episode: EpisodeRecord, fix: str) -> tuple[str, Document] | None:
+    """For a linter's finding, the fix's full text and the lesson by which its rule is recognised in any file."""
+    from borg.capture import findings, keys  # An ordinary record has no need of capture.
+
+    rule = findings.rule_in_description(episode.error) if episode.kind == LessonKind.RULE else ""
+    if not rule:
+        return None
+    key = keys.of_rule(rule)
+    text = f"This project's linter enforces {rule}. How it was fixed: {fix}"
+    return text, {"kind": LessonKind.RULE.value, "identity": key, "keys": [key]}
 
 
 def note_answer(database: Database, episode: EpisodeRecord, new_id: str, kept_id: str) -> None:
@@ -39,7 +56,7 @@ def note_answer(database: Database, episode: EpisodeRecord, new_id: str, kept_id
     """
     episodes.set_trace(database, episode.id, kept_id)
     captures.note_source(database, episode.conversation, new_id)
-    asked = episodes.asked_about(database, episode.conversation)
+    asked = [one for one in episodes.in_conversation(database, episode.conversation) if one.excerpt]
     for stored in _untouched(database, episode.conversation):
         is_guess = any(stored.id == one.trace_id or errors_of(stored.trace)[:1] == [one.excerpt] for one in asked)
         if is_guess and (stored.origin, stored.status) == (Origin.CAPTURED, Status.ACTIVE):

@@ -73,7 +73,7 @@ def record(
     notes = {"task_description": task, "root_cause": root_cause, "verify": verify}
     _check_sizes(error, fix, notes, attempts)
     if episode := answers.referenced_episode(workspace, error):
-        error, task = episode.excerpt, task or f"Running `{episode.command}`"
+        error, task = episode.excerpt, task or (episode.command and f"Running `{episode.command}`")
         if not old and (guess := answers.replaced_by_answer(workspace.database, episode)):
             old, verify = dict(guess.trace), verify or guess.trace.get("verify", "")
     # Scrubbed whole before it is cut: half a secret is no longer recognisable.
@@ -89,6 +89,8 @@ def record(
     if episode:  # Like anything that capture learns, it stays in its project.
         name = {"name": project["name"]} if project and episode.project_id in all_ids(project["id"]) else {}
         own |= {"project": {"id": episode.project_id, **name}, "scope": Scope.PROJECT.value}
+        if rule := answers.as_rule(episode, fix):
+            fix, own["lesson"] = rule
     if old:
         own |= _inherited(old, fix)
     trace: Document = {

@@ -1,0 +1,125 @@
+"""Answers to Borg's question that come through the shell."""
+
+import subprocess
+
+import pytest
+
+from borg.capture import replies
+from borg.tests.capture.scripts import PROJECT, edit, fails, hook, passes, play, stored, told
+from borg.tests.capture.test_question import ANSWER, CORRUPT, DISORDER, active_fixes, asked, edits
+
+pytestmark = pytest.mark.usefixtures("empty_home")
+UNSEEN = "gulp: the task 'bundle' is not in your gulpfile"
+SECRET = "vX81kPq2-harbour"
+
+
+def reply(*pairs):
+    body = "".join(f"error: {error}\nfix: {fix}\n" for error, fix in pairs)
+    return passes(f"true <<'borg_record'\n{body}borg_record")
+
+
+def edit_steps(count, name="part"):
+    return [edit(*change) for _, *change in edits(count, name)]
+
+
+def question(*earlier, session="s", agent="claude-code", cwd=PROJECT):
+    """The question's text, after an error that six edits cleared."""
+    steps = [*earlier, fails("make", f"{CORRUPT}\nmake: *** [all] Error 1"), *edit_steps(6), passes("make")]
+    return play(steps, session, agent, cwd)[-1]
+
+
+def reference(*earlier, **options):
+    return asked(question(*earlier, **options))[CORRUPT]
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "copilot", "cursor", "gemini", "opencode"])
+def test_an_agent_with_only_a_shell_can_answer(agent):
+    assert play([reply((reference(agent=agent), ANSWER))], "s", agent) == ["Borg has recorded 1 of 1 fixes."]
+    assert "make index" in told(("make", CORRUPT, 2))
+    assert told(("make", CORRUPT, 2), project="/srv/other") == ""
+
+
+def test_the_command_that_is_shown_runs_nothing_of_what_the_agent_writes(tmp_path):
+    form = replies.form_for(reference())
+    command = form.replace("...", "Run `touch a` and $(touch b) > c")
+    done = subprocess.run(["sh", "-c", command], cwd=tmp_path, capture_output=True, check=True)
+    assert (done.stdout, [name for name in "abc" if (tmp_path / name).exists()]) == (b"", [])
+    play([passes(command)], "s")
+    assert active_fixes() == ["Run `touch a` and $(touch b) > c"]
+
+
+def test_a_fix_may_have_several_lines_and_the_question_s_line_may_be_copied_whole():
+    fix = "In ledger.c:\n- a()\n+ b()\nerror: this line is a part of the fix"
+    play([reply((f"{reference()} {CORRUPT}", fix), (UNSEEN, "Export it."))], "s")
+    assert sorted(active_fixes()) == ["Export it.", fix]
+
+
+def test_an_error_that_capture_never_saw_is_taken_by_its_line():
+    reference()
+    play([reply((UNSEEN, "Export `bundle` from gulpfile.js."))], "s")
+    assert "Export `bundle`" in told(("npx gulp bundle", f"Using gulpfile.js\n{UNSEEN}", 1))
+    assert told(("npx gulp bundle", UNSEEN, 1), project="/srv/other") == ""
+
+
+def test_a_line_replaces_the_guess_for_an_error_that_came_after_the_question():
+    reference()
+    play([fails("./close", DISORDER), *edit_steps(3, "journal"), passes("./close")], "s")
+    assert "done together" in "".join(active_fixes())
+    play([reply((DISORDER.removeprefix("error: "), "Sort the journal."))], "s")
+    assert active_fixes() == ["Sort the journal."]
+
+
+def test_nothing_is_taken_unasked():
+    assert play([reply((UNSEEN, ANSWER))], "s") == []
+    assert stored() == []
+
+
+def test_a_file_that_is_written_with_such_a_text_is_no_answer():
+    command = reply((reference(), ANSWER)).command
+    assert play([passes(f"cat > notes.md <<'EOF'\n{command}\nEOF")], "s") == []
+    assert stored() == []
+
+
+def test_another_conversation_s_error_cannot_be_answered():
+    other = reference(session="other")
+    question()
+    assert "not in this conversation" in play([reply((other, ANSWER))], "s")[0]
+    assert stored() == []
+
+
+def test_a_bad_answer_is_named_and_the_others_are_kept():
+    (said,) = play([reply((UNSEEN, "..."), (reference(), ANSWER))], "s")
+    assert said == f'Borg has recorded 1 of 2 fixes.\nNot "{UNSEEN}": it has no fix.'
+    assert active_fixes() == [ANSWER]
+    assert "found no answer" in play([passes("true <<'borg_record'\nI fixed it.\nborg_record")], "s")[0]
+
+
+def test_a_secret_that_the_fix_marks_is_taken_out_of_the_error_too():
+    reference()
+    play([reply((f"login: {SECRET} has expired", f"Run `login --password {SECRET} --renew`."))], "s")
+    assert len(stored()) == 1
+    assert SECRET not in str(stored())
+
+
+def test_no_line_is_taken_once_a_command_has_held_a_secret():
+    known = reference(fails(f"login --password {SECRET}", f"error: {SECRET} has expired"))
+    (said,) = play([reply((f"error: {SECRET} has expired", "Renew it."), (known, ANSWER))], "s")
+    assert "1 of 2" in said
+    assert SECRET not in str(stored())
+
+
+def test_an_answer_that_names_an_ignored_file_is_not_taken(tmp_path):
+    (tmp_path / ".borgignore").write_text("payroll.csv\n")
+    (said,) = play([reply((reference(cwd=tmp_path), "Add Ada's row to payroll.csv."))], "s", cwd=tmp_path)
+    assert "0 of 1" in said
+    assert stored() == []
+
+
+def test_answers_go_when_the_conversation_turns_private_and_none_is_taken_later():
+    step = reply((reference(), ANSWER), (UNSEEN, "Export it."))
+    play([step], "s")
+    assert len(active_fixes()) == 2
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": PROJECT, "prompt": "#private"}
+    hook("claude-code", prompt)
+    play([step], "s")
+    assert stored() == []
