@@ -22,6 +22,7 @@ from borg.capture.retries import Attempt
 from borg.capture.shell import Part, parse
 from borg.capture.timeline import HIDDEN, ChangeReader, Timeline, with_git_edits
 from borg.project import project_root
+from borg.text import timestamp
 
 if TYPE_CHECKING:
     from borg.capture.worktree import WorkTree
@@ -280,6 +281,7 @@ class Engine:
             if known is None:
                 episode = self._opener.episode(step, failure, rule, attempt, moment, self.open)
                 episode.thread, episode.location = thread, progress.location
+                episode.time = episode.time or (timestamp() if self._is_live else "")
                 episode.folder = self._lines.relative_folder(progress.location)
                 episode.is_attempted_fix = any(_is_aimed_at(failure, other) for other in waiting)
                 opened.append(episode)

@@ -10,7 +10,8 @@ from borg.store import captures, episodes, history, lessons, traces, votes
 from borg.store.database import Database
 from borg.store.episodes import EpisodeRecord
 from borg.store.traces import Stored
-from borg.trace.fields import Document, LessonKind, Origin, Status, errors_of
+from borg.text import derived_id
+from borg.trace.fields import Document, LessonKind, Origin, Status, extras
 
 EPISODE_REFERENCE = "episode:"  # followed by the episode's id
 
@@ -32,7 +33,7 @@ def referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | None
 
 def replaced_by_answer(database: Database, episode: EpisodeRecord) -> Stored | None:
     """What the rules guessed for the episode, or its earlier answer, which is now corrected."""
-    own = [stored for stored in _untouched(database, episode.conversation) if stored.id == episode.trace_id]
+    own = [stored for stored in untouched(database, episode.conversation) if stored.id == episode.trace_id]
     return next((stored for stored in own if stored.status in (Status.ACTIVE, Status.DISCARDED)), None)
 
 
@@ -52,15 +53,21 @@ def note_answer(database: Database, episode: EpisodeRecord, new_id: str, kept_id
     """`kept_id` is the trace that holds the answer. The answer goes if its conversation later says `#private`.
 
     An agent that answers leaves out what it did not really fix, so a guess that it passes over is likely wrong. So is a
-    recipe that starts with a guess.
+    recipe that was made of guesses.
     """
     episodes.set_trace(database, episode.id, kept_id)
     captures.note_source(database, episode.conversation, new_id)
-    asked = [one for one in episodes.in_conversation(database, episode.conversation) if one.excerpt]
-    for stored in _untouched(database, episode.conversation):
-        is_guess = any(stored.id == one.trace_id or errors_of(stored.trace)[:1] == [one.excerpt] for one in asked)
+    guesses = {one.trace_id for one in episodes.in_conversation(database, episode.conversation) if one.excerpt}
+    for stored in untouched(database, episode.conversation):
+        is_recipe = extras(stored.trace).get("lesson", {}).get("kind") == LessonKind.RECIPE
+        is_guess = stored.id in guesses or (is_recipe and stored.id != recipe_id(episode.conversation))
         if is_guess and (stored.origin, stored.status) == (Origin.CAPTURED, Status.ACTIVE):
             conflicts.retire(database, stored, Status.DISCARDED, history.NOT_CONFIRMED)
+
+
+def recipe_id(conversation: str) -> str:
+    """Of the recipe that is made of the conversation's answers."""
+    return derived_id("answers", conversation)
 
 
 def standing_answer(database: Database, records: Sequence[EpisodeRecord]) -> Stored | None:
@@ -72,7 +79,7 @@ def standing_answer(database: Database, records: Sequence[EpisodeRecord]) -> Sto
     return next((stored for stored in answers if all(vote.helpful for vote in cast[stored.id])), None)
 
 
-def _untouched(database: Database, conversation: str) -> list[Stored]:
+def untouched(database: Database, conversation: str) -> list[Stored]:
     """The conversation's traces that nobody else has edited, restored, pinned, confirmed or found helpful."""
     made = traces.by_ids(database, captures.from_conversation(database, conversation))
     if not made:

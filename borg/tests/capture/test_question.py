@@ -5,7 +5,19 @@ import re
 import pytest
 
 from borg import Borg, InvalidInput
-from borg.tests.capture.scripts import PROJECT, edit, fails, hook, ok, passes, payload, play, recorded_episodes, told
+from borg.tests.capture.scripts import (
+    MISSING,
+    PROJECT,
+    edit,
+    fails,
+    hook,
+    ok,
+    passes,
+    payload,
+    play,
+    recorded_episodes,
+    told,
+)
 
 pytestmark = pytest.mark.usefixtures("empty_home")
 CORRUPT = "error: the ledger index is corrupt"
@@ -81,7 +93,44 @@ def test_a_guess_that_an_answering_agent_passes_over_is_no_longer_served():
     answer(references[CORRUPT])
     assert active_fixes() == [ANSWER]
     answer(references[DISORDER], "Sort the journal.")
-    assert sorted(active_fixes()) == [ANSWER, "Sort the journal."]
+    assert {ANSWER, "Sort the journal."} < set(active_fixes())
+    assert "part0.c" not in "".join(active_fixes())
+
+
+def test_answers_make_a_recipe_in_the_order_in_which_the_errors_appeared():
+    third = "error: the seal is missing from the archive"
+    work = [("python app.py", MISSING, 1), ok("pip install quuxlib"), ok("python app.py"), ("make", CORRUPT, 2)]
+    work += [("npm test", DISORDER, 1), ("./close", third, 1), *edits(3), ok("make && npm test && ./close")]
+    references = asked(told(*work))
+    for error, fix in [(third, "Seal it."), (CORRUPT, "Delete it."), (DISORDER, "Sort it."), (CORRUPT, ANSWER)]:
+        answer(references[error], fix)
+    steps = told(("python app.py", MISSING, 1)).split("\n")[2:]
+    assert steps == [
+        "1. Run `pip install quuxlib`.",
+        f'2. (for "{CORRUPT}") {ANSWER}',
+        f'3. (for "{DISORDER}") Sort it.',
+        f'4. (for "{third}") Seal it.',
+    ]
+    assert len(active_fixes()) == 5
+
+
+def test_a_chain_of_three_plain_fixes_is_asked_about_and_one_of_two_is_not():
+    def plain(name):
+        error = f"error: {name}_index is unknown"
+        return ("make", error, 2), ("edit", "ledger.c", f"{name}_index", name), ok("make")
+
+    assert not asked(told(*plain("one"), *plain("two")))
+    assert len(asked(told(*plain("old"), *plain("new"), *plain("last")))) == 3
+
+
+def test_the_answer_for_a_linter_s_finding_is_found_by_its_rule():
+    def finding(path, name):
+        return "ruff check .", f"{path}:3:1: UP006 Use `{name}` for type annotation\nFound 1 error.", 1
+
+    work = [ok("pip install -U ruff"), finding("cart.py", "list"), *edits(6), ok("ruff check .", "All checks passed!")]
+    (reference,) = asked(told(*work)).values()
+    answer(reference, "Run `pyupgrade`.")
+    assert "enforces UP006. How it was fixed: Run `pyupgrade`." in told(finding("till.py", "dict"))
 
 
 def test_a_check_that_is_left_failing_does_not_put_the_question_off_for_ever():

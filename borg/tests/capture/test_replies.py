@@ -51,7 +51,7 @@ def test_the_command_that_is_shown_runs_nothing_of_what_the_agent_writes(tmp_pat
 def test_a_fix_may_have_several_lines_and_the_question_s_line_may_be_copied_whole():
     fix = "In ledger.c:\n- a()\n+ b()\nerror: this line is a part of the fix"
     play([reply((f"{reference()} {CORRUPT}", fix), (UNSEEN, "Export it."))], "s")
-    assert sorted(active_fixes()) == ["Export it.", fix]
+    assert {"Export it.", fix} < set(active_fixes())
 
 
 def test_an_error_that_capture_never_saw_is_taken_by_its_line():
@@ -118,7 +118,7 @@ def test_an_answer_that_names_an_ignored_file_is_not_taken(tmp_path):
 def test_answers_go_when_the_conversation_turns_private_and_none_is_taken_later():
     step = reply((reference(), ANSWER), (UNSEEN, "Export it."))
     play([step], "s")
-    assert len(active_fixes()) == 2
+    assert len(active_fixes()) == 3  # with their recipe
     prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": PROJECT, "prompt": "#private"}
     hook("claude-code", prompt)
     play([step], "s")
