@@ -11,7 +11,8 @@ from borg.capture.rejections import Rejection
 from borg.trace.fields import LessonKind
 
 COSTLY_CALLS = 6
-COST_TO_CONFIRM = 2  # So a chain of three errors is worth a question, however plain each seems.
+# Of a fix that seems plain. One is never worth a question, and a chain of three always is.
+LEAST_PLAIN_COST, MOST_PLAIN_COST = 2, 4
 CONFIRMED_KINDS = (LessonKind.FIX, LessonKind.DETOUR, LessonKind.RULE)
 
 
@@ -45,6 +46,11 @@ def cost_of(episode: Episode, learned: Lesson | Rejection) -> int:
     """
     seems_evaded = episode.is_assertion and isinstance(learned, Rejection) and learned.may_misjudge_batch
     return 0 if seems_evaded else max(episode.calls, len(episode.changes))
+
+
+def cost_to_confirm(episode: Episode) -> int:
+    """The more changes the rules chose from, the likelier it is that they left out one that was needed."""
+    return min(max(len(episode.changes), LEAST_PLAIN_COST), MOST_PLAIN_COST)
 
 
 def _may_be_asked_about(episode: Episode) -> bool:

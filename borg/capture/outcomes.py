@@ -4,7 +4,7 @@ import re
 
 from borg.capture import goals, roles
 from borg.capture.events import Command
-from borg.capture.pipelines import pipelines
+from borg.capture.pipelines import is_inverted_search, pipelines
 from borg.capture.shell import Part
 from borg.capture.statuses import echoed_statuses
 from borg.text import strip_ansi
@@ -190,7 +190,7 @@ def _reads_as_failure(output: str, parts: list[Part]) -> bool:
         return False
     if re.match(TOOL_ERROR, output) and not re.search(HARMLESS, output.lstrip().partition("\n")[0]):
         return True
-    if any(part.joint == "|" and "grep" in part.program and "-v" not in part.arguments for part in parts):
+    if any(part.joint == "|" and "grep" in part.program and not is_inverted_search(part) for part in parts):
         return False  # What a search leaves may come from anywhere in a run that passed.
     from borg.signature import extract
 
@@ -284,5 +284,4 @@ def _keeps_errors(part: Part) -> bool:
     """The filter only shortens or rewrites lines, or takes out those that it names, as `grep -v` does."""
     if part.program == "sed":
         return "-n" not in part.arguments and all(re.fullmatch(r"s(\W).*\1g?", word) for word in part.operands)
-    is_inverted = any(re.fullmatch(r"-[a-zA-Z]*v[a-zA-Z]*", word) for word in part.arguments)
-    return part.program in SHOW_ALL_OR_AN_END or is_inverted
+    return part.program in SHOW_ALL_OR_AN_END or is_inverted_search(part)

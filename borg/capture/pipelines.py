@@ -67,8 +67,7 @@ class Pipeline(NamedTuple):
 
     def drops(self, line: str) -> bool:
         """A `grep -v` may have removed this line: it holds all the words of one of the patterns."""
-        searches = [part for part in self.parts if part.program in SEARCHES]
-        inverted = [part for part in searches if any(re.fullmatch(r"-\w*v\w*|--invert.*", a) for a in part.arguments)]
+        inverted = filter(is_inverted_search, self.parts)
         patterns = [piece for part in inverted for word in part.operands for piece in _alternatives(word.lower())]
         words = [re.findall(r"\w{3,}", pattern) for pattern in patterns]
         return any(found and all(word in line.lower() for word in found) for found in words)
@@ -82,6 +81,11 @@ def pipelines(parts: list[Part]) -> list[Pipeline]:
         else:
             found.append(Pipeline(position, [part]))
     return found
+
+
+def is_inverted_search(part: Part) -> bool:
+    """It takes out the lines that it names, as `grep -v` does."""
+    return part.program in SEARCHES and any(re.fullmatch(r"-\w*v\w*|--invert.*", word) for word in part.arguments)
 
 
 def _line_count(part: Part) -> int:

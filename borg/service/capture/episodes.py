@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from borg import project
 from borg.capture import recipes
-from borg.capture.doubts import COST_TO_CONFIRM, cost_of, is_in_doubt, is_worth_confirming
+from borg.capture.doubts import cost_of, cost_to_confirm, is_in_doubt, is_worth_confirming
 from borg.capture.episode import Episode, Link
 from borg.capture.events import Start
 from borg.capture.files import is_in_repository
@@ -64,9 +64,8 @@ def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool
             )
         is_listed = may_ask and (is_doubtful or is_worth_confirming(episode, learned))
         if is_listed and closed.status in ("rejected", "created"):
-            closed = closed._replace(
-                doubt=record.id, cost=cost_of(episode, learned) if is_doubtful else COST_TO_CONFIRM
-            )
+            cost = cost_of(episode, learned) if is_doubtful else cost_to_confirm(episode)
+            closed = closed._replace(doubt=record.id, cost=cost)
             record = record._replace(excerpt=workspace.scrubber.text(episode.error))
         trace_id = closed.trace["id"] if closed.trace else ""
         if closed.trace or closed.reason:  # Otherwise its trace was forgotten, and so should its error be.

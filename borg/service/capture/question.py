@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from borg.store.database import Database
 
 MAX_ERRORS = 20
-MAX_PASSES_BESIDE_FAILURES = 2
+MAX_PASSES_WAITED = 2
 
 
 def note_doubt(state: State, record_id: str, cost: int, thread: str) -> None:
@@ -23,14 +23,14 @@ def note_doubt(state: State, record_id: str, cost: int, thread: str) -> None:
 
 
 def note_progress(state: State, progress: Progress) -> None:
-    """An agent that leaves one check failing may never bring the work to rest."""
-    if state.get("doubts") and progress.passed and progress.failures:
-        state["passes_beside_failures"] = state.get("passes_beside_failures", 0) + 1
+    """The work may never be seen to come to rest: one check is left failing, or some output is taken for an error."""
+    if state.get("doubts") and (progress.passed or progress.checked):
+        state["passes_waited"] = state.get("passes_waited", 0) + 1
 
 
 def is_due(state: State, thread: str, engine: Engine, progress: Progress) -> bool:
     """The work has come to rest, so that one question can cover it all, or to wait longer would not pay."""
-    has_waited = state.get("passes_beside_failures", 0) >= MAX_PASSES_BESIDE_FAILURES
+    has_waited = state.get("passes_waited", 0) >= MAX_PASSES_WAITED
     is_full = len(state.get("doubts", {}).get(thread, {})) >= MAX_ERRORS
     return has_waited or is_full or engine.is_at_rest(progress)
 
