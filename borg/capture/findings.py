@@ -97,6 +97,14 @@ def rule_in_description(text: str) -> str:
     return found[1] if found else ""
 
 
+def rule_in_line(line: str) -> str:
+    """The rule of one finding that was copied from a linter's output, perhaps without its place."""
+    if found := lint_findings(line):
+        return found[0].rule
+    last_column = re.search(r"  ([@a-z]+(?:[-/][a-z]+)+)$", line)
+    return last_column[1] if last_column else ""
+
+
 def is_slip(rule: str) -> bool:
     return bool(re.fullmatch(SLIPS, rule))
 

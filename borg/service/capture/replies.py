@@ -1,6 +1,6 @@
 """Records the answers that an agent gave through its shell, as `borg_record` would have."""
 
-from borg.capture import goals, replies
+from borg.capture import findings, goals, keys, replies
 from borg.capture.changes import Clean
 from borg.capture.events import Start
 from borg.capture.privacy import Ignored
@@ -14,6 +14,7 @@ from borg.signature import extract
 from borg.store import episodes as records
 from borg.store.episodes import EpisodeRecord
 from borg.text import clip, digest, timestamp
+from borg.trace.fields import LessonKind
 
 MIN_SHARED_LINE = 12  # A shorter line, such as "KeyError", is a part of many errors.
 MAX_QUOTED = 60
@@ -54,29 +55,36 @@ def _record(workspace: Workspace, start: Start, reply: Reply, clean: Clean, may_
 
 def _episode_of_line(workspace: Workspace, start: Start, line: str, known: list[EpisodeRecord]) -> str:
     """The id of the conversation's record of that error, which is made if capture had not seen the error."""
-    scrub = workspace.scrubber.text
-    episode = next((episode for episode in known if _is_same_line(line, episode.error)), None)
-    if episode is None:
-        signature = extract(line)
-        episode = EpisodeRecord(
-            id=digest(start.conversation, line)[:16],
-            created_at=timestamp(),
-            project_id=project_of_run(workspace, start)["id"],
-            conversation=rater_of(start),
-            agent=start.agent,
-            folder="",
-            goal=goals.RUN,
-            command="",
-            error=scrub(signature.headline),
-            error_key=signature.key,
-            times=1,
-            calls=1,
-            cleared=True,
-        )
-        records.save(workspace.database, episode)
+    if rule := findings.rule_in_line(line):
+        same = [episode for episode in known if findings.rule_in_description(episode.error) == rule]
+    else:
+        same = [episode for episode in known if _is_same_line(line, episode.error)]
+    episode = same[0] if same else _new_episode(workspace, start, line, rule)
     if not episode.excerpt:
-        records.set_excerpt(workspace.database, episode.id, scrub(line))
+        records.set_excerpt(workspace.database, episode.id, workspace.scrubber.text(line))
     return episode.id
+
+
+def _new_episode(workspace: Workspace, start: Start, line: str, rule: str) -> EpisodeRecord:
+    signature = extract(line)
+    episode = EpisodeRecord(
+        id=digest(start.conversation, line)[:16],
+        created_at=timestamp(),
+        project_id=project_of_run(workspace, start)["id"],
+        conversation=rater_of(start),
+        agent=start.agent,
+        folder="",
+        goal=goals.LINT if rule else goals.RUN,
+        command="",
+        error=workspace.scrubber.text(f"{signature.headline} ({rule})" if rule else signature.headline),
+        error_key=keys.of_rule(rule) if rule else signature.key,
+        times=1,
+        calls=1,
+        cleared=True,
+        kind=(LessonKind.RULE if rule else LessonKind.FIX).value,
+    )
+    records.save(workspace.database, episode)
+    return episode
 
 
 def _is_same_line(quoted: str, headline: str) -> bool:

@@ -61,6 +61,14 @@ def test_an_error_that_capture_never_saw_is_taken_by_its_line():
     assert told(("npx gulp bundle", UNSEEN, 1), project="/srv/other") == ""
 
 
+@pytest.mark.parametrize("line", ["  3:1  error  Unexpected var  no-var", "Unexpected var, use let instead  no-var"])
+def test_a_linter_s_line_is_found_again_by_its_rule(line):
+    reference()
+    play([reply((line, "Run `npx eslint --fix .`"))], "s")
+    log = "/srv/shop/till.js\n  9:4  error  Do not declare so  no-var\n\n✖ 1 problem (1 error, 0 warnings)"
+    assert "enforces no-var. How it was fixed: Run `npx eslint --fix .`" in told(("npx eslint .", log, 1))
+
+
 def test_a_line_replaces_the_guess_for_an_error_that_came_after_the_question():
     reference()
     play([fails("./close", DISORDER), *edit_steps(3, "journal"), passes("./close")], "s")
