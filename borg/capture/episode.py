@@ -14,7 +14,9 @@ from borg.text import digest
 
 # A test's name, a file's, a warning, or the last words of a runner.
 NO_MESSAGE = (
-    r"(?:(?:FAILED|FAIL|ERROR):? +)?(?:\S+\.\w{1,4}(?::\S+)?|test\w+ \([\w.]+\))|WARNING: .*|\S+:\d+: \w+Warning: .*"
+    r"(?:(?:FAILED|FAIL|ERROR):? +)?(?:\S+\.\w{1,4}(?::\S+)?(?: - \w*\.\.\.)?|test\w+ \([\w.]+\))"
+    r"|WARNING: .*|\S+:\d+: \w+Warning: .*"
+    r"|(?:\S*make\S*: )?(?:(?:Entering|Leaving) directory .*|Target '.*' not remade because of errors\.)"
     r"|\d+ failing|=* ?\d+ failed, .*|FAILED \(\w+=.*"
     r"|The script called .* failed with exit code .*|For a full report see:"
 )

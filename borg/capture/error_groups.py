@@ -47,10 +47,9 @@ def groups(log: str) -> dict[str, str]:
     for message, block in blocks:
         wording = _wording(message)
         assertions = [known for known in found if known.startswith(ASSERTION_WORDING)]
-        # One fault often makes many assertions fail, each with its own values.
-        if wording.startswith(ASSERTION_WORDING) and wording not in found and len(assertions) >= MAX_ASSERTIONS:
-            wording = assertions[-1]
-        found.setdefault(wording, []).append(block)
+        # One fault often makes many assertions fail, each with its own values, and they must not crowd out the rest.
+        if wording in found or len(assertions) < MAX_ASSERTIONS or not wording.startswith(ASSERTION_WORDING):
+            found.setdefault(wording, []).append(block)
     verdicts = [line for line in lines if re.match(outcomes.VERDICT, line) and not findings.failed_tests(line)]
     return {
         wording: "\n".join([*_shown(same), *_summary_lines(lines, same), *verdicts[-1:]])

@@ -3,7 +3,7 @@
 import builtins
 import re
 
-from borg.capture import changes, files, goals, scopes, symptoms
+from borg.capture import changes, files, goals, scopes, subjects, symptoms
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
 from borg.capture.error_groups import TEST_HEADING
@@ -36,6 +36,8 @@ def is_named_exactly(change: Change, episode: Episode) -> bool:
     if any(name in episode.programs or names_package(episode, name) for name in installed_packages(change)):
         return True
     if replaces_cited_line(change, episode) or supplies_missing_file(change, episode):
+        return True
+    if subjects.is_about(episode.headline, change):
         return True
     if file_name(change.path) == "package.json" and _edits_failing_script(change.lines("-"), episode):
         return True

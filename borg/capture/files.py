@@ -45,6 +45,8 @@ HOUSEKEEPING = (
 )
 FOLDERS_ENTRY = r"index\.[jt]sx?|__init__\.py|mod\.rs"  # Only their folders tell such files apart.
 SCRATCH = r"(?i)(?:^|[_-])(?:repro\w*|scratch|tmp|temp|debug)(?:[_.\d-]|$)"
+# Where an agent puts a script so that git does not see it.
+OUT_OF_THE_WAY = r"/tmp/|/private/tmp/|/var/folders/|(?:\.?venv\w*|node_modules|\.git)/[^/]+\.(?:py|sh|[cm]?js)$"
 
 
 def is_secret(path: str) -> bool:
@@ -90,7 +92,7 @@ def is_prose(path: str) -> bool:
 
 def is_scratch(path: str) -> bool:
     """`path` is relative if it is inside the project, so a project that lives in /tmp is not all scratch."""
-    return path.startswith(("/tmp/", "/private/tmp/", "/var/folders/")) or bool(re.search(SCRATCH, file_name(path)))
+    return bool(re.match(OUT_OF_THE_WAY, path) or re.search(SCRATCH, file_name(path)))
 
 
 def is_in_repository(folder: str) -> bool:

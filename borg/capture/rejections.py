@@ -29,7 +29,8 @@ from borg.trace.fields import LessonKind
 MAX_DIFFERENT_EDITS = 20
 MAX_CHANGED_LINES = 40
 MAX_SCRIPT_LINES = 14
-UNDOES = r"git (?:restore|revert|reset|checkout|switch)\b"
+# A plain `git reset` and `git restore --staged` leave the files as they are.
+UNDOES = r"git (?:restore\b(?! --staged(?! --worktree))|reset\b.* --(?:hard|merge|keep)|(?:revert|checkout|switch)\b)"
 
 
 @dataclass(frozen=True)

@@ -149,3 +149,62 @@ def test_the_linters_fixer_gets_no_credit_for_a_file_that_was_renamed_and_edited
     finding = "test.js\n  3:7  error  Use Array.from  unicorn/no-new-array\n\n✖ 1 problem (1 error, 0 warnings)"
     steps = "git mv test.js test.mjs", edit("test.mjs", "new Array(3)", "Array.from({length: 3})"), "npx eslint --fix ."
     assert lesson(*cured("npx eslint .", finding, *steps)) == "no short example of the rule"
+
+
+def others():
+    return [edit(f"shop/part{n}.py", f"one{n}.size", f"one{n}.length") for n in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("error", "old", "new"),
+    [
+        ("AttributeError: module 'frames.util' has no attribute 'testing'", "fr.util.testing.same", "fr.testing.same"),
+        ("TypeError: read() got an unexpected keyword argument 'squeeze'", "p, squeeze=True)", "p).squeeze()"),
+        ("ValueError: 'M' is no longer supported. Please use 'ME' instead.", "freq='M'", "freq='ME'"),
+        ("TypeError: load() missing 1 required positional argument: 'Loader'", "cfg.load(t)", "cfg.safe_load(t)"),
+        ("TypeError: mm is not a function", "const mm = require('m2')", "const { mm } = require('m2')"),
+        ("TypeError: Parser is not a constructor", "new Parser(head)", "Parser(head)"),
+    ],
+)
+def test_a_message_about_a_piece_of_code_points_to_the_edit_of_that_code(error, old, new):
+    steps = cured("pytest", pytest_log(error), *others(), edit("shop/rates.py", old, new), output=GREEN)
+    assert fix(passes("pip install -U frames"), *steps) == f"Edit shop/rates.py:\n- {old}\n+ {new}\n"
+
+
+def test_a_line_that_keeps_the_refused_argument_is_not_singled_out():
+    error = pytest_log("TypeError: read() got an unexpected keyword argument 'squeeze'")
+    steps = cured("pytest", error, *others(), edit("shop/rates.py", "p, squeeze=True", "q, squeeze=True"), output=GREEN)
+    assert "done together" in fix(passes("pip install -U frames"), *steps)
+
+
+def test_a_script_that_was_put_out_of_the_way_is_no_part_of_the_fix():
+    script = passes("cat > .venv/port.py <<'EOF'\n" + "step()\n" * 40 + "EOF")
+    steps = cured("pytest", pytest_log("KeyError: 7"), script, edit("shop/cart.py", "a[7]", "a.at[7]"), output=GREEN)
+    assert fix(passes("pip install -U frames"), *steps) == "Edit shop/cart.py:\n- a[7]\n+ a.at[7]"
+
+
+@pytest.mark.parametrize(
+    ("command", "is_kept"), [("git reset -q", True), ("git restore --staged .", True), ("git restore .", False)]
+)
+def test_to_take_files_out_of_the_index_undoes_nothing(command, is_kept):
+    steps = cured("make", TWICE, command, edit("cart.h", "int cart_rows;", "extern int cart_rows;"))
+    assert (lesson(*steps) != "the work was undone") == is_kept
+
+
+@pytest.mark.parametrize(
+    ("command", "log"),
+    [
+        ("pytest -q | tail -2", "FAILED tests/test_cart.py::test_total - Runt...\n1 failed in 0.1s"),
+        ("make -k", "make: Target 'all' not remade because of errors."),
+    ],
+)
+def test_a_line_that_only_says_that_something_failed_is_no_error_to_store(command, log):
+    steps = cured(command, log, edit("shop/cart.py", "a[7]", "a.at[7]"), output=GREEN)
+    assert lesson(passes("pip install -U frames"), *steps) == "the error's message was not seen"
+
+
+def test_assertions_beyond_those_that_are_followed_join_no_other_s_error():
+    things = ["coat", "boot", "sock", "belt", "ring", "vest", "gown", "cape", "robe", "mask"]
+    log = "".join(f"E   AssertionError: no {thing} in the cart\n" for thing in things) + "10 failed in 0.1s"
+    errors = [episode.error for episode in episodes(fails("pytest -q | grep -E '^E|failed'", log))]
+    assert [error.count("AssertionError") for error in errors] == [1] * 8
