@@ -12,6 +12,9 @@ MAX_REMEMBERED_EVENTS = 100
 MAX_FILES = 500
 MAX_REMEMBERED_FILES = 10
 MAX_REMEMBERED_LINES = 400
+# A package that is added for the work in hand is seldom given a version, and seldom comes with others.
+NEW_VERSION = r".@(?:latest|\^?\d)|[=>]=\d"
+PACKAGES_IN_AN_UPGRADE = 2
 
 
 class Touched(NamedTuple):
@@ -50,6 +53,10 @@ class Activity:
     @property
     def has_installed(self) -> bool:
         return bool(self._state.get("has_installed"))
+
+    @property
+    def has_upgraded(self) -> bool:
+        return bool(self._state.get("has_upgraded"))
 
     @property
     def is_stashed(self) -> bool:
@@ -96,6 +103,9 @@ class Activity:
             self._state["changed_dependencies"] = True
         if any(map(_installs, parts)):
             self._state["has_installed"] = True
+        versions = [word for part in parts for word in goals.declared_packages(part) if re.search(NEW_VERSION, word)]
+        if len(versions) >= PACKAGES_IN_AN_UPGRADE:
+            self._state["has_upgraded"] = True
 
     def note_results(self, step: Step) -> None:
         """Call this afterwards, since looking at a step needs the files and the stash as they were before it."""

@@ -53,8 +53,8 @@ class Run:
         return self.failure if self.outcome == outcomes.FAILED else None
 
     @property
-    def holds_private_text(self) -> bool:
-        return self.hidden or self.is_redacted or bool(self.failure and self.failure.ignored)
+    def held_secret(self) -> bool:
+        return self.is_redacted or (self.failure is not None and "[REDACTED" in self.failure.log)
 
     @property
     def failed_at(self) -> int:

@@ -71,9 +71,9 @@ class Engine:
         return any(not (episode.cleared or episode.is_search) for episode in self.open)
 
     @property
-    def has_met_private_text(self) -> bool:
-        """A step named an ignored file or held a secret. A line that the agent retypes may have come from there."""
-        return bool(self._state.get("has_met_private_text"))
+    def is_guarded(self) -> bool:
+        """The conversation has met a secret or a `.borgignore`, so an error that it retypes may hold private text."""
+        return bool(self._state.get("is_guarded")) or self._ignored.has_rules
 
     def is_at_rest(self, progress: Progress) -> bool:
         """The step ran a check or ended an episode with nothing failing, and no error is plainly still in hand."""
@@ -91,7 +91,7 @@ class Engine:
         return [episode for episode in self.open if not episode.cleared and is_same_error(episode, failure)]
 
     def save(self) -> None:
-        self._state["is_failing"] = self.is_failing
+        self._state.update(is_failing=self.is_failing, is_guarded=self.is_guarded)
         self._state["open"] = [(without_text(e) if e.ignored else e).to_json() for e in self.open]
         self._state["reads_matter"] = bool(logs.writers(self.open, self._timeline.now)) or any(
             episode.resolved or mistakes.may_be_corrected_by_a_read(episode) for episode in self.open
@@ -140,7 +140,6 @@ class Engine:
     def _edit(self, edit: Edit, thread: str) -> None:
         if self._ignored.covers(edit.path):
             self._timeline.add([HIDDEN], thread)
-            self._state["has_met_private_text"] = True
             return
         tree = self._work_tree(self._root)
         change = self._reader.of_edit(tree.with_headings(edit) if tree else edit)
@@ -171,8 +170,8 @@ class Engine:
             self._note_failed_run(run, [], thread, progress)
             return
         parts, runs = self._lines.runs(step, raw_parts, self._activity.calls)
-        if any(run.holds_private_text for run in runs):
-            self._state["has_met_private_text"] = True
+        if any(run.held_secret for run in runs):
+            self._state["is_guarded"] = True
         location = next((run.location for run in runs if run.failure), runs[-1].location)
         moments = self._record_changes(step, runs, parts, raw_parts, location, thread)
         for run in runs:

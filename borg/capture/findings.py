@@ -101,8 +101,8 @@ def rule_in_line(line: str) -> str:
     """The rule of one finding that was copied from a linter's output, perhaps without its place."""
     if found := lint_findings(line):
         return found[0].rule
-    last_column = re.search(r"  ([@a-z]+(?:[-/][a-z]+)+)$", line)
-    return last_column[1] if last_column else ""
+    last_column = re.search(r"  ([@a-z/]+-[a-z/-]+)$", line)
+    return last_column[1] if last_column and not re.match(r"\S+: ", line) else ""
 
 
 def is_slip(rule: str) -> bool:

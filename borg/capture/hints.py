@@ -74,18 +74,18 @@ def line_for_person(text: str) -> str:
     return f"{opening}{quoted} (borg show {trace_id[:8] if is_uuid(trace_id) else trace_id})"
 
 
-def question_about(errors: Sequence[tuple[str, str]]) -> str:
-    """Each error is a reference and a headline."""
+def question_about(errors: Sequence[tuple[str, str]], *, may_quote: bool) -> str:
+    """Each error is a reference and a headline. `may_quote`: the agent may add errors that are not listed."""
     listed = "".join(f"\n{reference} {_fit(headline, MAX_ASKED_ERROR)}" for reference, headline in errors)
     first = errors[0][0]
+    invitation = "Add every other error that you fixed in this conversation, each by its line as printed. "
     return (
         f"Borg cannot tell which of your changes fixed {'these errors' if len(errors) > 1 else 'this error'}:{listed}\n"
         "Before you finish, a line for each that you really fixed would spare the next agent in this project: "
         f'borg_record(error="{first}", fix="the file and the change, or the command"). Without that tool, put them '
         f"all in one shell command, which does nothing but let Borg's hook read them:\n{form_for(first)}\n"
-        "The reference stands for the error. Add every other error that you fixed in this conversation, each by its "
-        "line as printed. Leave out secrets, your own slips, and what you only silenced, skipped or made pass by "
-        "rewriting an expected value. Borg asks once in a conversation."
+        f"The reference stands for the error. {invitation if may_quote else ''}Leave out secrets, your own slips, and "
+        "what you only silenced, skipped or made pass by rewriting an expected value. Borg asks once in a conversation."
     )
 
 

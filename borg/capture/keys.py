@@ -89,10 +89,6 @@ def of_error(error_key: str) -> str:
     return f"error:{error_key[:10]}"
 
 
-def of_recipe(first_headline: str) -> str:
-    return f"recipe:{shape(first_headline)}"
-
-
 def of_path(path: str) -> str:
     return f"path:{_plain(path)}"
 

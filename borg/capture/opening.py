@@ -72,6 +72,7 @@ class Opener:
             wrote_code=activity.wrote_code,
             changed_dependencies=activity.changed_dependencies,
             has_installed=activity.has_installed,
+            has_upgraded=activity.has_upgraded,
             before_any_edit=not (activity.has_edited or activity.changed_dependencies),
             started_at=moment,
             last_seen_at=moment,

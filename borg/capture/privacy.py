@@ -55,6 +55,11 @@ class Ignored:
         """One of the folders has opted out whole. No real file has this name, so only a catch-all matches it."""
         return self.covers("\x01")
 
+    @property
+    def has_rules(self) -> bool:
+        """A `.borgignore` applies to one of the folders, or to a path that was asked about."""
+        return self.everything or any(self._rules.values())
+
     def covers(self, path: str) -> bool:
         path = os.path.expanduser(path.replace("\0", "")) if path.startswith("~/") else path.replace("\0", "")
         for full in {os.path.normpath(os.path.join(folder, path)) for folder in self._folders or [""]}:

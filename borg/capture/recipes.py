@@ -22,7 +22,6 @@ class Step(NamedTuple):
 
     headline: str
     fix: list[str]
-    summary: str
 
 
 def extend(state: dict[str, Any], finished: list[Episode]) -> None:
@@ -50,12 +49,12 @@ def recipe_of(episode: Episode) -> tuple[Episode, Lesson]:
     target = short(episode.verify or episode.command)
     outcome = f"before `{target}` passed" if episode.verify else f"on the way to running `{target}`"
     heading = f"This is the first of {len(links)} errors that were cleared here {outcome}. All steps, in order:"
-    steps = [Step(link.headline, link.steps, link.summary) for link in links]
+    summaries = "; ".join(dict.fromkeys(link.summary for link in links))
     lesson = Lesson(
         kind=LessonKind.RECIPE,
-        identity=keys.of_recipe(first.headline),
-        statement=statement_of(steps, f"`{target}`"),
-        steps=[heading, *numbered(steps)],
+        identity=f"recipe:{keys.shape(first.headline)}",
+        statement=f"To get `{target}` working, an earlier run had to: {summaries}.",
+        steps=[heading, *numbered([Step(link.headline, link.steps) for link in links])],
         keys=[keys.of_error(first.key)],
         rests_on=list(dict.fromkeys(path for link in links for path in link.rests_on)),
     )
@@ -76,11 +75,6 @@ def numbered(steps: list[Step]) -> list[str]:
             lines.append(f"{len(lines) + 1}.{cause} " + "\n".join(new))
         done.update(step.fix)
     return lines
-
-
-def statement_of(steps: list[Step], target: str) -> str:
-    summaries = "; ".join(dict.fromkeys(step.summary for step in steps))
-    return f"To get {target} working, an earlier run had to: {summaries}."
 
 
 def _link(episode: Episode) -> Link | None:

@@ -11,14 +11,11 @@ from borg.capture.events import Command, Step
 from borg.capture.shell import HEREDOC, MAX_INPUT
 
 TAG = "borg_record"
-MAX_REPLIES = 50
-# A fix may go on over several lines.
-_REPLY = r"(?ms)^[ \t]*error: *([^\n]+)\n\s*fix:(.*?)(?=^[ \t]*error: *[^\n]+\n\s*fix:|\Z)"
 
 
 class Reply(NamedTuple):
-    error: str  # an episode's reference, or a line of the error
-    fix: str
+    error: str  # an episode's reference, or the error as printed
+    fix: str  # "" if the agent gave none
 
 
 def form_for(reference: str) -> str:
@@ -30,9 +27,15 @@ def written_in(step: Step) -> list[str]:
     """The text of each here-document that is meant for Borg."""
     if not isinstance(step, Command) or TAG not in step.command:
         return []
-    return [found[4] for found in re.finditer(HEREDOC, step.command[:MAX_INPUT]) if found[2] == TAG]
+    command = "\n".join(line.rstrip() for line in step.command[:MAX_INPUT].splitlines())
+    documents = [found for found in re.finditer(HEREDOC, command) if found[2] == TAG]
+    return [found[4] for found in documents if command[: found.start()].rstrip().endswith("true")]
 
 
 def read(text: str) -> list[Reply]:
-    pairs = re.findall(_REPLY, text)[:MAX_REPLIES]
-    return [Reply(error.strip(), fix.strip()) for error, fix in pairs]
+    """Each line that starts with "error:" starts a reply. Two replies for one error are two parts of its fix."""
+    fixes: dict[str, list[str]] = {}
+    for entry in re.split(r"(?m)^[ \t]*error:", text)[1:]:
+        error, *fix = re.split(r"(?m)^[ \t]*fix:", entry)
+        fixes.setdefault(error.strip(), []).extend(part.strip() for part in fix)
+    return [Reply(error, "\n".join(dict.fromkeys(parts))) for error, parts in fixes.items()]

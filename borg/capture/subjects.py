@@ -8,8 +8,8 @@ from borg.capture.changes import Change
 # This code is no longer allowed, so its fix takes it out.
 REFUSED = (
     (r"module '(?:[\w.]+\.)?(\w+)' has no attribute '(\w+)'", r"\b{0}\.{1}\b"),
-    (r"unexpected keyword argument '(\w+)'", r"\b{0} ?=(?!=)"),
-    (r"'(\w\w?)' is (?:no longer|not|deprecated)", r"""['"]{0}['"]"""),
+    (r"unexpected keyword argument '(\w+)'", r"\b{0}=(?!=)"),
+    (r"'(\w\w?)' is (?:no longer|not supported|deprecated)", r"""['"]{0}['"]"""),
 )
 # This code is used the wrong way, so its fix rewrites a line that calls, defines or imports it.
 MISUSED = (
@@ -32,7 +32,12 @@ def is_about(headline: str, edit: Change) -> bool:
 
 def _code_of(headline: str, table: tuple[tuple[str, str], ...]) -> list[str]:
     found = ((re.search(message, headline), code) for message, code in table)
-    return [code.format(*map(re.escape, names.groups())) for names, code in found if names]
+    return [code.format(*map(re.escape, names.groups())) for names, code in found if names and not _is_common(names[1])]
+
+
+def _is_common(name: str) -> bool:
+    """Any file has calls of `get` or `update` that have nothing to do with the error."""
+    return any(hasattr(kind, name) for kind in (dict, list, set, str))
 
 
 def _count(code: str, lines: list[str]) -> int:

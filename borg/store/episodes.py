@@ -84,6 +84,11 @@ def of_error(database: Database, project_id: str, error_key: str) -> list[Episod
     return _select(database, f"project_id IN ({placeholders(ids)}) AND error_key = ?", (*ids, error_key))
 
 
+def with_trace(database: Database, project_id: str, trace_id: str) -> list[EpisodeRecord]:
+    ids = all_ids(project_id)
+    return _select(database, f"project_id IN ({placeholders(ids)}) AND trace_id = ?", (*ids, trace_id))
+
+
 def with_identity(database: Database, identity: str) -> list[EpisodeRecord]:
     """The episodes of one lesson, in any project."""
     return _select(database, "identity = ?", (identity,))

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from borg.capture import adaptation, keys, seed_fit, symptoms
+from borg.capture import adaptation, files, keys, seed_fit, symptoms
 from borg.capture.failures import Failure
 from borg.capture.hints import Hint
+from borg.capture.shell import file_name
 from borg.match.remedies import same_fix
 from borg.project import all_ids, folder_in_project, project_root
 from borg.service.core import lookup as lookups
@@ -58,9 +59,18 @@ def _hints_for_one(
         return []
     comes_next = "".join(link.error for link in lookup.comes_next[:1])
     hints = [chooser.hint(result, comes_next) for result in lookup.results]
+    if len(hints) == 1 and hints[0].kind in (LessonKind.FIX, LessonKind.DETOUR) and not hints[0].is_seed:
+        from borg.service.capture.answer_recipes import recipe_from  # Most failures get no hint, and need not load it.
+
+        if recipe := recipe_from(session.open(folder, seeds=False), lookup.results[0], _still_works):
+            hints = [hints[0]._replace(fix=recipe, kind=LessonKind.RECIPE, comes_next="", verify="")]
     if any(hint.kind == LessonKind.KNOWN_FAILURE for hint in hints):  # It may have come by import or from the team.
         conversations.note_known_failures(session.home.path)
     return hints
+
+
+def _still_works(result: Result) -> bool:
+    return result.works and bool(result.fix) and result.helpfulness >= MIN_HELPFULNESS
 
 
 def _noting_other_cause(chosen: Result, matches: list[Result]) -> Result:
@@ -122,7 +132,7 @@ class _Chooser:
 
     def _is_usable(self, result: Result, is_matched: bool) -> bool:
         """`is_matched`: the judge, comparing messages, took it for the same error."""
-        if not result.works or not result.fix or result.helpfulness < MIN_HELPFULNESS:
+        if not _still_works(result):
             return False
         if result.source_tier != "real":
             return not self._failure.is_search and not self._objection_to_seed(result)
@@ -152,10 +162,16 @@ class _Chooser:
         )
         return seed_fit.objection_to(seed, self._failure, str(project_root(self._folder)))
 
-    def _merit(self, result: Result) -> tuple[bool, float, bool, int]:
+    def _merit(self, result: Result) -> tuple[bool, bool, float, bool, int]:
         """A recipe holds its first error's fix. Among equals the order of the lookup stands."""
         is_from_here = extras(self._traces.get(result.id, {})).get("project", {}).get("id") in self._project_ids
-        return self._kind(result) == LessonKind.RECIPE, result.helpfulness, is_from_here, min(result.confirmed_by, 3)
+        is_recipe, is_in_same_file = self._kind(result) == LessonKind.RECIPE, self._is_in_same_file(result)
+        return is_in_same_file, is_recipe, result.helpfulness, is_from_here, min(result.confirmed_by, 3)
+
+    def _is_in_same_file(self, result: Result) -> bool:
+        """A compiler says the same of many places, and each has its own fix."""
+        stored, present = (re.match(files.PLACE, line) for line in (result.error, self._failure.headline))
+        return bool(stored and present and file_name(stored[1]) == file_name(present[1]))
 
     def _one_of_each(self, results: list[Result]) -> list[Result]:
         """Known failures first: a finding that is not the agent's own needs no example."""

@@ -96,6 +96,8 @@ class LiveCapture:
         is_writable = self._conversation.is_writable
         self.is_private |= not is_writable
         with self._conversation.state() if is_writable else nullcontext(State()) as state:
+            if self.is_private:  # It may be so only for this folder.
+                state["is_guarded"] = True
             engine = Engine({} if self.is_private else state, self._start.cwd, self._clean, is_live=not self.is_private)
             try:
                 yield state, engine
@@ -175,19 +177,24 @@ class LiveCapture:
         # A fix may be in place although its pass was never recognised.
         for episode in question.in_doubt(engine.unfinished(), self._start.thread):
             self._save(state, episode)
-        return question.ask(self._session.open(seeds=False).database, state, thread) if state.get("doubts") else ""
+        if not state.get("doubts"):
+            return ""
+        return question.ask(self._session.open(seeds=False).database, state, thread, may_quote=not engine.is_guarded)
 
     def _take_replies(self, state: State, engine: Engine, step: Step) -> str:
         written = replies.written_in(step)
         if not written or self.is_private or not state.get("has_asked"):
             return ""
-        from borg.service.capture.replies import take
+        from borg.service.capture.replies import Replies
 
-        for episode in engine.unfinished():  # So that an answer finds its error, though no pass was recognised.
-            if episode.may_have_been_fixed:
-                self._save(state, episode)
-        workspace = self._session.open(seeds=False)
-        return take(workspace, self._start, "\n".join(written), self._clean, may_quote=not engine.has_met_private_text)
+        try:
+            for episode in engine.unfinished():  # So that an answer finds its error, though no pass was recognised.
+                if episode.may_have_been_fixed:
+                    self._save(state, episode)
+            taker = Replies(self._session.open(seeds=False), self._start, is_guarded=engine.is_guarded)
+            return taker.take(self._clean("\n".join(written)))
+        except StorageError:
+            return "Borg could not write to its store, which may be busy. The same command can be sent again."
 
     def _hint(self, state: State, engine: Engine, progress: Progress) -> str:
         # `borg run` cannot tell where a conversation ends, so it repeats its hints.

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from borg.store.database import Database
 
 MAX_ERRORS = 20
+SEVERAL_ERRORS = 3
 MAX_PASSES_WAITED = 2
 
 
@@ -30,9 +31,9 @@ def note_progress(state: State, progress: Progress) -> None:
 
 def is_due(state: State, thread: str, engine: Engine, progress: Progress) -> bool:
     """The work has come to rest, so that one question can cover it all, or to wait longer would not pay."""
-    has_waited = state.get("passes_waited", 0) >= MAX_PASSES_WAITED
-    is_full = len(state.get("doubts", {}).get(thread, {})) >= MAX_ERRORS
-    return has_waited or is_full or engine.is_at_rest(progress)
+    passes, errors = state.get("passes_waited", 0), len(state.get("doubts", {}).get(thread, {}))
+    has_waited = passes >= (1 if errors >= SEVERAL_ERRORS else MAX_PASSES_WAITED)
+    return has_waited or errors >= MAX_ERRORS or engine.is_at_rest(progress)
 
 
 def in_doubt(unfinished: list[Episode], thread: str) -> list[Episode]:
@@ -46,7 +47,7 @@ def in_doubt(unfinished: list[Episode], thread: str) -> list[Episode]:
     return [episode for episode in own if is_in_doubt(episode, learn(episode)[1])]
 
 
-def ask(database: "Database", state: State, thread: str) -> str:
+def ask(database: "Database", state: State, thread: str, *, may_quote: bool) -> str:
     """The question, or "" if those errors cost too little to be worth it."""
     from borg.capture.doubts import COSTLY_CALLS
     from borg.capture.hints import question_about
@@ -65,4 +66,4 @@ def ask(database: "Database", state: State, thread: str) -> str:
     # From here on, the conversation's records that have an excerpt are those in the question.
     doubted = {name for costs in state.pop("doubts").values() for name in costs}
     records.drop_excerpts(database, sorted(doubted - {record.id for record in chosen}))
-    return question_about([(f"{EPISODE_REFERENCE}{record.id}", record.error) for record in chosen])
+    return question_about([(f"{EPISODE_REFERENCE}{record.id}", record.error) for record in chosen], may_quote=may_quote)

@@ -10,15 +10,14 @@ from borg.store import captures, episodes, history, lessons, traces, votes
 from borg.store.database import Database
 from borg.store.episodes import EpisodeRecord
 from borg.store.traces import Stored
-from borg.text import derived_id
-from borg.trace.fields import Document, LessonKind, Origin, Status, extras
+from borg.trace.fields import Document, LessonKind, Origin, Scope, Status, extras
 
 EPISODE_REFERENCE = "episode:"  # followed by the episode's id
 
 
 def episode_id_in(error: str) -> str:
-    """The id that the text refers to, or "". An agent may copy the question's whole line, headline and all."""
-    reference = re.fullmatch(rf"{EPISODE_REFERENCE}([0-9a-f]{{16}})(?: .*)?", error.strip())
+    """The id that the text refers to, or "". An agent may quote it, or copy the question's whole line."""
+    reference = re.fullmatch(rf"\W?{EPISODE_REFERENCE}([0-9a-f]{{16}})\b.*", error.strip())
     return reference[1] if reference else ""
 
 
@@ -33,7 +32,7 @@ def referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | None
 
 def replaced_by_answer(database: Database, episode: EpisodeRecord) -> Stored | None:
     """What the rules guessed for the episode, or its earlier answer, which is now corrected."""
-    own = [stored for stored in untouched(database, episode.conversation) if stored.id == episode.trace_id]
+    own = [stored for stored in _untouched(database, episode.conversation) if stored.id == episode.trace_id]
     return next((stored for stored in own if stored.status in (Status.ACTIVE, Status.DISCARDED)), None)
 
 
@@ -58,16 +57,16 @@ def note_answer(database: Database, episode: EpisodeRecord, new_id: str, kept_id
     episodes.set_trace(database, episode.id, kept_id)
     captures.note_source(database, episode.conversation, new_id)
     guesses = {one.trace_id for one in episodes.in_conversation(database, episode.conversation) if one.excerpt}
-    for stored in untouched(database, episode.conversation):
+    for stored in _untouched(database, episode.conversation):
         is_recipe = extras(stored.trace).get("lesson", {}).get("kind") == LessonKind.RECIPE
-        is_guess = stored.id in guesses or (is_recipe and stored.id != recipe_id(episode.conversation))
-        if is_guess and (stored.origin, stored.status) == (Origin.CAPTURED, Status.ACTIVE):
+        if (stored.id in guesses or is_recipe) and (stored.origin, stored.status) == (Origin.CAPTURED, Status.ACTIVE):
             conflicts.retire(database, stored, Status.DISCARDED, history.NOT_CONFIRMED)
 
 
-def recipe_id(conversation: str) -> str:
-    """Of the recipe that is made of the conversation's answers."""
-    return derived_id("answers", conversation)
+def has_general_fix(database: Database, episode: EpisodeRecord) -> bool:
+    """Its trace is served in every project, which an answer in its place would not be."""
+    stored = traces.by_id(database, episode.trace_id) if episode.trace_id else None
+    return stored is not None and stored.status == Status.ACTIVE and extras(stored.trace).get("scope") == Scope.GLOBAL
 
 
 def standing_answer(database: Database, records: Sequence[EpisodeRecord]) -> Stored | None:
@@ -79,7 +78,7 @@ def standing_answer(database: Database, records: Sequence[EpisodeRecord]) -> Sto
     return next((stored for stored in answers if all(vote.helpful for vote in cast[stored.id])), None)
 
 
-def untouched(database: Database, conversation: str) -> list[Stored]:
+def _untouched(database: Database, conversation: str) -> list[Stored]:
     """The conversation's traces that nobody else has edited, restored, pinned, confirmed or found helpful."""
     made = traces.by_ids(database, captures.from_conversation(database, conversation))
     if not made:

@@ -18,9 +18,8 @@ from borg.service.core.results import Link
 from borg.service.core.screening import is_held, screen_and_prepare, without_hold
 from borg.service.core.workspace import Workspace
 from borg.signature import excerpt, extract
-from borg.store import attachments, captures, queries, tombstones, traces, votes
+from borg.store import attachments, queries, tombstones, traces, votes
 from borg.store.database import Database
-from borg.store.episodes import EpisodeRecord
 from borg.store.traces import EXCERPT_CHARS, Entry, Stored
 from borg.store.votes import MergedRecord
 from borg.text import new_id, timestamp
@@ -109,24 +108,12 @@ def record(
         "borg": own,
     }
     trace = with_reach(trace, reach, project) if reach else trace
-    return _save_answer(workspace, trace, episode) if episode else save(workspace, trace, Origin.RECORDED)
-
-
-def _save_answer(workspace: Workspace, trace: Document, episode: EpisodeRecord) -> Saved:
-    """Save it in its conversation's name, so that it can be withdrawn even if it only confirms another trace."""
-    from borg.service.core.answer_recipes import recipe_after  # An ordinary record has no need of capture.
-
-    workspace, database = workspace._replace(rater=episode.conversation), workspace.database
-    with database.transaction():
-        saved = save(workspace, trace, Origin.RECORDED)
-        answers.note_answer(database, episode, trace["id"], saved.id)
-        if recipe := recipe_after(database, episode, trace["borg"]["project"]):
-            shorter = [own for own in answers.untouched(database, episode.conversation) if own.id == recipe["id"]]
-            if shorter:
-                traces.update(database, shorter[0], prepare(normalise(recipe), workspace.scrubber))
-            else:
-                save(workspace, recipe, Origin.CAPTURED)
-                captures.note_source(database, episode.conversation, recipe["id"])
+    if not episode:
+        return save(workspace, trace, Origin.RECORDED)
+    with workspace.database.transaction():
+        # In its conversation's name, so that it can be withdrawn even if it only confirms another trace.
+        saved = save(workspace._replace(rater=episode.conversation), trace, Origin.RECORDED)
+        answers.note_answer(workspace.database, episode, trace["id"], saved.id)
     return saved
 
 

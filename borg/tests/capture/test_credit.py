@@ -2,6 +2,8 @@
 
 import pytest
 
+from borg.capture import subjects
+from borg.capture.changes import EDIT, Change
 from borg.tests.capture.everyday import GREEN, cured, pytest_log
 from borg.tests.capture.scripts import edit, episodes, fails, lesson, passes
 
@@ -171,10 +173,17 @@ def test_a_message_about_a_piece_of_code_points_to_the_edit_of_that_code(error, 
     assert fix(passes("pip install -U frames"), *steps) == f"Edit shop/rates.py:\n- {old}\n+ {new}\n"
 
 
-def test_a_line_that_keeps_the_refused_argument_is_not_singled_out():
-    error = pytest_log("TypeError: read() got an unexpected keyword argument 'squeeze'")
-    steps = cured("pytest", error, *others(), edit("shop/rates.py", "p, squeeze=True", "q, squeeze=True"), output=GREEN)
-    assert "done together" in fix(passes("pip install -U frames"), *steps)
+@pytest.mark.parametrize(
+    ("error", "old", "new"),
+    [
+        ("TypeError: read() got an unexpected keyword argument 'squeeze'", "p, squeeze=True", "q, squeeze=True"),
+        ("TypeError: read() got an unexpected keyword argument 'label'", "label = row[0]", "label: str = row[0]"),
+        ("TypeError: get() takes 1 positional argument but 2 were given", "cfg.get('x')", "cfg.get('y')"),
+        ("ValueError: 'id' is not in list", "row['id']", "row[0]"),
+    ],
+)
+def test_code_that_only_looks_like_the_subject_of_a_message_is_not_taken_for_it(error, old, new):
+    assert not subjects.is_about(error, Change(EDIT, f"-{old}\n+{new}", "shop/rates.py"))
 
 
 def test_a_script_that_was_put_out_of_the_way_is_no_part_of_the_fix():

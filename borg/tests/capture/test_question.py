@@ -93,8 +93,7 @@ def test_a_guess_that_an_answering_agent_passes_over_is_no_longer_served():
     answer(references[CORRUPT])
     assert active_fixes() == [ANSWER]
     answer(references[DISORDER], "Sort the journal.")
-    assert {ANSWER, "Sort the journal."} < set(active_fixes())
-    assert "part0.c" not in "".join(active_fixes())
+    assert sorted(active_fixes()) == [ANSWER, "Sort the journal."]
 
 
 def test_answers_make_a_recipe_in_the_order_in_which_the_errors_appeared():
@@ -111,7 +110,42 @@ def test_answers_make_a_recipe_in_the_order_in_which_the_errors_appeared():
         f'3. (for "{DISORDER}") Sort it.',
         f'4. (for "{third}") Seal it.',
     ]
-    assert len(active_fixes()) == 5
+    assert len(active_fixes()) == 4
+
+
+@pytest.mark.parametrize("withdraw", ["forget", "supersede", "rate down"])
+def test_a_recipe_does_not_repeat_an_answer_that_no_longer_stands(withdraw):
+    work = [INSTALL, ("make", CORRUPT, 2), ("npm test", DISORDER, 1), *edits(3), ok("make && npm test")]
+    references = asked(told(*work))
+    answer(references[CORRUPT])
+    wrong = answer(references[DISORDER], "Burn the journal.")
+    assert "Burn" in told(("make", CORRUPT, 2))
+    with Borg() as borg:
+        if withdraw == "forget":
+            borg.forget(wrong.id)
+        elif withdraw == "supersede":
+            borg.record(DISORDER, "Sort the journal.", supersedes=wrong.id)
+        else:
+            borg.rate(False, trace_id=wrong.id)
+    hint = told(("make", CORRUPT, 2))
+    assert "make index" in hint
+    assert "Burn" not in hint
+
+
+def test_code_that_was_edited_for_an_upgrade_does_not_keep_the_question_away():
+    ahead = ("edit", "main.js", "a()", "b()")
+    assert not asked(told(ok("npm i left-pad dayjs"), ahead, *costly(CORRUPT, "npm test")))
+    assert asked(told(ok("npm i left-pad@2 dayjs@latest"), ahead, *costly(CORRUPT, "npm test")))
+
+
+def test_of_two_answers_for_one_compiler_message_the_one_for_this_file_is_hinted():
+    def error(path):
+        return f"{path}:9:4: error: comparison of integer expressions of different signedness [-Werror=sign-compare]"
+
+    with Borg() as borg:
+        for path in ("cart.c", "till.c", "shelf.c"):
+            borg.record(error(path), f"Make the index in {path} unsigned.")
+    assert all(f"index in {path}" in told(("make", error(path), 2)) for path in ("cart.c", "till.c", "shelf.c"))
 
 
 def test_a_chain_of_three_plain_fixes_is_asked_about_and_one_of_two_is_not():

@@ -1,11 +1,14 @@
 """Answers to Borg's question that come through the shell."""
 
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from borg.capture import replies
-from borg.tests.capture.scripts import PROJECT, edit, fails, hook, passes, play, stored, told
+from borg.service.capture import live
+from borg.tests.capture.scripts import INSTALL, MISSING, PROJECT, edit, fails, hook, passes, play, stored, told
 from borg.tests.capture.test_question import ANSWER, CORRUPT, DISORDER, active_fixes, asked, edits
 
 pytestmark = pytest.mark.usefixtures("empty_home")
@@ -49,9 +52,9 @@ def test_the_command_that_is_shown_runs_nothing_of_what_the_agent_writes(tmp_pat
 
 
 def test_a_fix_may_have_several_lines_and_the_question_s_line_may_be_copied_whole():
-    fix = "In ledger.c:\n- a()\n+ b()\nerror: this line is a part of the fix"
+    fix = "In ledger.c:\n- a()\n+ b()"
     play([reply((f"{reference()} {CORRUPT}", fix), (UNSEEN, "Export it."))], "s")
-    assert {"Export it.", fix} < set(active_fixes())
+    assert sorted(active_fixes()) == ["Export it.", fix]
 
 
 def test_an_error_that_capture_never_saw_is_taken_by_its_line():
@@ -97,20 +100,33 @@ def test_another_conversation_s_error_cannot_be_answered():
 
 def test_a_bad_answer_is_named_and_the_others_are_kept():
     (said,) = play([reply((UNSEEN, "..."), (reference(), ANSWER))], "s")
-    assert said == f'Borg has recorded 1 of 2 fixes.\nNot "{UNSEEN}": it has no fix.'
+    assert (
+        said
+        == f'Borg has recorded 1 of 2 fixes.\nNot "{UNSEEN}": it needs an error, and then a line that starts "fix:".'
+    )
     assert active_fixes() == [ANSWER]
-    assert "found no answer" in play([passes("true <<'borg_record'\nI fixed it.\nborg_record")], "s")[0]
+    assert "takes 1 to 50 answers" in play([passes("true <<'borg_record'\nI fixed it.\nborg_record")], "s")[0]
 
 
-def test_a_secret_that_the_fix_marks_is_taken_out_of_the_error_too():
-    reference()
-    play([reply((f"login: {SECRET} has expired", f"Run `login --password {SECRET} --renew`."))], "s")
-    assert len(stored()) == 1
+def test_a_secret_that_one_answer_marks_is_taken_out_of_the_others_too():
+    play(
+        [reply((f"login: {SECRET} has expired", "Renew it."), (reference(), f"Run `login --password {SECRET}`."))], "s"
+    )
+    assert len(stored()) == 2
     assert SECRET not in str(stored())
 
 
-def test_no_line_is_taken_once_a_command_has_held_a_secret():
-    known = reference(fails(f"login --password {SECRET}", f"error: {SECRET} has expired"))
+@pytest.mark.parametrize(
+    "failure",
+    [
+        fails(f"login --password {SECRET}", f"error: {SECRET} has expired"),
+        fails("./login", f"using password={SECRET}\nerror: {SECRET} has expired"),
+    ],
+)
+def test_no_line_is_invited_or_taken_once_a_failure_has_held_a_secret(failure):
+    text = question(failure)
+    assert "every other error" not in text
+    known = asked(text)[CORRUPT]
     (said,) = play([reply((f"error: {SECRET} has expired", "Renew it."), (known, ANSWER))], "s")
     assert "1 of 2" in said
     assert SECRET not in str(stored())
@@ -126,8 +142,59 @@ def test_an_answer_that_names_an_ignored_file_is_not_taken(tmp_path):
 def test_answers_go_when_the_conversation_turns_private_and_none_is_taken_later():
     step = reply((reference(), ANSWER), (UNSEEN, "Export it."))
     play([step], "s")
-    assert len(active_fixes()) == 3  # with their recipe
+    assert len(active_fixes()) == 2
     prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": PROJECT, "prompt": "#private"}
     hook("claude-code", prompt)
     play([step], "s")
     assert stored() == []
+
+
+@pytest.mark.parametrize("rules", ["*", "payroll.csv"])
+def test_no_line_is_taken_once_a_borgignore_was_met_in_any_folder(tmp_path, rules):
+    (tmp_path / ".borgignore").write_text(rules)
+    private = "ValueError: bad row 'Ada Quill,91000'"
+    play([fails("./pay payroll.csv", private, cwd=str(tmp_path))], "s", cwd=tmp_path)
+    reference()
+    assert "0 of 1" in play([reply((private, "Strip the comma."))], "s")[0]
+    assert stored() == []
+
+
+def test_an_answer_is_not_taken_where_its_project_s_borgignore_cannot_be_read(tmp_path):
+    (tmp_path / ".borgignore").write_text("payroll.csv\n")
+    assert "0 of 1" in play([reply((reference(cwd=tmp_path), "Add Ada's row to payroll.csv."))], "s")[0]
+    assert stored() == []
+
+
+def test_a_line_is_not_taken_for_a_longer_error_that_starts_the_same():
+    short, long = (f"ImportError: cannot import name Mapping{ending}" for ending in ("", "Proxy"))
+    reference()
+    play([reply((long, "Use types."), (short, "Use collections.abc."))], "s")
+    assert sorted(active_fixes()) == ["Use collections.abc.", "Use types."]
+
+
+def test_a_line_does_not_take_a_general_fix_from_other_projects():
+    reference(*INSTALL)
+    play([reply((MISSING.rpartition("\n")[2], "I installed it."))], "s")
+    assert "pip install quuxlib" in told(("python app.py", MISSING, 1), project="/srv/other")
+
+
+def test_two_answers_for_one_error_are_one_fix():
+    known = reference()
+    play([reply((known, "Add the include."), (known, "Rename the call."))], "s")
+    assert active_fixes() == ["Add the include.\nRename the call."]
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", " \n"])
+def test_the_commands_after_an_answer_are_no_part_of_it(line_end):
+    command = f"{reply((f'`{reference()}`', ANSWER)).command}\ngit push\n"
+    play([passes(command.replace("\n", line_end))], "s")
+    assert active_fixes() == [ANSWER]
+
+
+def test_an_agent_is_told_when_the_store_was_busy(empty_home, monkeypatch):
+    monkeypatch.setattr(live, "LOCK_TIMEOUT", 0.01)
+    known = reference()
+    with closing(sqlite3.connect(empty_home / "borg.db")) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        assert "sent again" in play([reply((known, ANSWER))], "s")[0]
+    assert "1 of 1" in play([reply((known, ANSWER))], "s")[0]
