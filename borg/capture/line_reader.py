@@ -12,7 +12,7 @@ from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.privacy import Ignored
 from borg.capture.retries import Line
-from borg.capture.shell import Part, folder_of, loop_rounds, parse, split_heredocs
+from borg.capture.shell import Part, folder_of, loop_rounds, parse, spelt_out, split_heredocs
 from borg.project import project_root
 from borg.text import strip_ansi
 
@@ -106,7 +106,7 @@ class LineReader:
     def _cleaned_output(self, command: str, output: str) -> str:
         """Scrubbed together with its command, which may be all that marks a value in it as a secret."""
         line = split_heredocs(command)[0][:MAX_LINE]
-        commands = "\n".join([line, *loop_rounds(line)])
+        commands = "\n".join(dict.fromkeys([line, spelt_out(line), *loop_rounds(line)]))
         both = self.relative(f"{commands}{END_OF_COMMAND}{output}")
         _, found, cleaned = both.partition(END_OF_COMMAND)
         return cleaned if found else self.relative(output)

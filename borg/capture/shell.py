@@ -28,6 +28,12 @@ LOOP = (
 # Any loop over a list, also one that is not unrolled.
 ANY_LOOP = r"(?s)\bfor\s+(\w+)\s+in\s([^;\n]{1,2000})[;\n]\s*do\s(?=(.{1,1000}))"
 MAX_LOOP_VALUES = 50
+# show() { sed -n "$2p" $1; }
+FUNCTION = r"(?s)(?:function )?([A-Za-z_]\w{0,40}) ?\(\) ?\{\s(.{1,1000}?)[;\n]\s*\}"
+FUNCTION_ARGUMENT = r"""'[^']*'|"[^"]*"|[^\s;&|<>()'"]+"""
+END_OF_NAME = r"\b"  # "$12p" is "$1" and "2p", while "$ap" is a variable of its own.
+MAX_FUNCTIONS = 4
+MAX_FUNCTION_CALLS = 50
 # out=$(yarn test 2>&1)
 CAPTURED = r"\b(\w+)=\$\(([^()\n]{1,500}) 2>&1\)"
 # An agent's own caution, and no part of any lesson. The group holds the variables that come before it.
@@ -79,7 +85,7 @@ class Part(NamedTuple):
 
 def parse(line: str, depth: int = 0) -> list[Part]:
     line, bodies = split_heredocs(line)
-    line = without_loops(line[:MAX_LINE].replace("\\\n", " "))[:MAX_LINE]
+    line = spelt_out(line[:MAX_LINE].replace("\\\n", " "))[:MAX_LINE]
     if "2>&1)" in line:
         line = _through_logs(line)
     splitter = _Splitter(line + "\n", bodies, depth)
@@ -189,9 +195,38 @@ class _Splitter:
         )
 
 
-def without_loops(line: str) -> str:
-    """Unroll before scrubbing: only its place in the loop's body may show that a value is a secret."""
-    return re.sub(LOOP, _unrolled, line) if "done" in line else line
+def spelt_out(line: str) -> str:
+    """The line with its loops and functions replaced by the commands that they stand for.
+
+    Do this before scrubbing: only its place in their body may show that a value is a secret.
+    """
+    line = re.sub(LOOP, _unrolled, line) if "done" in line else line
+    for _ in range(MAX_FUNCTIONS if "()" in line else 0):
+        if function := _first_function(line):
+            line = line[: function.start()] + _inlined(function[1], function[2], line[function.end() :])
+    return line
+
+
+def _first_function(line: str) -> re.Match[str] | None:
+    """Not one inside a quoted argument, which is code of another language."""
+    definition = re.compile(FUNCTION)
+    return next(filter(None, (definition.match(line, token.start()) for token in re.finditer(TOKEN, line))), None)
+
+
+def _inlined(name: str, body: str, rest: str) -> str:
+    """The rest of the line, with the function's body in place of each call."""
+
+    def inline(call: re.Match[str]) -> str:
+        values = re.findall(FUNCTION_ARGUMENT, call[2])
+        text = re.sub(r'"?\$[@*]"?', lambda _: " ".join(values), body)
+        for number, value in enumerate(values[:9], 1):
+            text = _with_value(text.replace(f'"${number}"', value), str(number), value.strip("'\""))
+        return call[1] + text
+
+    call = (
+        rf"((?:^|[;&|(\n]|\b(?:do|then|else|if|time) )[ \t]*){name}((?: +(?!\d>)(?>{FUNCTION_ARGUMENT})+)*+)(?![\w=.-])"
+    )
+    return re.sub(call, inline, rest, count=MAX_FUNCTION_CALLS)[:MAX_INPUT]
 
 
 def _unrolled(loop: re.Match[str]) -> str:
@@ -213,7 +248,7 @@ def loop_rounds(line: str) -> list[str]:
 
 
 def _with_value(body: str, name: str, value: str) -> str:
-    return re.sub(rf"\$(?:{name}\b|\{{{name}\}})", lambda _: value, body)
+    return re.sub(rf"\$(?:{name}{'' if name.isdigit() else END_OF_NAME}|\{{{name}\}})", lambda _: value, body)
 
 
 def _prefix_length(words: list[str]) -> int:

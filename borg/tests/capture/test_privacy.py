@@ -207,8 +207,12 @@ def test_a_work_tree_shares_its_projects_opt_out_even_once_removed(tmp_path, hom
         "a b c d e f g h i hunter2",
     ],
 )
-def test_a_secret_in_a_loops_list_reaches_no_file(values, empty_home):
-    line = f'for p in {values}; do ./login --password "$p"; done'
+@pytest.mark.parametrize(
+    "form",
+    ['for p in VALUES; do ./login --password "$p"; done', 'enter() { ./login --password "$1"; }; enter hunter2 VALUES'],
+)
+def test_a_secret_that_is_given_to_a_loop_or_a_function_reaches_no_file(values, form, empty_home):
+    line = form.replace("VALUES", values)
     play([fails(line, "error: login with hunter2 refused"), edit("login.c", "a()", "b()"), passes(line)], "s")
     assert stored()
     assert not [path for path in empty_home.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
