@@ -135,8 +135,11 @@ def readable(output: str) -> str:
 
 def without_counts(output: str, parts: list[Part]) -> str:
     """Agents sum up a long run with `| sort | uniq -c`, which puts a number before each error."""
-    is_counted = any(part.program == "uniq" and "-c" in part.arguments for part in parts)
-    return re.sub(r"(?m)^ +\d+ ", "", output) if is_counted else output
+    return re.sub(r"(?m)^ +\d+ ", "", output) if any(map(counts_lines, parts)) else output
+
+
+def counts_lines(part: Part) -> bool:
+    return part.program == "uniq" and "-c" in part.arguments
 
 
 def _was_stopped(output: str) -> bool:

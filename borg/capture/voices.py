@@ -69,6 +69,7 @@ LISTINGS = (
 )
 # "src/a.py:12:import b", as grep and its like print a line of a file.
 NUMBERED = r"(?:[^\s:]+?[:-])?\d+[:\t-](?P<text>.*)"
+COUNTED = r"(?= +\d+ )[ \d]{6}\d "
 ReadFile = Callable[[str], str]
 Score = Callable[["Printed"], float]
 
@@ -79,13 +80,17 @@ class Printed(NamedTuple):
     text: str
     voice: str
     is_error: bool  # or part of an error's stack
+    is_counted: bool  # as by `uniq -c`
 
     @classmethod
-    def of(cls, line: str) -> "Printed":
-        text = line[:300]
+    def of(cls, line: str, parts: list[Part]) -> "Printed":
+        """`parts` are those of the whole command line."""
+        is_counted = bool(re.match(COUNTED, line))
+        text = (outcomes.without_counts(line, parts) if line[:1] == " " else line)[:300]
         voice = re.match(VOICE, text)
         patterns = (outcomes.DIAGNOSTIC, outcomes.VERDICT, outcomes.SHELL_ERROR, outcomes.FRAME, AROUND_ERROR)
-        return cls(text, (voice.lastgroup or "") if voice else "", any(re.match(pattern, text) for pattern in patterns))
+        is_error = any(re.match(pattern, text) for pattern in patterns)
+        return cls(text, (voice.lastgroup or "") if voice else "", is_error, is_counted)
 
 
 def scorer(pipeline: Pipeline, speaker: Part, parts: list[Part], output: str, read_file: ReadFile) -> Score:
@@ -102,13 +107,15 @@ def scorer(pipeline: Pipeline, speaker: Part, parts: list[Part], output: str, re
         score = _viewer(speaker, read_file)
     else:
         score = _program(speaker, parts, output)
-    sought = pipeline.sought
+    sought, counts = pipeline.sought, any(map(outcomes.counts_lines, pipeline.parts))
     # "cat: a.txt: No such file", "bash: line 1: yarn: command not found"
     names = {name for part in pipeline.parts for name in (part.path, part.program, *part.prefix[:1]) if name}
     complaint = tuple(f"{name}: " for name in names if name != "make")
 
     def with_pipeline(line: Printed) -> float:
         if line.text.startswith(complaint) or (line.is_error and symptoms.missing_program(line.text) in names):
+            return CERTAIN
+        if counts and line.is_counted:
             return CERTAIN
         if sought:
             return score(line) + (POSSIBLE if any(word in line.text.lower() for word in sought) else EXCLUDED)

@@ -35,6 +35,13 @@ def divided(command, output, files=None):
         ),
         ("python port.py; pytest -q | sort", ["", "1 failed, 7 passed in 0.10s\nE   KeyError: 1"]),
         (
+            "npx mocha 2>&1 | grep -E 'passing|Error' | sort | uniq -c; npx eslint . 2>&1 | grep -v indent | tail -60",
+            [
+                "     38      TypeError: mime.lookup is not a function\n      1   28 passing",
+                "[plugin]: old rule\nsrc/a.js",
+            ],
+        ),
+        (
             "make -k | tail; make -k doc | tail",
             ["", "sh: 1: xsl: not found\nmake: *** [Makefile:9: a.xml] Error 127\nmake: Target 'doc' not remade"],
         ),
@@ -54,6 +61,18 @@ def test_each_command_gets_what_it_printed(command, outputs):
 def test_a_loop_is_unrolled_beside_a_here_document_and_over_quoted_words():
     parts = parse('cat > a.js <<E\nlet a\nE\nfor task in test "run lint"; do npm $task; done')
     assert [part.text for part in parts[1:]] == ["npm test", "npm run lint"]
+
+
+@pytest.mark.parametrize(
+    ("line", "commands"),
+    [
+        ('p(){ sed -n "$2p" $1; }; p a.c 3,4; make p', ["sed -n 3,4p a.c", "make p"]),
+        ('function run() {\n  "$@" 2>&1\n}\nfor t in a b; do run npm run $t; done', ["npm run a", "npm run b"]),
+        ('node -e "function f() { go(); }; f"', ["node -e function f() { go(); }; f"]),
+    ],
+)
+def test_a_call_of_the_line_s_own_function_is_read_as_its_body(line, commands):
+    assert [part.plain for part in parse(line)] == commands
 
 
 def test_commands_in_parallel_may_print_in_any_order():
