@@ -15,6 +15,7 @@ MAX_REMEMBERED_LINES = 400
 # A package that is added for the work in hand is seldom given a version, and seldom comes with others.
 NEW_VERSION = r".@(?:latest|\^?\d)|[=>]=\d"
 PACKAGES_IN_AN_UPGRADE = 2
+SIGN_OF_SECRET = r"(?:PASSW|SECRET|TOKEN|_KEY)\w{0,40}=|--(?:password|secret|token|api-key)\b|(?<!\w)\.env\b"
 
 
 class Touched(NamedTuple):
@@ -103,6 +104,8 @@ class Activity:
             self._state["changed_dependencies"] = True
         if any(map(_installs, parts)):
             self._state["has_installed"] = True
+        if _may_hold_secret(step):
+            self._state["is_guarded"] = True
         versions = [word for part in parts for word in goals.declared_packages(part) if re.search(NEW_VERSION, word)]
         if len(versions) >= PACKAGES_IN_AN_UPGRADE:
             self._state["has_upgraded"] = True
@@ -144,7 +147,12 @@ class Activity:
 
 def is_worth_noting(step: Step) -> bool:
     changes_set_up = any(_installs(part) or "stash" in part.operands for part in _parts(step))
-    return changes_set_up or bool(touched_files(step))
+    return changes_set_up or bool(touched_files(step)) or _may_hold_secret(step)
+
+
+def _may_hold_secret(step: Step) -> bool:
+    """A guess from the command's words, since a call that passes does not pay for the scrubber."""
+    return isinstance(step, Command) and any(re.search(SIGN_OF_SECRET, part.text) for part in _parts(step))
 
 
 def touched_files(step: Step) -> list[Touched]:

@@ -101,7 +101,7 @@ def rule_in_line(line: str) -> str:
     """The rule of one finding that was copied from a linter's output, perhaps without its place."""
     if found := lint_findings(line):
         return found[0].rule
-    last_column = re.search(r"  ([@a-z/]+-[a-z/-]+)$", line)
+    last_column = re.search(r"[^:\s] {2,}([@a-z/]+-[a-z/-]+)$", line)
     return last_column[1] if last_column and not re.match(r"\S+: ", line) else ""
 
 

@@ -67,6 +67,8 @@ class Replies:
         """The conversation's record of that error, which is made if capture had not seen the error."""
         if self._is_guarded:
             raise InvalidInput("this conversation may have met private text, so only the listed errors are taken")
+        if len(error.split()) < 2:  # Such as "KeyError", whose fix would be hinted for every other one.
+            raise InvalidInput("give the error's whole line")
         # An agent may start above its project, and go there anew on every line.
         is_above = self._known and not any(map(self._is_here, self._known))
         project_id = self._known[-1].project_id if is_above else self._project_id

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from borg.coherence import conflicts
 from borg.errors import InvalidInput
+from borg.project import all_ids
 from borg.service.core.workspace import Workspace
 from borg.store import captures, episodes, history, lessons, traces, votes
 from borg.store.database import Database
@@ -33,6 +34,9 @@ def referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | None
 def replaced_by_answer(database: Database, episode: EpisodeRecord) -> Stored | None:
     """What the rules guessed for the episode, or its earlier answer, which is now corrected."""
     own = [stored for stored in _untouched(database, episode.conversation) if stored.id == episode.trace_id]
+    # A conversation that meets one error in two projects makes one trace, which is the first project's.
+    here = all_ids(episode.project_id)
+    own = [stored for stored in own if extras(stored.trace).get("project", {}).get("id") in here]
     return next((stored for stored in own if stored.status in (Status.ACTIVE, Status.DISCARDED)), None)
 
 

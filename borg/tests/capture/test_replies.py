@@ -117,14 +117,16 @@ def test_a_secret_that_one_answer_marks_is_taken_out_of_the_others_too():
 
 
 @pytest.mark.parametrize(
-    "failure",
+    "step",
     [
         fails(f"login --password {SECRET}", f"error: {SECRET} has expired"),
+        passes(f"export API_PASSWORD={SECRET}"),
+        passes("cat .env", f"PIN={SECRET}"),
         fails("./login", f"using password={SECRET}\nerror: {SECRET} has expired"),
     ],
 )
-def test_no_line_is_invited_or_taken_once_a_failure_has_held_a_secret(failure):
-    text = question(failure)
+def test_no_line_is_invited_or_taken_once_a_step_may_have_held_a_secret(step):
+    text = question(step)
     assert "every other error" not in text
     known = asked(text)[CORRUPT]
     (said,) = play([reply((f"error: {SECRET} has expired", "Renew it."), (known, ANSWER))], "s")
@@ -178,6 +180,13 @@ def test_a_line_does_not_take_a_general_fix_from_other_projects():
     assert "pip install quuxlib" in told(("python app.py", MISSING, 1), project="/srv/other")
 
 
+def test_one_word_is_not_taken_for_an_error_nor_any_last_word_for_a_rule():
+    reference()
+    (said,) = play([reply(("KeyError", "Add the key."), ("npm ERR! Missing script:  build-prod", "Add it."))], "s")
+    assert "whole line" in said
+    assert active_fixes() == ["Add it."]
+
+
 def test_two_answers_for_one_error_are_one_fix():
     known = reference()
     play([reply((known, "Add the include."), (known, "Rename the call."))], "s")
@@ -198,3 +207,12 @@ def test_an_agent_is_told_when_the_store_was_busy(empty_home, monkeypatch):
         writer.execute("BEGIN IMMEDIATE")
         assert "sent again" in play([reply((known, ANSWER))], "s")[0]
     assert "1 of 1" in play([reply((known, ANSWER))], "s")[0]
+
+
+def test_an_answer_is_for_the_project_that_it_is_sent_from():
+    reference()
+    for project in (PROJECT, "/srv/other"):
+        play([fails("./close", DISORDER), *edit_steps(3, "journal"), passes("./close")], "s", cwd=project)
+    play([reply((DISORDER, "Sort the journal."))], "s", cwd="/srv/other")
+    assert "Sort the journal." in told(("./close", DISORDER, 1), project="/srv/other")
+    assert "journal0.c" in told(("./close", DISORDER, 1))
