@@ -1,7 +1,7 @@
 """An answer to Borg's question that comes through the shell, from an agent that has no `borg_record` tool.
 
-It is a here-document given to `true`. The shell does nothing with it, so it needs no program, permission or way out of
-a sandbox, and the hook that watches commands reads it.
+It is a here-document given to `true`. The shell does nothing with it, so it needs no program on the PATH and no way out
+of a sandbox, and the hook that watches commands reads it.
 """
 
 import re
