@@ -51,29 +51,33 @@ class Replies:
         database = self._workspace.database
         with database.transaction():
             episode = self._referenced(reply.error) if EPISODE_REFERENCE in reply.error else self._quoted(reply.error)
+            if self._is_guarded and not self._is_here(episode):  # The other project's .borgignore is out of reach.
+                raise InvalidInput("send it from the folder of the project in which it appeared")
             if episode.excerpt or not has_general_fix(database, episode):
-                records.set_excerpt(database, episode.id, self._workspace.scrubber.text(episode.excerpt or reply.error))
+                # What Borg saw was scrubbed beside its command and its log, and what the agent retyped was not.
+                seen = episode.excerpt or episode.error
+                records.set_excerpt(database, episode.id, self._workspace.scrubber.text(seen))
                 record(self._workspace, f"{EPISODE_REFERENCE}{episode.id}", reply.fix)
 
     def _referenced(self, reference: str) -> EpisodeRecord:
         episode = next((one for one in self._known if one.excerpt and one.id == episode_id_in(reference)), None)
         if episode is None:
             raise InvalidInput("it was not in this conversation's question")
-        if self._is_guarded and not self._is_here(episode):  # The other project's .borgignore is out of reach.
-            raise InvalidInput("send it from the folder of the project in which it appeared")
         return episode
 
     def _quoted(self, error: str) -> EpisodeRecord:
         """The conversation's record of that error, which is made if capture had not seen the error."""
-        if self._is_guarded:
-            raise InvalidInput("this conversation may have met private text, so only the listed errors are taken")
         if len(error.split()) < 2:  # Such as "KeyError", whose fix would be hinted for every other one.
             raise InvalidInput("give the error's whole line")
         # An agent may start above its project, and go there anew on every line.
         is_above = self._known and not any(map(self._is_here, self._known))
         project_id = self._known[-1].project_id if is_above else self._project_id
         met = [episode for episode in self._known if episode.project_id in all_ids(project_id)]
-        return _episode_of(error, met) or self._new_episode(error, project_id)
+        if episode := _episode_of(error, met):
+            return episode
+        if self._is_guarded:
+            raise InvalidInput("this conversation may have met private text, so only errors that Borg saw are taken")
+        return self._new_episode(error, project_id)
 
     def _is_here(self, episode: EpisodeRecord) -> bool:
         return episode.project_id in all_ids(self._project_id)
@@ -95,6 +99,7 @@ class Replies:
             calls=1,
             cleared=True,
             kind=(LessonKind.RULE if rule else LessonKind.FIX).value,
+            excerpt=self._workspace.scrubber.text(error),
         )
         records.save(self._workspace.database, episode)
         return episode

@@ -134,6 +134,14 @@ def test_no_line_is_invited_or_taken_once_a_step_may_have_held_a_secret(step):
     assert SECRET not in str(stored())
 
 
+def test_beside_a_secret_a_line_still_finds_an_error_that_capture_saw_and_only_capture_s_text_is_stored():
+    reference(passes(f"export API_PASSWORD={SECRET}"))
+    play([fails("./close", DISORDER), *edit_steps(3, "journal"), passes("./close")], "s")
+    assert "1 of 1" in play([reply((f"{SECRET}: {DISORDER}", "Sort the journal."))], "s")[0]
+    assert active_fixes() == ["Sort the journal."]
+    assert SECRET not in str(stored())
+
+
 def test_an_answer_that_names_an_ignored_file_is_not_taken(tmp_path):
     (tmp_path / ".borgignore").write_text("payroll.csv\n")
     (said,) = play([reply((reference(cwd=tmp_path), "Add Ada's row to payroll.csv."))], "s", cwd=tmp_path)
