@@ -12,10 +12,10 @@ from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
 from borg.text import digest
 
-# A test's name, a file's, a warning, or the last words of a runner.
+# A test's name, a file's, a warning, a success, or the last words of a runner.
 NO_MESSAGE = (
     r"(?:(?:FAILED|FAIL|ERROR):? +)?(?:\S+\.\w{1,4}(?::\S+)?(?: - \w*\.\.\.)?|test\w+ \([\w.]+\))"
-    r"|WARNING: .*|\S+:\d+: \w+Warning: .*"
+    r"|W(?:ARNING)?: .*|\S+:\d+: \w+Warning: .*|\w+Warning: Enable tracemalloc .*|\S+: OK"
     r"|(?:\S*make\S*: )?(?:(?:Entering|Leaving) directory .*|Target '.*' not remade because of errors\.)"
     r"|\d+ failing|=* ?\d+ failed, .*|FAILED \(\w+=.*"
     r"|The script called .* failed with exit code .*|For a full report see:"

@@ -231,7 +231,7 @@ def _is_slip(facts: Facts) -> bool:
         return False
     # Old code on a new interpreter fails with the same errors as a slip, and then nobody has touched it yet.
     if episode.changed_dependencies and not episode.wrote_code and not episode.is_scratch:
-        return False
+        return episode.headline.startswith("IndentationError")  # No upgrade brings that one.
     if all(_mends_typo(edit, episode.headline) for edit in edits):
         return True
     if "bad interpreter" in episode.headline or _follows_changed_interface(facts):

@@ -204,12 +204,19 @@ def test_to_take_files_out_of_the_index_undoes_nothing(command, is_kept):
     ("command", "log"),
     [
         ("pytest -q | tail -2", "FAILED tests/test_cart.py::test_total - Runt...\n1 failed in 0.1s"),
+        ("python -W default run.py", "ResourceWarning: Enable tracemalloc to get the object allocation traceback"),
         ("make -k", "make: Target 'all' not remade because of errors."),
     ],
 )
 def test_a_line_that_only_says_that_something_failed_is_no_error_to_store(command, log):
     steps = cured(command, log, edit("shop/cart.py", "a[7]", "a.at[7]"), output=GREEN)
     assert lesson(passes("pip install -U frames"), *steps) == "the error's message was not seen"
+
+
+def test_bad_indentation_is_a_slip_even_after_an_upgrade():
+    error = pytest_log("IndentationError: expected an indented block after 'if' statement on line 9")
+    steps = cured("pytest", error, edit("shop/cart.py", "if old:", "pass"), output=GREEN)
+    assert lesson(passes("pip install -U frames"), *steps) == "a slip that the error explains"
 
 
 def test_assertions_beyond_those_that_are_followed_join_no_other_s_error():
