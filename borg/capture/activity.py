@@ -15,7 +15,10 @@ MAX_REMEMBERED_LINES = 400
 # A package that is added for the work in hand is seldom given a version, and seldom comes with others.
 NEW_VERSION = r".@(?:latest|\^?\d)|[=>]=\d"
 PACKAGES_IN_AN_UPGRADE = 2
-SIGN_OF_SECRET = r"(?:PASSW|SECRET|TOKEN|_KEY)\w{0,40}=|--(?:password|secret|token|api-key)\b|(?<!\w)\.env\b"
+SIGN_OF_SECRET = (
+    r"(?i:passw|_pass|secret|token|api_key)\w{0,40}=|--(?:password|secret|token|api-key)\b|(?<!\w)\.env\b"
+    r"|Authorization:|://[^\s/:]{1,100}:[^\s/@]{1,200}@|^mysql.* -p\S"
+)
 
 
 class Touched(NamedTuple):
@@ -152,7 +155,9 @@ def is_worth_noting(step: Step) -> bool:
 
 def _may_hold_secret(step: Step) -> bool:
     """A guess from the command's words, since a call that passes does not pay for the scrubber."""
-    return isinstance(step, Command) and any(re.search(SIGN_OF_SECRET, part.text) for part in _parts(step))
+    if isinstance(step, Edit):
+        return files.is_secret(step.path)
+    return any(re.search(SIGN_OF_SECRET, part.text) for part in _parts(step))
 
 
 def touched_files(step: Step) -> list[Touched]:

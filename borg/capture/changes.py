@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from borg.capture import files, goals, roles, scopes
 from borg.capture.events import Edit
-from borg.capture.shell import Part, parse, spelt_out, split_heredocs
+from borg.capture.shell import Part, parse, split_heredocs, without_loops
 
 COMMAND = "command"
 EDIT = "edit"  # `text` is a diff, or "" if it is not recorded
@@ -80,8 +80,8 @@ def of_part(parts: list[Part], position: int, *, is_scratch: bool) -> list[Chang
 
 
 def without_contents(command: str, parts: list[Part]) -> str:
-    """The line without here-documents, loops and functions, and without the text that it writes into secret files."""
-    line = spelt_out(split_heredocs(command)[0].replace("\\\n", " "))
+    """The line without here-documents and loops, and without the text that it writes into secret files."""
+    line = without_loops(split_heredocs(command)[0].replace("\\\n", " "))
     for part in parts:
         if secret := [path for path in roles.written(part) if files.is_secret(path)]:
             if part.text not in line:  # It was quoted inside another command, or split over lines.

@@ -155,7 +155,11 @@ class Engine:
         if not call.error:
             if not hidden:
                 self._correct_mistakes(thread, mistakes.Success.of_tool(call.name, arguments))
-        elif failure := failures.of_tool(call, arguments, self._lines.relative(call.error)):
+            return
+        error = self._lines.beside([f"{name}={value[:MAX_LINE]}" for name, value in call.arguments.items()], call.error)
+        if "[REDACTED" in error:
+            self._state["is_guarded"] = True
+        if failure := failures.of_tool(call, arguments, error):
             failure, progress.location = failure._replace(ignored=hidden), call.cwd
             self._note_failure(call, failure, thread, progress, Attempt("", "", ""), self._timeline.now)
 

@@ -12,7 +12,7 @@ from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.privacy import Ignored
 from borg.capture.retries import Line
-from borg.capture.shell import Part, folder_of, loop_rounds, parse, spelt_out, split_heredocs
+from borg.capture.shell import Part, folder_of, parse, split_heredocs, with_values_in_place
 from borg.project import project_root
 from borg.text import strip_ansi
 
@@ -23,7 +23,7 @@ MAX_LINE = 6000
 MAX_LOG = 40_000
 MAX_QUOTED_FINDINGS = 48
 MAX_SOURCE_LINES = 12
-END_OF_COMMAND = "\n\n(output)\n\n"
+END_OF_CONTEXT = "\n\n(output)\n\n"
 
 
 class LineReader:
@@ -36,9 +36,12 @@ class LineReader:
         """The line's parts, scrubbed, and a run for each section of the line."""
         for part in raw_parts:
             self._ignored.visit(folder_of(part, step.cwd))
-        scrubbed = self.relative(changes.without_contents(step.command, raw_parts))
+        bare = changes.without_contents(step.command, raw_parts)
+        scrubbed = self.relative(bare)
+        if context := with_values_in_place(bare[:MAX_LINE]):
+            scrubbed = self.beside(context, scrubbed)
         parts = parse(scrubbed[:MAX_LINE])
-        hidden = self._ignored.named_in(step.command[:MAX_LINE])
+        hidden = self._ignored.named_in(_with_rounds(step.command[:MAX_LINE]))
         cwd = self._clean(step.cwd)
         runs: list[Run] = []
         for section in self._sections(step, raw_parts, parts):
@@ -62,6 +65,11 @@ class LineReader:
 
     def relative(self, text: str) -> str:
         return self._clean(files.relative(text, self._root))
+
+    def beside(self, context: list[str], text: str) -> str:
+        """The text, scrubbed together with what may be all that marks a value in it as a secret."""
+        _, found, cleaned = self.relative("\n".join(context) + END_OF_CONTEXT + text).partition(END_OF_CONTEXT)
+        return cleaned if found else self.relative(text)
 
     def relative_folder(self, location: str) -> str:
         if not os.path.isabs(location):
@@ -100,16 +108,12 @@ class LineReader:
         shown = failure.error if failure.is_search else f"{strip_ansi(whole_output[-MAX_LOG:])}\n{failure.error}"
         return failure._replace(
             path_from_root=paths.from_the_root(line.parts, failure.log, self.relative_folder(step.cwd)),
-            ignored=self._ignored.named_in(f"{step.command[:MAX_LINE]}\n{shown}"),
+            ignored=self._ignored.named_in(f"{_with_rounds(step.command[:MAX_LINE])}\n{shown}"),
         )
 
     def _cleaned_output(self, command: str, output: str) -> str:
-        """Scrubbed together with its command, which may be all that marks a value in it as a secret."""
         line = split_heredocs(command)[0][:MAX_LINE]
-        commands = "\n".join(dict.fromkeys([line, spelt_out(line), *loop_rounds(line)]))
-        both = self.relative(f"{commands}{END_OF_COMMAND}{output}")
-        _, found, cleaned = both.partition(END_OF_COMMAND)
-        return cleaned if found else self.relative(output)
+        return self.beside([_with_rounds(line)], output)
 
     def _with_source_lines(self, failure: Failure, location: str) -> Failure:
         """Not every tool shows the line that it objects to, and the edit that fixed it is found by that line."""
@@ -139,6 +143,11 @@ class LineReader:
         for n, finding in enumerate(found[:MAX_QUOTED_FINDINGS]):
             found[n] = finding._replace(quoted=source(finding.path, finding.line) or finding.quoted)
         return failure._replace(findings=found)
+
+
+def _with_rounds(line: str) -> str:
+    """A file's name or a secret may show only where a loop or a function uses its value."""
+    return "\n".join([line, *with_values_in_place(line)])
 
 
 def _lacks_what_was_not_made(failure: Failure, earlier: list[Run]) -> bool:

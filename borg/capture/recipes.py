@@ -1,7 +1,7 @@
 """A chain of errors on the way to one working set-up, kept as one recipe and given whole at its first error."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from borg.capture import goals, keys, symptoms
 from borg.capture.episode import Episode, Link
@@ -15,13 +15,6 @@ from borg.trace.fields import LessonKind
 MAX_LINKS = 10
 ALSO = "(Also done: "
 SET_UP_GOALS = (goals.INSTALL, goals.BUILD, *goals.CHECKS, goals.RUN)
-
-
-class Step(NamedTuple):
-    """What a recipe says about one of its errors."""
-
-    headline: str
-    fix: list[str]
 
 
 def extend(state: dict[str, Any], finished: list[Episode]) -> None:
@@ -48,13 +41,21 @@ def recipe_of(episode: Episode) -> tuple[Episode, Lesson]:
     first, links = episode.recipe[0], episode.recipe
     target = short(episode.verify or episode.command)
     outcome = f"before `{target}` passed" if episode.verify else f"on the way to running `{target}`"
-    heading = f"This is the first of {len(links)} errors that were cleared here {outcome}. All steps, in order:"
+    steps = [f"This is the first of {len(links)} errors that were cleared here {outcome}. All steps, in order:"]
+    done: set[str] = set()
+    for link in links:
+        # One change may have cleared two errors. An install is repeated, though, after each new pin.
+        is_new = not done.issuperset(step for step in link.steps if not step.startswith(ALSO))
+        if new := [step for step in link.steps if is_new and (step not in done or step.startswith(("Run ", BATCH)))]:
+            cause = "" if link is first else f' (for "{clip(link.headline, 70)}")'
+            steps.append(f"{len(steps)}.{cause} " + "\n".join(new))
+        done.update(link.steps)
     summaries = "; ".join(dict.fromkeys(link.summary for link in links))
     lesson = Lesson(
         kind=LessonKind.RECIPE,
         identity=f"recipe:{keys.shape(first.headline)}",
         statement=f"To get `{target}` working, an earlier run had to: {summaries}.",
-        steps=[heading, *numbered([Step(link.headline, link.steps) for link in links])],
+        steps=steps,
         keys=[keys.of_error(first.key)],
         rests_on=list(dict.fromkeys(path for link in links for path in link.rests_on)),
     )
@@ -62,19 +63,6 @@ def recipe_of(episode: Episode) -> tuple[Episode, Lesson]:
     whole.all_findings = ""
     whole.other_views, whole.time, whole.calls = {}, first.time, sum(link.calls for link in links)
     return whole, lesson
-
-
-def numbered(steps: list[Step]) -> list[str]:
-    lines: list[str] = []
-    done: set[str] = set()
-    for step in steps:
-        # One change may have cleared two errors. An install is repeated, though, after each new pin.
-        if not done.issuperset(text for text in step.fix if not text.startswith(ALSO)):
-            new = [text for text in step.fix if text not in done or text.startswith(("Run ", BATCH))]
-            cause = f' (for "{clip(step.headline, 70)}")' if lines else ""
-            lines.append(f"{len(lines) + 1}.{cause} " + "\n".join(new))
-        done.update(step.fix)
-    return lines
 
 
 def _link(episode: Episode) -> Link | None:

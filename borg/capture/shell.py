@@ -27,13 +27,12 @@ LOOP = (
 )
 # Any loop over a list, also one that is not unrolled.
 ANY_LOOP = r"(?s)\bfor\s+(\w+)\s+in\s([^;\n]{1,2000})[;\n]\s*do\s(?=(.{1,1000}))"
-MAX_LOOP_VALUES = 50
-# show() { sed -n "$2p" $1; }
-FUNCTION = r"(?s)(?:function )?([A-Za-z_]\w{0,40}) ?\(\) ?\{\s(.{1,1000}?)[;\n]\s*\}"
-FUNCTION_ARGUMENT = r"""'[^']*'|"[^"]*"|[^\s;&|<>()'"]+"""
-END_OF_NAME = r"\b"  # "$12p" is "$1" and "2p", while "$ap" is a variable of its own.
-MAX_FUNCTIONS = 4
-MAX_FUNCTION_CALLS = 50
+# enter() { login --password "$1"; }
+FUNCTION = r"(?s)\b([A-Za-z_]\w{0,40}) ?\(\) ?\{\s(?=(.{1,1000}?)[;\n]\s*\})"
+FUNCTION_ARGUMENT = r"[1-9@*]"
+MAX_FUNCTIONS = 8
+MAX_ROUNDS = 50
+MAX_VALUE = 500
 # out=$(yarn test 2>&1)
 CAPTURED = r"\b(\w+)=\$\(([^()\n]{1,500}) 2>&1\)"
 # An agent's own caution, and no part of any lesson. The group holds the variables that come before it.
@@ -63,6 +62,7 @@ class Part(NamedTuple):
     folder: str = ""  # where the line's earlier `cd` commands have led
     heredoc: str = ""
     background: bool = False
+    is_own_function: bool = False  # the line itself defines it
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -85,7 +85,7 @@ class Part(NamedTuple):
 
 def parse(line: str, depth: int = 0) -> list[Part]:
     line, bodies = split_heredocs(line)
-    line = spelt_out(line[:MAX_LINE].replace("\\\n", " "))[:MAX_LINE]
+    line = without_loops(line[:MAX_LINE].replace("\\\n", " "))[:MAX_LINE]
     if "2>&1)" in line:
         line = _through_logs(line)
     splitter = _Splitter(line + "\n", bodies, depth)
@@ -129,6 +129,7 @@ class _Splitter:
         self._line, self._bodies, self._depth = line, bodies, depth
         self._found: list[Part] = []
         self._folders = [""]  # one for each open subshell, whose `cd` ends with it
+        self._functions: set[str] = set()
         self._joint = ""
         self._start_part()
 
@@ -138,6 +139,8 @@ class _Splitter:
                 self._end_part(token[0])
             elif token[0] == "(":
                 self._folders.append(self._folders[-1])
+                if self._line.startswith("()", token.start()):
+                    self._functions.update(self._words[-1:])
             elif token[0] == ")" and len(self._folders) > 1:
                 self._end_part(";")
                 self._folders.pop()
@@ -192,41 +195,13 @@ class _Splitter:
             folder=self._folders[-1],
             heredoc=self._heredoc,
             background=background,
+            is_own_function=path in self._functions,
         )
 
 
-def spelt_out(line: str) -> str:
-    """The line with its loops and functions replaced by the commands that they stand for.
-
-    Do this before scrubbing: only its place in their body may show that a value is a secret.
-    """
-    line = re.sub(LOOP, _unrolled, line) if "done" in line else line
-    for _ in range(MAX_FUNCTIONS if "()" in line else 0):
-        if function := _first_function(line):
-            line = line[: function.start()] + _inlined(function[1], function[2], line[function.end() :])
-    return line
-
-
-def _first_function(line: str) -> re.Match[str] | None:
-    """Not one inside a quoted argument, which is code of another language."""
-    definition = re.compile(FUNCTION)
-    return next(filter(None, (definition.match(line, token.start()) for token in re.finditer(TOKEN, line))), None)
-
-
-def _inlined(name: str, body: str, rest: str) -> str:
-    """The rest of the line, with the function's body in place of each call."""
-
-    def inline(call: re.Match[str]) -> str:
-        values = re.findall(FUNCTION_ARGUMENT, call[2])
-        text = re.sub(r'"?\$[@*]"?', lambda _: " ".join(values), body)
-        for number, value in enumerate(values[:9], 1):
-            text = _with_value(text.replace(f'"${number}"', value), str(number), value.strip("'\""))
-        return call[1] + text
-
-    call = (
-        rf"((?:^|[;&|(\n]|\b(?:do|then|else|if|time) )[ \t]*){name}((?: +(?!\d>)(?>{FUNCTION_ARGUMENT})+)*+)(?![\w=.-])"
-    )
-    return re.sub(call, inline, rest, count=MAX_FUNCTION_CALLS)[:MAX_INPUT]
+def without_loops(line: str) -> str:
+    """Unroll before scrubbing: only its place in the loop's body may show that a value is a secret."""
+    return re.sub(LOOP, _unrolled, line) if "done" in line else line
 
 
 def _unrolled(loop: re.Match[str]) -> str:
@@ -234,21 +209,29 @@ def _unrolled(loop: re.Match[str]) -> str:
     name, values, body = loop.groups()
     if "<<" in body:  # Its one here-document cannot be shared out.
         return loop[0]
-    return "; ".join(_with_value(body, name, value.strip('"')) for value in re.findall(LOOP_VALUE, values))
+    return "; ".join(_with_value(body, rf"{name}\b", value.strip('"')) for value in re.findall(LOOP_VALUE, values))
 
 
-def loop_rounds(line: str) -> list[str]:
-    """What follows each loop's `do`, once for each value of its list. These are for the scrubber, and may not parse."""
+def with_values_in_place(line: str) -> list[str]:
+    """The body of each loop and function, once for each value that it is given, wherever it uses one.
+
+    These are for the scrubber, since only the body may show that a value is a secret. They may not parse.
+    """
+    line = line.replace("\\\n", "")
+    uses = [(rf"{name}\b", values, body) for name, values, body in re.findall(ANY_LOOP, line)]
+    for name, body in re.findall(FUNCTION, line)[:MAX_FUNCTIONS] if "()" in line else ():
+        uses += [(FUNCTION_ARGUMENT, values, body) for values in re.findall(rf"(?<![\w./-]){name} ([^;&|\n]+)", line)]
     rounds = (
-        _with_value(body, name, "".join(value))
-        for name, values, body in re.findall(ANY_LOOP, line.replace("\\\n", ""))
+        _with_value(body, variable, "".join(value)[:MAX_VALUE])
+        for variable, values, body in uses
         for value in re.findall(r"""'([^']*)'|"([^"]*)"|(\S+)""", values)
     )
-    return list(islice(rounds, MAX_LOOP_VALUES))
+    return list(islice(rounds, MAX_ROUNDS))
 
 
-def _with_value(body: str, name: str, value: str) -> str:
-    return re.sub(rf"\$(?:{name}{'' if name.isdigit() else END_OF_NAME}|\{{{name}\}})", lambda _: value, body)
+def _with_value(body: str, variable: str, value: str) -> str:
+    """`variable` is a pattern for its name."""
+    return re.sub(rf"\$(?:{variable}|\{{{variable}\}})", lambda _: value, body)
 
 
 def _prefix_length(words: list[str]) -> int:

@@ -121,6 +121,8 @@ class ChangeReader:
 
     def is_scratch(self, part: Part) -> bool:
         """The part runs a throwaway script: one on the command line, or one that the conversation wrote."""
+        if part.is_own_function:
+            return True
         path = goals.script(part)
         if path in ("", "-") or roles.role(part) != roles.RUN:
             return path == "-"

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from borg import Borg
 from borg.faults import read_faults
 from borg.tests.capture import formats
 from borg.tests.capture.scripts import INSTALL, edit, fails, hook, passes, payload, play, stored
@@ -207,12 +208,46 @@ def test_a_work_tree_shares_its_projects_opt_out_even_once_removed(tmp_path, hom
         "a b c d e f g h i hunter2",
     ],
 )
-@pytest.mark.parametrize(
-    "form",
-    ['for p in VALUES; do ./login --password "$p"; done', 'enter() { ./login --password "$1"; }; enter hunter2 VALUES'],
-)
-def test_a_secret_that_is_given_to_a_loop_or_a_function_reaches_no_file(values, form, empty_home):
-    line = form.replace("VALUES", values)
+def test_a_secret_in_a_loops_list_reaches_no_file(values, empty_home):
+    line = f'for p in {values}; do ./login --password "$p"; done'
     play([fails(line, "error: login with hunter2 refused"), edit("login.c", "a()", "b()"), passes(line)], "s")
     assert stored()
     assert not [path for path in empty_home.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'enter() { ./login --password "$1"; }; enter hunter2',
+        'enter() { u=$1; shift; ./login --user $u --password "${1}"; }\nenter ada "hunter2"',
+        'enter() { local password="$1"; ./login; }; enter hunter2',
+        'seed() { ./seed.sh "$2"; }; seed --password hunter2',
+        """r() { "$@" 2>&1 | tail -5; }; r curl -u admin:'hunter2' localhost/a.tgz""",
+    ],
+)
+def test_a_secret_that_is_given_to_the_line_s_own_function_reaches_no_file(line, empty_home):
+    play([fails("make", "error: no login"), fails(line, "error: login with hunter2 refused")], "s")
+    assert not files_with(b"hunter2", empty_home)
+    play([edit("login.c", "a()", "b()"), passes(line), passes("make")], "s")
+    assert not files_with(b"hunter2", empty_home)
+
+
+def test_a_secret_argument_that_a_tool_s_error_repeats_reaches_no_file(empty_home):
+    with Borg() as borg, borg.conversation(project_path="/srv/shop") as conversation:
+        conversation.tool("db_login", {"password": "hunter2"}, error="Error: login with hunter2 was refused")
+        assert files_with(b"was refused", empty_home)
+    assert not files_with(b"hunter2", empty_home)
+
+
+@pytest.mark.parametrize(
+    "line", ["load() { ./load data/$1.csv; }; load payroll", "for t in payroll; do ./load data/$t.csv; done"]
+)
+def test_an_ignored_file_is_recognised_where_a_loop_or_a_function_names_it(line, empty_home, tmp_path):
+    (project := tmp_path / "shop").mkdir()
+    (project / ".borgignore").write_text("payroll.csv\n")
+    play([fails(line, "ValueError: bad row 'Ada Quill'"), edit("load.c", "a()", "b()"), passes(line)], "s", cwd=project)
+    assert not files_with(b"Ada Quill", empty_home)
+
+
+def files_with(text, home):
+    return [path for path in home.rglob("*") if path.is_file() and text in path.read_bytes()]

@@ -63,16 +63,10 @@ def test_a_loop_is_unrolled_beside_a_here_document_and_over_quoted_words():
     assert [part.text for part in parts[1:]] == ["npm test", "npm run lint"]
 
 
-@pytest.mark.parametrize(
-    ("line", "commands"),
-    [
-        ('p(){ sed -n "$2p" $1; }; p a.c 3,4; make p', ["sed -n 3,4p a.c", "make p"]),
-        ('function run() {\n  "$@" 2>&1\n}\nfor t in a b; do run npm run $t; done', ["npm run a", "npm run b"]),
-        ('node -e "function f() { go(); }; f"', ["node -e function f() { go(); }; f"]),
-    ],
-)
-def test_a_call_of_the_line_s_own_function_is_read_as_its_body(line, commands):
-    assert [part.plain for part in parse(line)] == commands
+def test_a_function_that_the_line_defines_is_no_step_of_a_fix():
+    look = passes('p(){ sed -n "$2p" $1; }; p cart.c 3,4; p till.c 9,12')
+    steps = fails("make", LINKER, 2), look, edit("cart.h", "int total;", "extern int total;"), passes("make")
+    assert lesson(*steps)["approach_summary"] == "Edit cart.h:\n- int total;\n+ extern int total;"
 
 
 def test_commands_in_parallel_may_print_in_any_order():
