@@ -25,6 +25,14 @@ OPENINGS = {
 }
 
 
+class LaterStep(NamedTuple):
+    """Another error that a run met after the hinted one."""
+
+    error: str
+    folder: str
+    fix: str
+
+
 class Hint(NamedTuple):
     """What is said about one trace."""
 
@@ -41,6 +49,7 @@ class Hint(NamedTuple):
     is_from_another_project: bool = False
     is_from_repository: bool = False  # a file in the clone, which anyone may have written
     comes_next: str = ""
+    later_steps: Sequence[LaterStep] = ()
     about: str = ""  # the error's headline, if the call showed several
     caveat: str = ""  # such as that the log fits several stored causes
 
@@ -48,7 +57,8 @@ class Hint(NamedTuple):
 def text_of(hints: Sequence[Hint]) -> str:
     if len(hints) == 1:
         has_many_steps = len(re.findall(r"(?m)^(?:Run |Edit |…$|@@ )", hints[0].fix)) > 1
-        return _one(hints[0], MAX_LONG_BYTES if hints[0].kind == LessonKind.RECIPE or has_many_steps else MAX_BYTES)
+        is_long = hints[0].kind == LessonKind.RECIPE or has_many_steps or hints[0].later_steps
+        return _one(hints[0], MAX_LONG_BYTES if is_long else MAX_BYTES)
     head = f"Borg has seen {len(hints)} of these failures in earlier runs. {DISCLAIMER}"
     room = (MAX_LONG_BYTES - _size(head)) // max(len(hints), 1)
     return head + "".join(_fit(_listed(hint), room) for hint in hints)
@@ -74,18 +84,18 @@ def line_for_person(text: str) -> str:
     return f"{opening}{quoted} (borg show {trace_id[:8] if is_uuid(trace_id) else trace_id})"
 
 
-def question_about(errors: Sequence[tuple[str, str]], *, may_quote: bool) -> str:
-    """Each error is a reference and a headline. `may_quote`: the agent may add errors that are not listed."""
+def question_about(errors: Sequence[tuple[str, str]]) -> str:
+    """Each error is a reference and a headline."""
     listed = "".join(f"\n{reference} {_fit(headline, MAX_ASKED_ERROR)}" for reference, headline in errors)
     first = errors[0][0]
-    invitation = "Add every other error that you fixed in this conversation, each by its line as printed. "
     return (
         f"Borg cannot tell which of your changes fixed {'these errors' if len(errors) > 1 else 'this error'}:{listed}\n"
         "Before you finish, a line for each that you really fixed would spare the next agent in this project: "
         f'borg_record(error="{first}", fix="the file and the change, or the command"). Without that tool, put them '
         f"all in one shell command, which does nothing but let Borg's hook read them:\n{form_for(first)}\n"
-        f"The reference stands for the error. {invitation if may_quote else ''}Leave out secrets, your own slips, and "
-        "what you only silenced, skipped or made pass by rewriting an expected value. Borg asks once in a conversation."
+        "The reference stands for the error. Add to that command every other error that you fixed in this "
+        "conversation, each by its line as printed. Leave out secrets, your own slips, and what you only silenced, "
+        "skipped or made pass by rewriting an expected value. Borg asks once in a conversation."
     )
 
 
@@ -102,11 +112,17 @@ def _one(hint: Hint, limit: int) -> str:
     is_checked = hint.verify and hint.verify not in hint.fix and hint.kind != LessonKind.RULE
     extras = [
         f"\nChecked with: {hint.verify}" if is_checked else "",
-        f"\nTends to come next: {_fit(hint.comes_next, 160)}" if hint.comes_next else "",
+        *map(_later, hint.later_steps),
+        f"\nTends to come next: {_fit(hint.comes_next, 160)}" if hint.comes_next and not hint.later_steps else "",
     ]
     for extra in extras:
         text += extra if _size(text + extra) <= limit else ""
     return text
+
+
+def _later(step: LaterStep) -> str:
+    place = f" in {_fit(step.folder, 80)}" if step.folder else ""
+    return f'\nThat run then met "{_fit(step.error, MAX_QUOTED_ERROR)}"{place}. Fix: {step.fix}'
 
 
 def _source(hint: Hint) -> str:

@@ -60,10 +60,10 @@ def _hints_for_one(
     comes_next = "".join(link.error for link in lookup.comes_next[:1])
     hints = [chooser.hint(result, comes_next) for result in lookup.results]
     if len(hints) == 1 and hints[0].kind in (LessonKind.FIX, LessonKind.DETOUR) and not hints[0].is_seed:
-        from borg.service.capture.answer_recipes import recipe_from  # Most failures get no hint, and need not load it.
+        from borg.service.capture.answer_recipes import steps_after  # Most failures get no hint, and need not load it.
 
-        if recipe := recipe_from(session.open(folder, seeds=False), lookup.results[0], _still_works):
-            hints = [hints[0]._replace(fix=recipe, kind=LessonKind.RECIPE, comes_next="", verify="")]
+        later_steps = steps_after(session.open(folder, seeds=False), lookup.results[0], _still_works)
+        hints = [hints[0]._replace(later_steps=later_steps)]
     if any(hint.kind == LessonKind.KNOWN_FAILURE for hint in hints):  # It may have come by import or from the team.
         conversations.note_known_failures(session.home.path)
     return hints

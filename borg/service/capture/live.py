@@ -177,9 +177,7 @@ class LiveCapture:
         # A fix may be in place although its pass was never recognised.
         for episode in question.in_doubt(engine.unfinished(), self._start.thread):
             self._save(state, episode)
-        if not state.get("doubts"):
-            return ""
-        return question.ask(self._session.open(seeds=False).database, state, thread, may_quote=not engine.is_guarded)
+        return question.ask(self._session.open(seeds=False).database, state, thread) if state.get("doubts") else ""
 
     def _take_replies(self, state: State, engine: Engine, step: Step) -> str:
         written = replies.written_in(step)

@@ -47,7 +47,7 @@ def in_doubt(unfinished: list[Episode], thread: str) -> list[Episode]:
     return [episode for episode in own if is_in_doubt(episode, learn(episode)[1])]
 
 
-def ask(database: "Database", state: State, thread: str, *, may_quote: bool) -> str:
+def ask(database: "Database", state: State, thread: str) -> str:
     """The question, or "" if those errors cost too little to be worth it."""
     from borg.capture.doubts import COSTLY_CALLS
     from borg.capture.hints import question_about
@@ -66,4 +66,4 @@ def ask(database: "Database", state: State, thread: str, *, may_quote: bool) -> 
     # From here on, the conversation's records that have an excerpt are those in the question.
     doubted = {name for costs in state.pop("doubts").values() for name in costs}
     records.drop_excerpts(database, sorted(doubted - {record.id for record in chosen}))
-    return question_about([(f"{EPISODE_REFERENCE}{record.id}", record.error) for record in chosen], may_quote=may_quote)
+    return question_about([(f"{EPISODE_REFERENCE}{record.id}", record.error) for record in chosen])

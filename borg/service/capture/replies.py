@@ -32,8 +32,10 @@ class Replies:
     def take(self, text: str) -> str:
         """`text` was scrubbed whole, as one reply may be all that marks a secret in another. Returns what to say."""
         given = replies.read(text)
-        if not 0 < len(given) <= MAX_REPLIES:
-            return f'Borg takes 1 to {MAX_REPLIES} answers, each a line "error: ..." and then a line "fix: ...".'
+        # An error with no fix may be a line of the fix above it, which would then be stored cut short.
+        if not 0 < len(given) <= MAX_REPLIES or not all(reply.fix for reply in given):
+            form = 'each a line that starts "error:" and then one that starts "fix:"'
+            return f"Borg recorded nothing. It takes 1 to {MAX_REPLIES} answers, {form}."
         refusals = []
         for reply in given:
             try:
@@ -45,7 +47,7 @@ class Replies:
 
     def _record(self, reply: Reply) -> None:
         if not all(any(map(str.isalnum, text)) for text in reply):
-            raise InvalidInput('it needs an error, and then a line that starts "fix:"')
+            raise InvalidInput("it needs an error and a fix")
         if Ignored(self._start.cwd).named_in("\n".join(reply)):
             raise InvalidInput("it names a file in .borgignore")
         database = self._workspace.database

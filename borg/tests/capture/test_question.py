@@ -103,22 +103,37 @@ def test_answers_make_a_recipe_in_the_order_in_which_the_errors_appeared():
     references = asked(told(*work))
     for error, fix in [(third, "Seal it."), (CORRUPT, "Delete it."), (DISORDER, "Sort it."), (CORRUPT, ANSWER)]:
         answer(references[error], fix)
-    steps = told(("python app.py", MISSING, 1)).split("\n")[2:]
+    steps = told(("python app.py", MISSING, 1)).split("\n")[1:]
     assert steps == [
-        "1. Run `pip install quuxlib`.",
-        f'2. (for "{CORRUPT}") {ANSWER}',
-        f'3. (for "{DISORDER}") Sort it.',
-        f'4. (for "{third}") Seal it.',
+        "Fix: Run `pip install quuxlib`.",
+        "Checked with: python app.py",
+        f'That run then met "{CORRUPT}". Fix: {ANSWER}',
+        f'That run then met "{DISORDER}". Fix: Sort it.',
+        f'That run then met "{third}". Fix: Seal it.',
     ]
     assert len(active_fixes()) == 4
 
 
-@pytest.mark.parametrize("withdraw", ["forget", "supersede", "rate down"])
-def test_a_recipe_does_not_repeat_an_answer_that_no_longer_stands(withdraw):
+def answer_two(first, second):
     work = [INSTALL, ("make", CORRUPT, 2), ("npm test", DISORDER, 1), *edits(3), ok("make && npm test")]
     references = asked(told(*work))
-    answer(references[CORRUPT])
-    wrong = answer(references[DISORDER], "Burn the journal.")
+    return answer(references[CORRUPT], first), answer(references[DISORDER], second)
+
+
+def test_a_later_step_is_given_whole_or_not_at_all():
+    answer_two(ANSWER, "Sort it. " * 250 + "Then run `rm -rf build/journal`.")
+    assert "Sort it." not in told(("make", CORRUPT, 2))
+
+
+def test_to_take_a_later_step_first_is_no_vote_against_the_first():
+    answer_two("Run `npm i ledger-index`.", "Run `npm i journal-sort`.")
+    for _ in range(3):
+        assert "journal-sort" in told(("make", CORRUPT, 2), ok("npm i journal-sort"), ("make", CORRUPT, 2))
+
+
+@pytest.mark.parametrize("withdraw", ["forget", "supersede", "rate down"])
+def test_a_recipe_does_not_repeat_an_answer_that_no_longer_stands(withdraw):
+    _, wrong = answer_two(ANSWER, "Burn the journal.")
     assert "Burn" in told(("make", CORRUPT, 2))
     with Borg() as borg:
         if withdraw == "forget":

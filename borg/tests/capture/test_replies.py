@@ -100,10 +100,7 @@ def test_another_conversation_s_error_cannot_be_answered():
 
 def test_a_bad_answer_is_named_and_the_others_are_kept():
     (said,) = play([reply((UNSEEN, "..."), (reference(), ANSWER))], "s")
-    assert (
-        said
-        == f'Borg has recorded 1 of 2 fixes.\nNot "{UNSEEN}": it needs an error, and then a line that starts "fix:".'
-    )
+    assert said == f'Borg has recorded 1 of 2 fixes.\nNot "{UNSEEN}": it needs an error and a fix.'
     assert active_fixes() == [ANSWER]
     assert "takes 1 to 50 answers" in play([passes("true <<'borg_record'\nI fixed it.\nborg_record")], "s")[0]
 
@@ -121,14 +118,14 @@ def test_a_secret_that_one_answer_marks_is_taken_out_of_the_others_too():
     [
         fails(f"login --password {SECRET}", f"error: {SECRET} has expired"),
         passes(f"export API_PASSWORD={SECRET}"),
+        passes(f"psql postgres://app:{SECRET}@localhost/shop"),
+        edit(".env", "", f"PIN={SECRET}"),
         passes("cat .env", f"PIN={SECRET}"),
         fails("./login", f"using password={SECRET}\nerror: {SECRET} has expired"),
     ],
 )
-def test_no_line_is_invited_or_taken_once_a_step_may_have_held_a_secret(step):
-    text = question(step)
-    assert "every other error" not in text
-    known = asked(text)[CORRUPT]
+def test_no_unseen_line_is_taken_once_a_step_may_have_held_a_secret(step):
+    known = reference(step)
     (said,) = play([reply((f"error: {SECRET} has expired", "Renew it."), (known, ANSWER))], "s")
     assert "1 of 2" in said
     assert SECRET not in str(stored())
@@ -193,6 +190,12 @@ def test_one_word_is_not_taken_for_an_error_nor_any_last_word_for_a_rule():
     (said,) = play([reply(("KeyError", "Add the key."), ("npm ERR! Missing script:  build-prod", "Add it."))], "s")
     assert "whole line" in said
     assert active_fixes() == ["Add it."]
+
+
+def test_a_fix_that_may_have_been_cut_at_a_line_of_its_own_is_not_stored():
+    (said,) = play([reply((reference(), "Add the include, or gcc says\nerror: unknown type"))], "s")
+    assert "recorded nothing" in said
+    assert stored() == []
 
 
 def test_two_answers_for_one_error_are_one_fix():

@@ -173,6 +173,6 @@ def test_the_person_sees_one_line_for_a_hint_unless_that_is_switched_off(session
 
 
 def test_the_line_is_only_for_hints_and_counts_them():
-    assert hints.line_for_person(hints.question_about([("episode:1", "KeyError: 'id'")], may_quote=True)) == ""
+    assert hints.line_for_person(hints.question_about([("episode:1", "KeyError: 'id'")])) == ""
     several = hints.text_of([hints.Hint("a-1", "\x1bsort imports\nsecond line"), hints.Hint("b-2", "add types")])
     assert hints.line_for_person(several) == "Borg gave 2 hints: sort imports (borg show a-1)"
