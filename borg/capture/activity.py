@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from borg.capture import files, goals, roles
+from borg.capture.changes import makes_venv
 from borg.capture.events import Command, Edit, Step
 from borg.capture.shell import Part, parse
 from borg.text import digest
@@ -59,8 +60,8 @@ class Activity:
         return bool(self._state.get("has_installed"))
 
     @property
-    def has_upgraded(self) -> bool:
-        return bool(self._state.get("has_upgraded"))
+    def is_setting_up(self) -> bool:
+        return bool(self._state.get("is_setting_up"))
 
     @property
     def is_stashed(self) -> bool:
@@ -110,8 +111,8 @@ class Activity:
         if _may_hold_secret(step):
             self._state["is_guarded"] = True
         versions = [word for part in parts for word in goals.declared_packages(part) if re.search(NEW_VERSION, word)]
-        if len(versions) >= PACKAGES_IN_AN_UPGRADE:
-            self._state["has_upgraded"] = True
+        if len(versions) >= PACKAGES_IN_AN_UPGRADE or any(map(makes_venv, parts)):
+            self._state["is_setting_up"] = True
 
     def note_results(self, step: Step) -> None:
         """Call this afterwards, since looking at a step needs the files and the stash as they were before it."""
@@ -149,7 +150,7 @@ class Activity:
 
 
 def is_worth_noting(step: Step) -> bool:
-    changes_set_up = any(_installs(part) or "stash" in part.operands for part in _parts(step))
+    changes_set_up = any(_installs(part) or makes_venv(part) or "stash" in part.operands for part in _parts(step))
     return changes_set_up or bool(touched_files(step)) or _may_hold_secret(step)
 
 

@@ -58,8 +58,8 @@ def _may_be_asked_about(episode: Episode) -> bool:
         return False
     if episode.rule and not episode.changed_dependencies:  # Only an upgrade brings many findings at once.
         return False
-    # Code that the agent wrote is most likely the work in hand, unless it was written for an upgrade.
-    return episode.goal == goals.INSTALL or episode.has_upgraded or not episode.wrote_code
+    # Code that the agent wrote is most likely the work in hand, unless it was written for a set-up or an upgrade.
+    return episode.goal == goals.INSTALL or episode.is_setting_up or not episode.wrote_code
 
 
 def _is_about_project(episode: Episode) -> bool:

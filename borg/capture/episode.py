@@ -89,7 +89,7 @@ class Episode:
     wrote_code: bool = False
     changed_dependencies: bool = False
     has_installed: bool = False
-    has_upgraded: bool = False  # several packages were given new versions at once
+    is_setting_up: bool = False  # it made a virtual environment, or gave several packages new versions at once
     before_any_edit: bool = False
     failed_when_stashed: bool = False
 

@@ -72,7 +72,7 @@ class Opener:
             wrote_code=activity.wrote_code,
             changed_dependencies=activity.changed_dependencies,
             has_installed=activity.has_installed,
-            has_upgraded=activity.has_upgraded,
+            is_setting_up=activity.is_setting_up,
             before_any_edit=not (activity.has_edited or activity.changed_dependencies),
             started_at=moment,
             last_seen_at=moment,

@@ -40,8 +40,13 @@ class Closed(NamedTuple):
     recipe: "Closed | None" = None
 
 
-def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool = False) -> Closed:
-    """Save the episode's lesson, if it has one, and its record. Do not pass episodes of a private conversation."""
+def close(
+    workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool = False, has_asked: bool = False
+) -> Closed:
+    """Save the episode's lesson, if it has one, and its record. Do not pass episodes of a private conversation.
+
+    After the question, an answer that passes over a later error discards its guess only if that is a weak one.
+    """
     kind, learned = learn(episode)
     if episode.ignored:
         return Closed("rejected", reason="opted out")
@@ -62,7 +67,8 @@ def close(workspace: Workspace, start: Start, episode: Episode, *, may_ask: bool
                 if is_unproven
                 else _save(workspace, start, episode, learned, place)
             )
-        is_listed = may_ask and (is_doubtful or is_worth_confirming(episode, learned))
+        may_be_confirmed = (may_ask or episode.is_assertion) and is_worth_confirming(episode, learned)
+        is_listed = (may_ask or has_asked) and (is_doubtful or may_be_confirmed)
         if is_listed and closed.status in ("rejected", "created"):
             cost = cost_of(episode, learned) if is_doubtful else cost_to_confirm(episode)
             closed = closed._replace(doubt=record.id, cost=cost)

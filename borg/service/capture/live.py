@@ -157,12 +157,12 @@ class LiveCapture:
 
         workspace = self._workspace_of(episode)
         may_ask = self._may_ask(state) and not workspace.withheld
-        closed = episodes.close(workspace, self._start, episode, may_ask=may_ask)
+        closed = episodes.close(workspace, self._start, episode, may_ask=may_ask, has_asked="has_asked" in state)
         if closed.trace and episode.failed_when_stashed:  # The agent has just found that out for itself.
             remember(state, "given", self._for_thread(closed.trace["id"]))
         if closed.trace and closed.status == "created":
             self._just_learned.add(closed.trace["id"])
-        if closed.doubt:
+        if closed.doubt and may_ask:
             question.note_doubt(state, closed.doubt, closed.cost, self._for_thread(""))
 
     def _may_ask(self, state: State) -> bool:

@@ -63,7 +63,8 @@ def ask(database: "Database", state: State, thread: str) -> str:
         return ""
     state["has_asked"] = True
     chosen = list(different.values())[:MAX_ERRORS]
-    # From here on, the conversation's records that have an excerpt are those in the question.
+    # From here on, the conversation's records that have an excerpt are those that an answer should cover.
     doubted = {name for costs in state.pop("doubts").values() for name in costs}
-    records.drop_excerpts(database, sorted(doubted - {record.id for record in chosen}))
+    headlines = {record.error for record in chosen}
+    records.drop_excerpts(database, sorted(doubted - {record.id for record in found if record.error in headlines}))
     return question_about([(f"{EPISODE_REFERENCE}{record.id}", record.error) for record in chosen])

@@ -150,6 +150,7 @@ def test_a_recipe_does_not_repeat_an_answer_that_no_longer_stands(withdraw):
 def test_code_that_was_edited_for_an_upgrade_does_not_keep_the_question_away():
     ahead = ("edit", "main.js", "a()", "b()")
     assert not asked(told(ok("npm i left-pad dayjs"), ahead, *costly(CORRUPT, "npm test")))
+    assert asked(told(ok("python -m venv .venv && pip install -e ."), ahead, *costly(DISORDER, "npm test")))
     assert asked(told(ok("npm i left-pad@2 dayjs@latest"), ahead, *costly(CORRUPT, "npm test")))
 
 

@@ -8,7 +8,19 @@ import pytest
 
 from borg.capture import replies
 from borg.service.capture import live
-from borg.tests.capture.scripts import INSTALL, MISSING, PROJECT, edit, fails, hook, passes, play, stored, told
+from borg.tests.capture.scripts import (
+    INSTALL,
+    MISSING,
+    PROJECT,
+    edit,
+    fails,
+    hook,
+    passes,
+    play,
+    recorded_episodes,
+    stored,
+    told,
+)
 from borg.tests.capture.test_question import ANSWER, CORRUPT, DISORDER, active_fixes, asked, edits
 
 pytestmark = pytest.mark.usefixtures("empty_home")
@@ -78,6 +90,27 @@ def test_a_line_replaces_the_guess_for_an_error_that_came_after_the_question():
     assert "done together" in "".join(active_fixes())
     play([reply((DISORDER.removeprefix("error: "), "Sort the journal."))], "s")
     assert active_fixes() == ["Sort the journal."]
+
+
+def test_an_answer_that_passes_over_a_later_error_discards_a_guess_and_keeps_a_plain_fix():
+    known = reference(passes("npm ci"))
+    plain = fails("./open", "error: old_index is unknown"), edit("ledger.c", "old_index", "index"), passes("./open")
+    play([*plain, fails("./close", DISORDER), *edit_steps(3, "journal"), passes("./close")], "s")
+    play([reply((known, ANSWER))], "s")
+    assert sorted(active_fixes()) == ["Edit ledger.c:\n- old_index\n+ index", ANSWER]
+
+
+def test_an_answer_covers_both_errors_that_the_question_lists_as_one():
+    def red(name, passed):
+        report = f"___ test_{name} ___\nE   assert 0 == 1\nE    +  where 0 = len({name}_rows)"
+        return fails("pytest", f"{report}\n1 failed, {passed} passed in 0.1s")
+
+    other = fails("pytest", "E   KeyError: 'sku'\n1 failed, 5 passed in 0.1s")
+    steps = [passes("pip install -U quuxlib"), red("cart", 3), *edit_steps(3), other, *edit_steps(1, "sku")]
+    *_, text = play([*steps, red("till", 7), *edit_steps(3, "shelf"), passes("pytest", "9 passed in 0.1s")], "s")
+    assert len({record.trace_id for record in recorded_episodes() if record.error == "assert 0 == 1"} - {""}) == 2
+    play([reply((asked(text)["assert 0 == 1"], ANSWER))], "s")
+    assert active_fixes() == [ANSWER]
 
 
 def test_nothing_is_taken_unasked():
