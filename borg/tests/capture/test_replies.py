@@ -107,7 +107,7 @@ def test_an_answer_covers_both_errors_that_the_question_lists_as_one():
 
     other = fails("pytest", "E   KeyError: 'sku'\n1 failed, 5 passed in 0.1s")
     steps = [passes("pip install -U quuxlib"), red("cart", 3), *edit_steps(3), other, *edit_steps(1, "sku")]
-    *_, text = play([*steps, red("till", 7), *edit_steps(3, "shelf"), passes("pytest", "9 passed in 0.1s")], "s")
+    *_, text = play([*steps, red("till", 7), *edit_steps(4, "shelf"), passes("pytest", "9 passed in 0.1s")], "s")
     assert len({record.trace_id for record in recorded_episodes() if record.error == "assert 0 == 1"} - {""}) == 2
     play([reply((asked(text)["assert 0 == 1"], ANSWER))], "s")
     assert active_fixes() == [ANSWER]
