@@ -67,7 +67,9 @@ def correct(episode: Episode, success: Success, call: int, moment: int) -> None:
         # A program that is missing is not one of the files that were then read.
         programs = [paths.normalised(part.path) for part in success.parts]
         used = programs if symptoms.missing_program(episode.headline) else success.paths
-        correction, is_guess = _right_path(episode.missing_path, used)
+        # What the failed command already named beside the missing file is another file.
+        named = paths.in_command([part for attempt in episode.attempts for part in attempt.parts])
+        correction, is_guess = _right_path(episode.missing_path, [path for path in used if path not in named])
     elif episode.tool:
         correction, is_guess = _right_call(episode, success)
     else:

@@ -61,6 +61,8 @@ def is_same_file_elsewhere(wrong: str, right: str) -> bool:
         return wrong_name != right_name and _stem(wrong_name) == _stem(right_name) != right_name
     if wrong_name != right_name or posixpath.isabs(wrong) != posixpath.isabs(right):
         return False
+    if wrong.startswith(".") and not wrong_folder:  # Each folder may have its own `.babelrc`, or none.
+        return False
     is_within = right.endswith(f"/{wrong}") or wrong.endswith(f"/{right}")
     return (is_within and bool(wrong_folder and right_folder)) or not re.match(COMMON_NAMES, wrong_name)
 

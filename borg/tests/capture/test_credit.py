@@ -224,3 +224,16 @@ def test_assertions_beyond_those_that_are_followed_join_no_other_s_error():
     log = "".join(f"E   AssertionError: no {thing} in the cart\n" for thing in things) + "10 failed in 0.1s"
     errors = [episode.error for episode in episodes(fails("pytest -q | grep -E '^E|failed'", log))]
     assert [error.count("AssertionError") for error in errors] == [1] * 8
+
+
+@pytest.mark.parametrize(
+    ("look", "missing", "read", "is_corrected"),
+    [
+        ("cat setup.py setup.cfg", "setup.cfg", "cat setup.py", False),
+        ("cat .babelrc", ".babelrc", "cat test/babel/.babelrc", False),
+        ("cat lint.yml", "lint.yml", "cat lint.yaml", True),
+    ],
+)
+def test_a_look_for_an_optional_file_is_not_corrected_by_another_file(look, missing, read, is_corrected):
+    taught = lesson(fails(look, f"cat: {missing}: No such file or directory"), passes(read, "text"))
+    assert (taught != "never passed") == is_corrected
