@@ -101,25 +101,27 @@ class Activity:
 
     def note_edits(self, step: Step, *, is_repair: bool = False) -> None:
         """Call this before the step is looked at. `is_repair`: an edit may be meant to fix an open error."""
-        for touched in touched_files(step):
-            self._note_file(touched, is_repair)
         parts = _parts(step)
-        if any(map(goals.declared_packages, parts)):
+        for touched in _touched_files(step, parts):
+            self._note_file(touched, is_repair)
+        declared = [word for part in parts for word in goals.declared_packages(part)]
+        if declared:
             self._state["changed_dependencies"] = True
         if any(map(_installs, parts)):
             self._state["has_installed"] = True
-        if _may_hold_secret(step):
+        if _may_hold_secret(step, parts):
             self._state["is_guarded"] = True
-        versions = [word for part in parts for word in goals.declared_packages(part) if re.search(NEW_VERSION, word)]
+        versions = [word for word in declared if re.search(NEW_VERSION, word)]
         if len(versions) >= PACKAGES_IN_AN_UPGRADE or any(map(makes_venv, parts)):
             self._state["is_setting_up"] = True
 
     def note_results(self, step: Step) -> None:
         """Call this afterwards, since looking at a step needs the files and the stash as they were before it."""
-        for path, contents in touched_files(step):
+        parts = _parts(step)
+        for path, contents in _touched_files(step, parts):
             if contents is not None and not files.is_secret(path):
                 self._remember_lines(path, contents)
-        for part in _parts(step):
+        for part in parts:
             self._state["is_stashed"] = stash_after(part, self.is_stashed)
 
     def _note_file(self, touched: Touched, is_repair: bool) -> None:
@@ -150,23 +152,24 @@ class Activity:
 
 
 def is_worth_noting(step: Step) -> bool:
-    changes_set_up = any(_installs(part) or makes_venv(part) or "stash" in part.operands for part in _parts(step))
-    return changes_set_up or bool(touched_files(step)) or _may_hold_secret(step)
+    parts = _parts(step)
+    changes_set_up = any(_installs(part) or makes_venv(part) or "stash" in part.operands for part in parts)
+    return changes_set_up or bool(_touched_files(step, parts)) or _may_hold_secret(step, parts)
 
 
-def _may_hold_secret(step: Step) -> bool:
+def _may_hold_secret(step: Step, parts: list[Part]) -> bool:
     """A guess from the command's words, since a call that passes does not pay for the scrubber."""
     if isinstance(step, Edit):
         return files.is_secret(step.path)
-    return any(re.search(SIGN_OF_SECRET, part.text) for part in _parts(step))
+    return any(re.search(SIGN_OF_SECRET, part.text) for part in parts)
 
 
-def touched_files(step: Step) -> list[Touched]:
+def _touched_files(step: Step, parts: list[Part]) -> list[Touched]:
     if isinstance(step, Edit):
         is_whole = step.action in ("create", "write")
         return [Touched(step.path, re.sub(r"(?m)^\+", "", step.diff) if is_whole else None)]
     found = []
-    for part in _parts(step):
+    for part in parts:
         is_whole = bool(part.writes) and ">>" not in part.text
         found += [Touched(path, part.heredoc if is_whole else None) for path in roles.written(part)]
         if roles.script_writes(part):

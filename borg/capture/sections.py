@@ -109,7 +109,8 @@ def _divided(
 ) -> list[list[str]] | None:
     """The lines of each pipeline. None if they cannot all have come from these pipelines."""
     parts = [part for pipeline in found for part in pipeline.parts]
-    printed = [Printed.of(line, parts) for line in lines]
+    bare = outcomes.without_counts("\n".join(lines), parts).split("\n")
+    printed = [Printed.of(line, without_count) for line, without_count in zip(lines, bare, strict=True)]
     starts = [LIKELY * bool(re.match(voices.FIRST_LINE, line.text)) for line in printed]
     ends = [LIKELY * bool(re.match(voices.LAST_LINE, line.text)) for line in printed]
     if re.search(voices.KEPT_GOING, step.output):

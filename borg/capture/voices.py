@@ -83,10 +83,9 @@ class Printed(NamedTuple):
     is_counted: bool  # as by `uniq -c`
 
     @classmethod
-    def of(cls, line: str, parts: list[Part]) -> "Printed":
-        """`parts` are those of the whole command line."""
+    def of(cls, line: str, without_count: str) -> "Printed":
         is_counted = bool(re.match(COUNTED, line))
-        text = (outcomes.without_counts(line, parts) if line[:1] == " " else line)[:300]
+        text = without_count[:300]
         voice = re.match(VOICE, text)
         patterns = (outcomes.DIAGNOSTIC, outcomes.VERDICT, outcomes.SHELL_ERROR, outcomes.FRAME, AROUND_ERROR)
         is_error = any(re.match(pattern, text) for pattern in patterns)

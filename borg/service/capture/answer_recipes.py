@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from borg.capture.hints import LaterStep
 from borg.service.core import lookup as lookups
-from borg.service.core.answers import has_general_fix
+from borg.service.core.answers import is_served_everywhere
 from borg.service.core.results import Result
 from borg.service.core.workspace import Workspace
 from borg.store import episodes, traces
@@ -39,9 +39,8 @@ def _chain(
     met = [record for record in met if record.trace_id and record.project_id == episode.project_id]
     found = traces.by_ids(database, sorted({record.trace_id for record in met}))
     active = [stored for stored in found.values() if stored.status == Status.ACTIVE]
-    answers = {stored.id for stored in active if stored.origin == Origin.RECORDED}
-    if not answers:
+    if all(stored.origin != Origin.RECORDED for stored in active):
         return []
-    results = {result.id: result for result in lookups.exact_results(workspace, active, "") if is_usable(result)}
-    kept = [record for record in met if record.trace_id in answers or has_general_fix(database, record)]
-    return [(record, results[record.trace_id]) for record in kept if record.trace_id in results]
+    kept = [stored for stored in active if stored.origin == Origin.RECORDED or is_served_everywhere(stored)]
+    results = {result.id: result for result in lookups.exact_results(workspace, kept, "") if is_usable(result)}
+    return [(record, results[record.trace_id]) for record in met if record.trace_id in results]

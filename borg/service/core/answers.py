@@ -68,9 +68,13 @@ def note_answer(database: Database, episode: EpisodeRecord, new_id: str, kept_id
 
 
 def has_general_fix(database: Database, episode: EpisodeRecord) -> bool:
-    """Its trace is served in every project, which an answer in its place would not be."""
+    """An answer in the place of its trace would be served in one project only."""
     stored = traces.by_id(database, episode.trace_id) if episode.trace_id else None
-    return stored is not None and stored.status == Status.ACTIVE and extras(stored.trace).get("scope") == Scope.GLOBAL
+    return stored is not None and is_served_everywhere(stored)
+
+
+def is_served_everywhere(stored: Stored) -> bool:
+    return stored.status == Status.ACTIVE and extras(stored.trace).get("scope") == Scope.GLOBAL
 
 
 def standing_answer(database: Database, records: Sequence[EpisodeRecord]) -> Stored | None:

@@ -10,6 +10,7 @@ from borg.tests.capture import formats
 from borg.tests.capture.scripts import INSTALL, edit, fails, hook, passes, payload, play, stored
 from borg.tests.capture.test_copilot_and_opencode import opencode_call, opencode_database
 from borg.tests.capture.test_learn import learn
+from borg.tests.helpers import bytes_under
 from borg.tests.test_project import git, repository
 
 pytestmark = pytest.mark.usefixtures("empty_home")
@@ -22,7 +23,7 @@ PARENT, CHILD = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222
 
 def is_kept(home):
     assert read_faults(home) == []
-    return any(b"hushlib" in path.read_bytes() for path in home.rglob("*") if path.is_file())
+    return b"hushlib" in bytes_under(home)
 
 
 def say(session, prompt, **fields):
@@ -212,7 +213,7 @@ def test_a_secret_in_a_loops_list_reaches_no_file(values, empty_home):
     line = f'for p in {values}; do ./login --password "$p"; done'
     play([fails(line, "error: login with hunter2 refused"), edit("login.c", "a()", "b()"), passes(line)], "s")
     assert stored()
-    assert not [path for path in empty_home.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
+    assert b"hunter2" not in bytes_under(empty_home)
 
 
 @pytest.mark.parametrize(
@@ -227,16 +228,16 @@ def test_a_secret_in_a_loops_list_reaches_no_file(values, empty_home):
 )
 def test_a_secret_that_is_given_to_the_line_s_own_function_reaches_no_file(line, empty_home):
     play([fails("make", "error: no login"), fails(line, "error: login with hunter2 refused")], "s")
-    assert not files_with(b"hunter2", empty_home)
+    assert b"hunter2" not in bytes_under(empty_home)
     play([edit("login.c", "a()", "b()"), passes(line), passes("make")], "s")
-    assert not files_with(b"hunter2", empty_home)
+    assert b"hunter2" not in bytes_under(empty_home)
 
 
 def test_a_secret_argument_that_a_tool_s_error_repeats_reaches_no_file(empty_home):
     with Borg() as borg, borg.conversation(project_path="/srv/shop") as conversation:
         conversation.tool("db_login", {"password": "hunter2"}, error="Error: login with hunter2 was refused")
-        assert files_with(b"was refused", empty_home)
-    assert not files_with(b"hunter2", empty_home)
+        assert b"was refused" in bytes_under(empty_home)
+    assert b"hunter2" not in bytes_under(empty_home)
 
 
 @pytest.mark.parametrize(
@@ -246,8 +247,4 @@ def test_an_ignored_file_is_recognised_where_a_loop_or_a_function_names_it(line,
     (project := tmp_path / "shop").mkdir()
     (project / ".borgignore").write_text("payroll.csv\n")
     play([fails(line, "ValueError: bad row 'Ada Quill'"), edit("load.c", "a()", "b()"), passes(line)], "s", cwd=project)
-    assert not files_with(b"Ada Quill", empty_home)
-
-
-def files_with(text, home):
-    return [path for path in home.rglob("*") if path.is_file() and text in path.read_bytes()]
+    assert b"ada quill" not in bytes_under(empty_home)
