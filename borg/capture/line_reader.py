@@ -12,8 +12,9 @@ from borg.capture.events import Command
 from borg.capture.failures import Failure
 from borg.capture.privacy import Ignored
 from borg.capture.retries import Line
-from borg.capture.shell import Part, folder_of, parse, split_heredocs, with_values_in_place
+from borg.capture.shell import Part, folder_of, parse, split_heredocs
 from borg.project import project_root
+from borg.scrub.variables import filled_lines
 from borg.text import strip_ansi
 
 if TYPE_CHECKING:
@@ -36,12 +37,9 @@ class LineReader:
         """The line's parts, scrubbed, and a run for each section of the line."""
         for part in raw_parts:
             self._ignored.visit(folder_of(part, step.cwd))
-        bare = changes.without_contents(step.command, raw_parts)
-        scrubbed = self.relative(bare)
-        if context := with_values_in_place(bare[:MAX_LINE]):
-            scrubbed = self.beside(context, scrubbed)
+        scrubbed = self.relative(changes.without_contents(step.command, raw_parts))
         parts = parse(scrubbed[:MAX_LINE])
-        hidden = self._ignored.named_in(_with_rounds(step.command[:MAX_LINE]))
+        hidden = self._ignored.named_in(_with_values(step.command))
         cwd = self._clean(step.cwd)
         runs: list[Run] = []
         for section in self._sections(step, raw_parts, parts):
@@ -108,12 +106,11 @@ class LineReader:
         shown = failure.error if failure.is_search else f"{strip_ansi(whole_output[-MAX_LOG:])}\n{failure.error}"
         return failure._replace(
             path_from_root=paths.from_the_root(line.parts, failure.log, self.relative_folder(step.cwd)),
-            ignored=self._ignored.named_in(f"{_with_rounds(step.command[:MAX_LINE])}\n{shown}"),
+            ignored=self._ignored.named_in(f"{_with_values(step.command)}\n{shown}"),
         )
 
     def _cleaned_output(self, command: str, output: str) -> str:
-        line = split_heredocs(command)[0][:MAX_LINE]
-        return self.beside([_with_rounds(line)], output)
+        return self.beside([split_heredocs(command)[0][:MAX_LINE]], output)
 
     def _with_source_lines(self, failure: Failure, location: str) -> Failure:
         """Not every tool shows the line that it objects to, and the edit that fixed it is found by that line."""
@@ -145,9 +142,10 @@ class LineReader:
         return failure._replace(findings=found)
 
 
-def _with_rounds(line: str) -> str:
-    """A file's name or a secret may show only where a loop or a function uses its value."""
-    return "\n".join([line, *with_values_in_place(line)])
+def _with_values(command: str) -> str:
+    """A file's name may show only where a variable is filled in."""
+    line = command[:MAX_LINE].encode(errors="ignore")
+    return b"\n".join([line, *(filled.text for filled in filled_lines(line))]).decode(errors="ignore")
 
 
 def _lacks_what_was_not_made(failure: Failure, earlier: list[Run]) -> bool:

@@ -6,7 +6,6 @@ tree-sitter-bash parses more exactly, but loading it takes about as long as star
 
 import posixpath
 import re
-from itertools import islice
 from typing import NamedTuple
 
 MAX_INPUT = 200_000
@@ -25,14 +24,6 @@ LOOP_VALUE = r'[\w:@./=-]++|"[\w:@./= -]++"'
 LOOP = (
     rf"(?s)\bfor (\w+) in ((?:(?:{LOOP_VALUE}) ?){{1,8}})[;\n]\s*do\s((?:(?!\bfor \w+ in ).){{1,1000}}?)[;\n]\s*done\b"
 )
-# Any loop over a list, also one that is not unrolled.
-ANY_LOOP = r"(?s)\bfor\s+(\w+)\s+in\s([^;\n]{1,2000})[;\n]\s*do\s(?=(.{1,1000}))"
-# enter() { login --password "$1"; }
-FUNCTION = r"(?s)\b([A-Za-z_]\w{0,40}) ?\(\) ?\{\s(?=(.{1,1000}?)[;\n]\s*\})"
-FUNCTION_ARGUMENT = r"[1-9@*]"
-MAX_FUNCTIONS = 8
-MAX_ROUNDS = 50
-MAX_VALUE = 500
 # out=$(yarn test 2>&1)
 CAPTURED = r"\b(\w+)=\$\(([^()\n]{1,500}) 2>&1\)"
 # An agent's own caution, and no part of any lesson. The group holds the variables that come before it.
@@ -200,7 +191,6 @@ class _Splitter:
 
 
 def without_loops(line: str) -> str:
-    """Unroll before scrubbing: only its place in the loop's body may show that a value is a secret."""
     return re.sub(LOOP, _unrolled, line) if "done" in line else line
 
 
@@ -209,29 +199,8 @@ def _unrolled(loop: re.Match[str]) -> str:
     name, values, body = loop.groups()
     if "<<" in body:  # Its one here-document cannot be shared out.
         return loop[0]
-    return "; ".join(_with_value(body, rf"{name}\b", value.strip('"')) for value in re.findall(LOOP_VALUE, values))
-
-
-def with_values_in_place(line: str) -> list[str]:
-    """The body of each loop and function, once for each value that it is given, wherever it uses one.
-
-    These are for the scrubber, since only the body may show that a value is a secret. They may not parse.
-    """
-    line = line.replace("\\\n", "")
-    uses = [(rf"{name}\b", values, body) for name, values, body in re.findall(ANY_LOOP, line)]
-    for name, body in re.findall(FUNCTION, line)[:MAX_FUNCTIONS] if "()" in line else ():
-        uses += [(FUNCTION_ARGUMENT, values, body) for values in re.findall(rf"(?<![\w./-]){name} ([^;&|\n]+)", line)]
-    rounds = (
-        _with_value(body, variable, "".join(value)[:MAX_VALUE])
-        for variable, values, body in uses
-        for value in re.findall(r"""'([^']*)'|"([^"]*)"|(\S+)""", values)
-    )
-    return list(islice(rounds, MAX_ROUNDS))
-
-
-def _with_value(body: str, variable: str, value: str) -> str:
-    """`variable` is a pattern for its name."""
-    return re.sub(rf"\$(?:{variable}|\{{{variable}\}})", lambda _: value, body)
+    use = re.compile(rf"\$(?:{name}\b|\{{{name}\}})")
+    return "; ".join(use.sub(value.strip('"'), body) for value in re.findall(LOOP_VALUE, values))
 
 
 def _prefix_length(words: list[str]) -> int:

@@ -60,6 +60,12 @@ class Timeline:
         written = {line.strip() for change in self._changes for line in change.lines("+") if len(line.strip()) > 3}
         return any(line in printed or files.checksum(line) in failure.code for line in written)
 
+    def scrub_settings(self, clean: Clean) -> None:
+        """Scrub the commands that set a variable again, now that more is known of how it is used."""
+        for n, change in enumerate(self._changes):
+            if change.kind == changes.COMMAND and "=" in change.text:
+                self._changes[n] = change._replace(text=clean(change.text))
+
     def note_look_at_git(self) -> None:
         self._state["asked_git_at"] = self.now
 

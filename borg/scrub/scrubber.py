@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from borg.errors import InvalidInput
-from borg.scrub import blocks
+from borg.scrub import blocks, variables
 from borg.scrub.encoding import Unescaped, clean
 from borg.scrub.engine import PLACEHOLDER, USER, Regex, Rule, RuleSet, Span, occurrences, placeholder, replace
 from borg.scrub.judge import is_credential, is_secret_field
@@ -18,7 +18,7 @@ from borg.scrub.rules.users import user_mentions
 
 # Raise this whenever the built-in rules give another result for some text, and never lower it. A store that was
 # scrubbed under a lower version is scrubbed again.
-RULES_VERSION = 12
+RULES_VERSION = 13
 
 MAX_DEPTH = 100
 _MAX_PASSES = 12
@@ -80,7 +80,7 @@ class Scrubber:
             return self._last_log
         data = clean(text.encode(errors="ignore"))
         for _ in range(_MAX_PASSES):  # a removal can bring a new match to light
-            spans = _find(data, _ESCAPE_LAYERS)
+            spans = _find(data, _ESCAPE_LAYERS) + variables.secrets_in(data, lambda line: _find(line, 0))
             if spans:
                 spans += _repeats(data, spans)
             if self._patterns:

@@ -233,6 +233,23 @@ def test_a_secret_that_is_given_to_the_line_s_own_function_reaches_no_file(line,
     assert b"hunter2" not in bytes_under(empty_home)
 
 
+USE = './login --password "$P"'
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [fails(f"P=hunter2; {USE}", "error: login with hunter2 refused"), edit("a.c", "a()", "b()"), passes(USE)],
+        [fails(USE, "error: no password"), passes("export P=hunter2"), passes(USE)],
+        [fails("make", "error: no login"), passes("export P=hunter2"), passes(USE), passes("make")],
+    ],
+)
+def test_a_secret_in_a_variable_of_any_name_reaches_no_file(steps, empty_home):
+    play(steps, "s")
+    assert stored()
+    assert b"hunter2" not in bytes_under(empty_home)
+
+
 def test_a_secret_argument_that_a_tool_s_error_repeats_reaches_no_file(empty_home):
     with Borg() as borg, borg.conversation(project_path="/srv/shop") as conversation:
         conversation.tool("db_login", {"password": "hunter2"}, error="Error: login with hunter2 was refused")
@@ -241,9 +258,14 @@ def test_a_secret_argument_that_a_tool_s_error_repeats_reaches_no_file(empty_hom
 
 
 @pytest.mark.parametrize(
-    "line", ["load() { ./load data/$1.csv; }; load payroll", "for t in payroll; do ./load data/$t.csv; done"]
+    "line",
+    [
+        "load() { ./load data/$1.csv; }; load payroll",
+        "for t in payroll; do ./load data/$t.csv; done",
+        "T=payroll; ./load data/$T.csv",
+    ],
 )
-def test_an_ignored_file_is_recognised_where_a_loop_or_a_function_names_it(line, empty_home, tmp_path):
+def test_an_ignored_file_is_recognised_where_a_variable_names_it(line, empty_home, tmp_path):
     (project := tmp_path / "shop").mkdir()
     (project / ".borgignore").write_text("payroll.csv\n")
     play([fails(line, "ValueError: bad row 'Ada Quill'"), edit("load.c", "a()", "b()"), passes(line)], "s", cwd=project)
