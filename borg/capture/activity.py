@@ -68,6 +68,11 @@ class Activity:
         """The conversation's changes are put aside with `git stash`."""
         return bool(self._state.get("is_stashed"))
 
+    def note_broken_build(self) -> None:
+        """A project that does not compile as it was found has to be set up before anything else."""
+        if not self.has_edited:
+            self._state["is_setting_up"] = True
+
     def created(self, path: str) -> bool:
         return self._tag(path) in self._state.get("created", [])
 

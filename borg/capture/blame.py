@@ -159,6 +159,9 @@ def _by_kind_of_output(parts: list[Part], log: str) -> Part | None:
         wanted = [goals.LINT, goals.FORMAT]
     elif symptoms.shows(symptoms.TYPE_CHECK, log):
         wanted = [goals.TYPECHECK, goals.BUILD]
+    elif symptoms.shows(symptoms.NATIVE_COMPILER, log):
+        builders = [part for part in parts if goals.goal_of(part) == goals.BUILD and not goals.configures(part)]
+        return builders[0] if len(builders) == 1 else None
     else:
         wanted = [goals.TEST] if symptoms.shows(symptoms.TEST_RUN, log) else []
     for goal in wanted:

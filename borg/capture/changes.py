@@ -101,7 +101,7 @@ def _may_fix(part: Part, role: str) -> bool:
     if part.program in ("curl", "wget"):
         return not {"-o", "-O"}.isdisjoint(part.arguments)
     removes_logs = part.program == "rm" and all(word.endswith((".log", ".out")) for word in part.operands)
-    return role in (roles.CHANGE, roles.RUN) and not removes_logs
+    return role in (roles.CHANGE, roles.RUN) and not (removes_logs or goals.is_dry_run(part))
 
 
 def _with_input(parts: list[Part], position: int) -> str:

@@ -42,8 +42,10 @@ def is_worth_confirming(episode: Episode, learned: Lesson | Rejection) -> bool:
 def cost_of(episode: Episode, learned: Lesson | Rejection) -> int:
     """In calls or changes, since a script makes in one call what an edit tool makes in many.
 
-    A failed assertion that seems to have been evaded is listed in a question, but is no reason to ask one.
+    Outside a set-up, a failed assertion that seems to have been evaded is listed, but is no reason to ask.
     """
+    if episode.is_setting_up:  # Every fresh checkout will meet it again.
+        return max(episode.calls, len(episode.changes), COSTLY_CALLS)
     seems_evaded = episode.is_assertion and isinstance(learned, Rejection) and learned.may_misjudge_batch
     return 0 if seems_evaded else max(episode.calls, len(episode.changes))
 
@@ -72,7 +74,8 @@ def _is_about_project(episode: Episode) -> bool:
 
 def _is_set_up_work(episode: Episode) -> bool:
     """The error came with an install or an upgrade, or the project did not build as the agent found it."""
-    return episode.has_installed or episode.changed_dependencies or episode.goal in (goals.INSTALL, goals.BUILD)
+    has_set_up = episode.is_setting_up or episode.has_installed or episode.changed_dependencies
+    return has_set_up or episode.goal in (goals.INSTALL, goals.BUILD)
 
 
 def _was_a_hunt(episode: Episode) -> bool:

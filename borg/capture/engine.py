@@ -192,7 +192,7 @@ class Engine:
         progress.failures = [failure for failure in progress.failures if self.waiting_for(failure)]
         progress.location = location
         is_followed = any(not failure.is_search for failure in progress.failures)
-        if is_followed and "tree" not in self._state and (tree := self._work_tree(progress.location)):
+        if is_followed and not self._state.get("tree") and (tree := self._project_tree(location)):
             self._state["tree"] = tree.compare(None)[1]
 
     def _scrub_settings(self, step: Command) -> None:
@@ -255,11 +255,11 @@ class Engine:
             for n, position in enumerate(run.positions):
                 by_part[position] = run.what_took_effect(n, written[position])
         is_a_look = len(roles.having(parts, roles.VIEW, roles.QUERY)) == len(parts)
-        # A line may end in /tmp, and its edits are still the project's.
-        folder = location if os.path.isdir(location) and is_in_repository(location) else self._root
-        tree = self._work_tree(folder) if self._state.get("tree") and not is_a_look else None
+        tree = self._project_tree(location) if self._state.get("tree") and not is_a_look else None
         if tree:
-            before, by_part = with_git_edits(by_part, self._unreported(self._reader.from_git(tree, raw_parts)))
+            failed_at = min((run.positions[run.failed_at] for run in runs if run.error), default=len(parts))
+            edits = self._unreported(self._reader.from_git(tree, raw_parts))
+            before, by_part = with_git_edits(by_part, edits, failed_at)
             self._timeline.add(before, thread)
         moments = []
         for made in by_part:
@@ -339,6 +339,10 @@ class Engine:
     def _is_repairing(self) -> bool:
         """An edit would now be meant to fix an error that is not the conversation's own."""
         return any(not (e.tool or e.is_search or e.is_scratch or e.wrote_code) for e in self.open)
+
+    def _project_tree(self, location: str) -> "WorkTree | None":
+        """A line may fail or end in /tmp, and the edits that matter are still the project's."""
+        return self._work_tree(location if os.path.isdir(location) and is_in_repository(location) else self._root)
 
     def _work_tree(self, folder: str) -> "WorkTree | None":
         if not self._is_live or not os.path.isdir(folder):

@@ -12,12 +12,13 @@ from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
 from borg.text import digest
 
-# A test's name, a file's, a warning, a success, or the last words of a runner.
+# A test's name, a file's, a warning, a success, or a runner's counts and last words.
 NO_MESSAGE = (
     r"(?:(?:FAILED|FAIL|ERROR):? +)?(?:\S+\.\w{1,4}(?::\S+)?(?: - \w*\.\.\.)?|test\w+ \([\w.]+\))"
     r"|W(?:ARNING)?: .*|\S+:\d+: \w+Warning: .*|\w+Warning: Enable tracemalloc .*|\S+: OK"
     r"|(?:\S*make\S*: )?(?:(?:Entering|Leaving) directory .*|Target '.*' not remade because of errors\.)"
-    r"|\d+ failing|=* ?\d+ failed, .*|FAILED \(\w+=.*"
+    r"|\d+ failing|(?:› )?\d+ \w+ failed\.|=* ?\d+ failed, .*|FAILED \(\w+=.*"
+    r"|(?:Snapshot|Expected|Received)(?: name: .*| +[-+] \d+)"
     r"|The script called .* failed with exit code .*|For a full report see:"
 )
 HELPED, FAILED = "helped", "failed"
@@ -89,7 +90,7 @@ class Episode:
     wrote_code: bool = False
     changed_dependencies: bool = False
     has_installed: bool = False
-    is_setting_up: bool = False  # it made a virtual environment, or gave several packages new versions at once
+    is_setting_up: bool = False  # it made a virtual environment, upgraded several packages, or found the build broken
     before_any_edit: bool = False
     failed_when_stashed: bool = False
 
@@ -157,7 +158,9 @@ class Episode:
     @property
     def is_assertion(self) -> bool:
         """It is a test's own comparison that failed, and not a library's check of how it is used."""
-        if not (self.wording.startswith(ASSERTION_WORDING) or symptoms.is_assertion(self.headline)):
+        is_exception = re.match(r"[\w.]+Error: ", self.headline)
+        compares = not is_exception and symptoms.shows(symptoms.COMPARISON, self.error)
+        if not (compares or self.wording.startswith(ASSERTION_WORDING) or symptoms.is_assertion(self.headline)):
             return False
         last_place = "".join(path for path, _ in re.findall(files.PLACE, self.error.partition(self.headline)[0])[-1:])
         return "-packages/" not in last_place or bool(

@@ -53,7 +53,7 @@ ASSERTION_LINE = (
 EXPECTS_ERROR = r"assertRaises|pytest\.raises|(?<!not)\.(?:toThrow|throws?\b|rejects\b)"
 LITERAL = r"""\b(\d+(?:\.\d+)?)\b|"([^"\n]+)"|(?<![a-zA-Z]{2})'([^'\n]+)'"""
 GUARD_LINE = r"\s*(?:if\b|try\b|return;?\s*$)"
-ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|toEqual|require\.\w+)\b"
+ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|\w*Equals?|equals?|t\.(?:is|same)|require\.\w+)\b"
 
 
 def silences(change: Change, *, at_run_time: bool = False) -> bool:
@@ -62,7 +62,7 @@ def silences(change: Change, *, at_run_time: bool = False) -> bool:
     if change.kind == changes.SHELL_EDIT:
         substitutions = re.findall(r"\bs([/|#])(.*?)\1(.*?)\1", change.text)
         drops_types = not at_run_time and any(_drops_types(old, new) for _, old, new in substitutions)
-        return drops_types or bool(re.search(silencers, change.text))
+        return drops_types or bool(re.search(silencers, change.text.replace('\\"', '"')))
     added, removed = ("\n".join(change.lines(mark)) for mark in "+-")
     before, after = (set(re.findall(rf"(?:{silencers}).*", text)) for text in (removed, added))
     if after - before or re.search(SWALLOWED, added):

@@ -14,6 +14,8 @@ COSMETIC = (
     r"|maxfail=\d+|timeout=\S+|showlocals|durations=\d+|capture=\w+|nocapture|stacktrace|reporter=\S+|pretty\S*|bail"
     r"|no-audit|no-fund|no-progress|loglevel=\w+|disable-pip-version-check|disable-warnings|no-fail-fast)$"
 )
+# How many jobs a build runs, and whether it goes on after an error.
+BUILD_PACE = r"-k\d*|-j\S*|--parallel|\d+|V(?:ERBOSE)?=\d"
 SELECTOR = r"(?:-k|-m|-t|-g|-run|--grep|--filter|--testNamePattern|--testPathPatterns?|--test-name-pattern)(?:=|$)"
 WORKSPACE = r"(?:-[wFCp]|--workspace|--filter|--prefix|--cwd|--dir|--package)(?:=|$)"
 # Launchers and variables that cannot fix anything.
@@ -45,8 +47,8 @@ def _makes_more(old: Part, new: Part) -> bool:
 def essential(part: Part) -> list[str]:
     """The arguments that decide what the command does."""
     words = [word.removeprefix("./") or word for word in part.arguments if not re.match(COSMETIC, word)]
-    if part.program == "make":  # How many jobs it runs, and whether it goes on after an error.
-        words = [word for word in words if not re.fullmatch(r"-k|-j\S*|\d+|V(?:ERBOSE)?=\d", word)]
+    if part.program in ("make", "ninja") or "--build" in words:
+        words = [word for word in words if not re.fullmatch(BUILD_PACE, word)]
     if part.program == "git" and "commit" in words[:3]:  # Its message is often reworded between two attempts.
         words = [word for word in words if word.startswith("-") or word == "commit"]
     is_script_runner = part.program in ("npm", "pnpm", "yarn", "bun") and words[:1] == ["run"]
@@ -117,6 +119,8 @@ def _with_next_word(part: Part) -> list[tuple[str, str]]:
 def subcommand(part: Part) -> tuple[str, ...]:
     if part.program in goals.TASK_RUNNERS:
         return (goals.task(part),)
+    if part.program == "cmake":
+        return () if goals.configures(part) else part.arguments[:1]
     if part.program not in HAS_SUBCOMMANDS and part.program != "golangci-lint":
         return ()
     found = tuple(goals.operands(part))

@@ -45,8 +45,9 @@ TASK_WORDS = {
     FORMAT: {"fmt", "format"},
     BUILD: {"build", "compile", "bundle", "package"},
 }
+CONFIGURERS = ("configure", "autoreconf", "autogen.sh")
 INSTALL_VERBS = {"install", "reinstall", "i", "add", "get", "require", "upgrade", "update"}
-REMOVE_VERBS = {"uninstall", "remove"}
+REMOVE_VERBS = {"uninstall", "remove", "rm", "un", "purge"}
 SYNC_VERBS = {"ci", "sync", "lock", "restore", "tidy", "download", "vendor"}
 INTERPRETERS = frozenset(("python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "deno", "tsx", "ts-node"))
 _VERB_GROUPS = {"pip", "tool", "python", "component", "target", "toolchain", "mod", "global"}
@@ -64,8 +65,17 @@ def goal_of(part: Part) -> str:
             return _TOOL_GOALS.get(name, BUILD if part.program == "make" else RUN)
         if name.partition(":")[0] in ("check", "verify", "validate") and _named_goal(name) == RUN:
             return {"cargo": TYPECHECK, "make": TEST}.get(part.program, LINT)
-        return RUN if is_file(name) else _named_goal(name)
+        if is_file(name):  # Make is told which file to build, and other runners which to run.
+            return BUILD if part.program == "make" else RUN
+        return _named_goal(name)
     return _script_goal(part)
+
+
+def configures(part: Part) -> bool:
+    """It prepares a build, and compiles none of the project's code."""
+    if part.program == "cmake":
+        return {"--build", "--install", "-E", "-P"}.isdisjoint(part.arguments)
+    return part.program in CONFIGURERS
 
 
 def task(part: Part) -> str:
@@ -119,8 +129,13 @@ def is_local(requirement: str) -> bool:
     )
 
 
+def is_dry_run(part: Part) -> bool:
+    options = {"--dry-run", "--simulate", "-s"} if part.program.startswith("apt") else {"--dry-run"}
+    return not options.isdisjoint(part.arguments)
+
+
 def removes_packages(part: Part) -> bool:
-    return not REMOVE_VERBS.isdisjoint(part.operands[:2])
+    return part.program in PACKAGE_MANAGERS and not REMOVE_VERBS.isdisjoint(part.operands[:2])
 
 
 def script(part: Part) -> str:

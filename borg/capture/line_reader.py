@@ -119,18 +119,16 @@ class LineReader:
         if tree is None:
             return failure
 
-        def located(path: str) -> str:
-            return os.path.join(tree.root if os.path.exists(os.path.join(tree.root, path)) else location, path)
-
         def source(path: str, number: int) -> str:
-            return self._clean(tree.source_line(located(path), number))
+            return self._clean(tree.source_line(tree.locate(path, location), number))
 
         def with_code(error: Failure) -> Failure:
             places = [(path, int(number)) for path, number in dict.fromkeys(re.findall(files.PLACE, error.log))]
             code = []
             for path, number in [place for place in places if not files.is_generated(place[0])][:MAX_SOURCE_LINES]:
                 if line := source(path, number):
-                    scope = scopes.scope_of(path, self._clean(tree.headings_at(located(path), number)))
+                    headings = tree.headings_at(tree.locate(path, location), number)
+                    scope = scopes.scope_of(path, self._clean(headings))
                     code += [files.checksum(line), *scopes.checksums(path, scope)[:1]]
             return error._replace(code=code)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from borg.capture import findings, goals
+from borg.capture import findings, goals, symptoms
 from borg.capture.activity import Activity
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, ToolCall
@@ -33,6 +33,8 @@ class Opener:
         from borg.trace.environment import environment_in
 
         activity = self._activity
+        if symptoms.shows(symptoms.NATIVE_COMPILER, failure.error):
+            activity.note_broken_build()
         found = [finding for finding in failure.findings if finding.rule == rule][:MAX_FINDINGS]
         # The first error of a command has the mark that earlier releases gave to the command's whole failure.
         is_first = all(other.command != failure.command or other.first_call < activity.calls for other in others)

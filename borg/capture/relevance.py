@@ -89,7 +89,8 @@ def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
 
 def _edit_may_matter(edit: Change, episode: Episode) -> bool:
     is_named = names_file(episode, edit.path)
-    in_tests = shows(symptoms.TEST_RUN, episode.error) or bool(episode.wording and episode.goal == goals.TEST)
+    has_run = episode.wording and episode.goal == goals.TEST and not shows(symptoms.NATIVE_COMPILER, episode.error)
+    in_tests = shows(symptoms.TEST_RUN, episode.error) or bool(has_run)
     if edit.kind == changes.EDIT and edit.text and not edit.text.strip("+- \t\n"):
         return episode.goal in (goals.LINT, goals.FORMAT)
     if episode.is_at_run_time and diffs.only_changes_spaces(edit):

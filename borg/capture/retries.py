@@ -175,7 +175,7 @@ def _placed(retry: Retry, failed: Attempt, line: Line, error: str) -> Retry | No
 
 def evades(old: Part, new: Part) -> bool:
     added = set(new.words) - set(old.words)
-    if goals.goal_of(old) == goals.TEST and "-u" in added:
+    if goals.goal_of(old) == goals.TEST and "-u" in set(new.arguments) - set(old.arguments):
         return True
     is_less_strict = re.search(STRICTNESS, " ".join(old.words)) and not re.search(STRICTNESS, " ".join(new.words))
     return bool(is_less_strict) or any(re.match(EVASION, word) for word in added)

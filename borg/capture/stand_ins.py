@@ -51,7 +51,9 @@ def _has_run_as_many(episode: Episode, old: Part, new: Part, output: str) -> boo
         if is_same_runner:
             # A plain word after an option may be its value, or a folder with other tests.
             may_be_elsewhere = not targets(new) and not set(new.operands) <= set(old.operands)
-            return has_files and (count == episode.all_tests or (count > episode.all_tests and not may_be_elsewhere))
+            if count == episode.all_tests:
+                return has_files or not targets(old)
+            return has_files and count > episode.all_tests and not may_be_elsewhere
         return count == episode.all_tests and (has_files or not targets(old))
     may_be_wrapper = episode.passed_tests == 0 and goals.goal_of(new) == goals.RUN
     return (is_same_runner or may_be_wrapper) and has_files and findings.passed_count(output) > episode.passed_tests
@@ -80,7 +82,7 @@ def _may_build(part: Part) -> bool:
 def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
     """An install failed and was not repeated, but after another that covers its packages the checks can run."""
     failed = episode.attempts[0].parts
-    if episode.goal != goals.INSTALL:
+    if episode.goal != goals.INSTALL or any(map(goals.is_dry_run, failed)):
         return None
     checks = [part for part in run.line.parts if goals.goal_of(part) in (*goals.CHECKS, goals.BUILD)]
     place = _place(episode)

@@ -62,8 +62,14 @@ ASSERTION = (
     r"(?m)AssertionError|^E +assert |--- FAIL|expect\((?!\.\.\.)|assertion.*failed|AssertionFailed|^FAIL: |Expected:"
     r"|DID NOT RAISE"
 )
+# How test runners set what was wanted against what came: on two lines, or in the legend of a diff.
+COMPARISON = (
+    r"(?im)^[\s+-]*(?:expected|snapshot)(?::| +- \d|$).*\n(?:.*\n){0,8}?[\s+-]*(?:actual|received)(?::| +\+ \d|$)"
+    r"|\+ expected - actual|- actual, \+ expected"
+)
 TEST_RUN = rf"{ASSERTION}|^FAILED |^ ?FAIL\b|\d+ (?:failed|failing|fail$)|errors? during collection|^Ran \d+ tests? "
 TYPE_CHECK = r"error TS\d+|\.pyi?:\d+: error: "
+NATIVE_COMPILER = r"(?m)^\S+\.(?:c|cc|cpp|cxx|h|hpp):\d+:(?:\d+:)? (?:fatal )?error: |: undefined reference to "
 STATIC_CHECK = rf"{TYPE_CHECK}|\bTS\d{{4}}\b|\S:\d+:\d+: |\d:\d+ +error |(?i:lint|flake8)|error\[E\d"
 TESTS_NOT_LOADED = (
     r"ERROR collecting|during collection|while loading conftest|Failed to import test module|suite failed to run"

@@ -168,10 +168,13 @@ def _has_name(part: Part, name: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\.?\w)", f"{part.text}\n{part.heredoc}"))
 
 
-def with_git_edits(by_part: list[list[Change]], edits: list[Change]) -> tuple[list[Change], list[list[Change]]]:
+def with_git_edits(
+    by_part: list[list[Change]], edits: list[Change], failed_at: int
+) -> tuple[list[Change], list[list[Change]]]:
     """Git's diffs take the place of the scripts and `sed` commands that made them.
 
-    If nothing on the line made them, they were made before it, and are returned first.
+    If nothing on the line made them, they were made before it, and are returned first. `failed_at` is the position of
+    the line's first failure. Git cannot tell what was edited before it and what after, so those later commands stay.
     """
     paths = {edit.path for edit in edits}
 
@@ -182,8 +185,9 @@ def with_git_edits(by_part: list[list[Change]], edits: list[Change]) -> tuple[li
         return change.kind == changes.UNSEEN or (is_edit and bool(edits))
 
     first = next((n for n, made in enumerate(by_part) if any(map(is_shown_by_git, made))), None)
-    kept = [[change for change in made if not is_shown_by_git(change)] for made in by_part]
     if first is None:
-        return edits, kept
+        return edits, by_part
+    end = failed_at if edits and first < failed_at else len(by_part)
+    kept = [[change for change in made if not is_shown_by_git(change)] for made in by_part[:end]]
     kept[first] += edits
-    return [], kept
+    return [], kept + by_part[end:]

@@ -44,7 +44,6 @@ VOICES = {
     r"|\[ *\d+%\] |\s*Compiling |ERROR in |webpack |Successfully compiled",
 }
 INSTALLERS = {"pip": "pip uv poetry pdm pipenv pipx", "apt": "apt apt-get", "npm": "npm yarn pnpm bun"}
-NAMED_PROGRAMS = ("git", "configure")  # Each has a voice of its own name.
 VOICE = "|".join(f"(?P<{name}>{pattern})" for name, pattern in VOICES.items())
 AROUND_ERROR = r"Node\.js v\d|npm (?:ERR!|error)"
 TASK_HEADING = r"> \S+@\S+ \S+$"
@@ -174,7 +173,9 @@ def _viewer(viewer: Part, read_file: ReadFile) -> Score:
 def _voice_of(program: Part) -> str:
     if goals.goal_of(program) == goals.INSTALL:
         return next((name for name, programs in INSTALLERS.items() if program.program in programs.split()), "install")
-    return program.program if program.program in NAMED_PROGRAMS else goals.goal_of(program)
+    if goals.configures(program):
+        return "configure"
+    return "git" if program.program == "git" else goals.goal_of(program)
 
 
 def _program(program: Part, parts: list[Part], output: str) -> Score:
@@ -184,7 +185,8 @@ def _program(program: Part, parts: list[Part], output: str) -> Score:
     is_quiet = roles.role(program) in (roles.CHANGE, roles.CHORE)
     has_failed = goal == goals.INSTALL and symptoms.shows(symptoms.INSTALL_FAILED, output)
     task = goals.task(program) if program.program in goals.TASK_RUNNERS else ""
-    has_one_voice = (goal in (goals.TYPECHECK, goals.LINT) and not task) or roles.script_writes(program)
+    is_one_tool = goal in (goals.TYPECHECK, goals.LINT) and not task
+    has_one_voice = is_one_tool or goals.configures(program) or roles.script_writes(program)
     name = file_name(goals.script(program).strip("-")) or program.program
     own_files = () if task else (f'/{name}"', f'"{name}"', f"/{name}/", f"/_{name}/", f"/{name}:")
     # A script may start anything, but what sounds like another command of the line is that command's.

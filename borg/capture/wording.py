@@ -24,7 +24,8 @@ def steps(made: list[Change], episode: Episode) -> list[str]:
     edits = [change for change in made if change.kind == changes.EDIT and change.text]
     different: dict[tuple[str, ...], Change] = {}
     for edit in edits:
-        different.setdefault(diffs.essence(edit), edit)
+        # Lines that are only added can be applied only where their scope says.
+        different.setdefault((*diffs.essence(edit), _scope_line(edit)), edit)
     ranked = sorted(different.values(), key=lambda edit: _bearing(edit, episode), reverse=True)
     # One of each kind comes before the repeats of a search and replace.
     firsts = {diffs.swap(edit): edit for edit in reversed(ranked)}.values()

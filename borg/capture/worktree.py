@@ -5,6 +5,7 @@ A snapshot holds checksums and no text. It is enough to tell which lines of a la
 
 import os
 import re
+from functools import cached_property
 from typing import NamedTuple, TypedDict
 
 from borg.capture import files, scopes
@@ -18,6 +19,7 @@ GIT_SECONDS = 2
 MAX_HUNK_LINES = 60  # of which a snapshot holds each one's checksum
 HEADING_LINES = 5
 GENERATED_NOTICE = r"(?i)\bgenerated (?:automatically )?(?:by|from)\b|@generated|do not edit|auto-?generated"
+NATIVE_SOURCE = r"\.(?:c|cc|cpp|cxx|h|hpp)$"
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--no-prefix", "-U0")
 
 
@@ -89,6 +91,21 @@ class WorkTree:
     def text(self, path: str) -> str:
         """The text of a file inside the work tree; "" if it cannot be read or may be secret."""
         return self._read(path, MAX_SOURCE_BYTES)
+
+    def locate(self, path: str, folder: str) -> str:
+        """The file that a tool meant, if it ran in `folder`. Make goes into subfolders, and gives paths from there."""
+        for start in (self.root, folder):
+            if os.path.exists(found := os.path.join(start, path)):
+                return found
+        ending = "/" + re.sub(r"^(?:\.\.?/)+", "", path)
+        alike = (
+            [name for name in self._tracked if f"/{name}".endswith(ending)] if re.search(NATIVE_SOURCE, path) else []
+        )
+        return os.path.join(self.root, alike[0]) if len(alike) == 1 else found
+
+    @cached_property
+    def _tracked(self) -> list[str]:
+        return (self._git("ls-files", "-z") or "").split("\0")
 
     def source_line(self, path: str, number: int) -> str:
         lines = self._lines_of(path)

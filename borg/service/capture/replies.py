@@ -2,7 +2,6 @@
 
 from borg.capture import findings, goals, keys, replies
 from borg.capture.events import Start
-from borg.capture.privacy import Ignored
 from borg.capture.replies import Reply
 from borg.errors import InvalidInput
 from borg.project import all_ids
@@ -28,7 +27,6 @@ class Replies:
         self._workspace, self._start, self._is_guarded = workspace, start, is_guarded
         self._known = records.in_conversation(workspace.database, rater_of(start))
         self._project_id = project_of_run(workspace, start)["id"]
-        self._ignored = Ignored(start.cwd)
 
     def take(self, text: str) -> str:
         """`text` was scrubbed whole, as one reply may be all that marks a secret in another. Returns what to say."""
@@ -49,8 +47,6 @@ class Replies:
     def _record(self, reply: Reply) -> None:
         if not all(any(map(str.isalnum, text)) for text in reply):
             raise InvalidInput("it needs an error and a fix")
-        if self._ignored.named_in("\n".join(reply)):
-            raise InvalidInput("it names a file in .borgignore")
         database = self._workspace.database
         with database.transaction():
             episode = self._referenced(reply.error) if EPISODE_REFERENCE in reply.error else self._quoted(reply.error)

@@ -31,6 +31,14 @@ def referenced_episode(workspace: Workspace, error: str) -> EpisodeRecord | None
     return episode
 
 
+def refuse_if_ignored(workspace: Workspace, texts: Sequence[str]) -> None:
+    """Borg asked for the answer, so it is held to what capture may store."""
+    from borg.capture.privacy import Ignored
+
+    if workspace.caller.folder and Ignored(workspace.caller.folder).named_in("\n".join(texts)):
+        raise InvalidInput("the answer names a file in .borgignore")
+
+
 def replaced_by_answer(database: Database, episode: EpisodeRecord) -> Stored | None:
     """What the rules guessed for the episode, or its earlier answer, which is now corrected."""
     own = [stored for stored in _untouched(database, episode.conversation) if stored.id == episode.trace_id]

@@ -73,6 +73,7 @@ def record(
     notes = {"task_description": task, "root_cause": root_cause, "verify": verify}
     _check_sizes(error, fix, notes, attempts)
     if episode := answers.referenced_episode(workspace, error):
+        answers.refuse_if_ignored(workspace, [episode.excerpt, fix, *notes.values(), *attempts])
         error, task = episode.excerpt, task or (episode.command and f"Running `{episode.command}`")
         if not old and (guess := answers.replaced_by_answer(workspace.database, episode)):
             old, verify = dict(guess.trace), verify or guess.trace.get("verify", "")

@@ -154,6 +154,25 @@ def test_code_that_was_edited_for_an_upgrade_does_not_keep_the_question_away():
     assert asked(told(ok("npm i left-pad@2 dayjs@latest"), ahead, *costly(CORRUPT, "npm test")))
 
 
+def test_in_a_set_up_one_error_in_doubt_is_worth_the_question():
+    assert not asked(told(INSTALL, ("npm test", CORRUPT, 1), *edits(2), ok("npm test")))
+    assert asked(told(ok("python -m venv .venv"), ("npm test", DISORDER, 1), *edits(2), ok("npm test")))
+
+
+def test_a_project_that_does_not_compile_as_it_was_found_is_being_set_up():
+    work = ("make test", "cart.c:3:1: error: expected a type", 2), *edits(2), ok("make test")
+    assert not asked(told(("edit", "main.c", "a()", "b()"), *work))
+    assert asked(told(*work, project="/srv/till"))
+
+
+def test_an_answer_that_names_an_ignored_file_is_refused(tmp_path):
+    (tmp_path / ".borgignore").write_text("payroll.csv\n")
+    reference = asked(told(*costly(CORRUPT), project=tmp_path))[CORRUPT]
+    with Borg() as borg, pytest.raises(InvalidInput, match="borgignore"):
+        borg.record(reference, "Add Ada's row to payroll.csv.", project_path=tmp_path)
+    assert active_fixes() == []
+
+
 def test_of_two_answers_for_one_compiler_message_the_one_for_this_file_is_hinted():
     def error(path):
         return f"{path}:9:4: error: comparison of integer expressions of different signedness [-Werror=sign-compare]"

@@ -18,6 +18,8 @@ RED = f"___ test_a ___\nE   {CLOCK}\n1 failed, 29 passed in 0.10s"
         (NOT_LOADED, "pytest tests/test_b.py", "4 passed in 0.10s", False),
         (NOT_LOADED, "pytest tests --ignore tests/test_a.py", "4 passed in 0.10s", False),
         (RED, "python tools/run.py", "30 passed in 0.10s", True),
+        (RED, "env -u DEBUG python -u -m pytest tests", "30 passed in 0.10s", True),
+        (RED, "pytest tests -u", "30 passed in 0.10s", False),
         (RED, "python tools/run.py", "50 passed in 0.10s", False),
         (RED, "pytest --doctest-modules lib", "50 passed in 0.10s", False),
         (RED, "pytest tests -k 'not test_a'", "29 passed, 1 deselected in 0.10s", False),
@@ -26,6 +28,25 @@ RED = f"___ test_a ___\nE   {CLOCK}\n1 failed, 29 passed in 0.10s"
 def test_the_output_shows_whether_the_same_tests_ran(log, retry, output, has_cleared):
     learned = lesson(fails("pytest tests", log), NEW_CLOCK, passes(retry, output))
     assert (learned != "never passed") == has_cleared
+
+
+def test_the_same_count_of_tests_shows_that_an_option_s_value_was_no_target():
+    retry = passes("pytest --cov-config setup.cfg", "30 passed in 0.10s")
+    assert lesson(fails("pytest", RED), NEW_CLOCK, retry) != "never passed"
+
+
+def test_a_dry_run_is_no_step_and_no_install_that_went_another_way():
+    conflict = fails("pip install --dry-run -r new.txt", "ERROR: ResolutionImpossible: quuxlib")
+    assert lesson(conflict, passes("pip install quuxlib"), passes("pytest", "3 passed")) == "never passed"
+    steps = [passes("apt-get -s install jq"), passes("apt-get install jq"), passes("jq . a.json")]
+    learned = lesson(fails("jq . a.json", "bash: jq: command not found", 127), *steps)
+    assert learned["approach_summary"] == "Run `apt-get install jq`."
+
+
+def test_a_removal_that_made_room_for_an_install_is_a_step():
+    conflict = fails("npm i jest@29", "npm error code ERESOLVE\nnpm error peer jest@22 from ts-jest@22")
+    learned = lesson(conflict, passes("npm rm ts-jest"), passes("npm i jest@29"))
+    assert learned["approach_summary"] == "Run `npm rm ts-jest`."
 
 
 def test_make_has_passed_if_it_did_not_say_that_it_failed():

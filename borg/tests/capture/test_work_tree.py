@@ -35,6 +35,31 @@ def test_an_expected_output_is_seen_though_it_says_that_it_is_generated(reposito
     assert work.lessons() == ["the expected output was rewritten"]
 
 
+def test_a_failure_outside_the_repository_does_not_keep_git_from_being_asked(repository, tmp_path):
+    work = repository({"cart.py": "y = time.clock()\n"})
+    work.run(f"cd {tmp_path} && ./probe", "error: no probe is attached", 1)
+    work.run("pytest", red("AttributeError: module 'time' has no attribute 'clock'"), 1)
+    work.run(f"{REWRITE}\npytest", GREEN, files={"cart.py": "y = time.monotonic()\n"})
+    assert "Edit cart.py:\n- y = time.clock()\n+ y = time.monotonic()" in work.lessons()
+
+
+def test_an_edit_after_a_failure_on_the_same_line_is_that_failure_s(repository):
+    work = repository({"tsconfig.json": '"target": "es5",\n'})
+    work.run("tsc", "tsconfig.json(1,1): error TS5108: Option 'target=ES5' has been removed.", 2)
+    line = r"""sed -i s/es5/es6/ tsconfig.json; tsc; echo ---; sed -i "1a \"strict\": false" tsconfig.json; tsc"""
+    output = "cart.ts(4,1): error TS7006: Parameter 't' implicitly has an 'any' type.\n---"
+    work.run(line, output, files={"tsconfig.json": '"target": "es6",\n"strict": false\n'})
+    assert work.lessons()[1] == "a check was silenced"
+
+
+def test_a_comparison_of_any_wording_is_an_assertion(repository):
+    work = repository({"test/cart.js": "t.deepEqual(cart, { a: b })\n"})
+    work.run("npm install tape@5", "")
+    work.run("npm test", "not ok 1\n  expected: { a }\n  actual: { a, c }\n  Error: should be equivalent", 1)
+    work.run(f"{REWRITE}\nnpm test", "", files={"test/cart.js": "t.deepEqual(cart, { a: b, c })\n"})
+    assert work.lessons() == ["the expected output was rewritten"]
+
+
 def test_what_a_build_leaves_behind_is_no_edit(repository):
     work = repository({"Makefile": "shop:\n"})
     work.run("make", "bash: line 1: flex: command not found\nmake: *** [Makefile:1: shop] Error 127", 2)

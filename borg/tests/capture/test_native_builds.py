@@ -1,0 +1,68 @@
+"""C and C++ projects, which are configured first and then built, often from subfolders."""
+
+import pytest
+
+from borg.tests.capture.repositories import REWRITE, Work
+from borg.tests.capture.scripts import edit, episodes, fails, lesson, passes
+
+TOO_OLD = (
+    "CMake Error at CMakeLists.txt:1 (cmake_minimum_required):\n  Compatibility with CMake < 3.5 has been removed."
+)
+UNUSED = "cart.c:3:17: error: parameter 'tax' set but not used [-Werror=unused-but-set-parameter]"
+STOPPED = f"{UNUSED}\nmake: *** [Makefile:2: cart.o] Error 1"
+USE = edit("cart.c", "tax = 0;", "(void)tax;")
+USED = "Edit cart.c:\n- tax = 0;\n+ (void)tax;"
+
+
+def test_a_run_that_reaches_the_compiler_has_come_past_its_configuration():
+    newer = edit("CMakeLists.txt", "cmake_minimum_required(VERSION 2.6)", "cmake_minimum_required(VERSION 3.10)")
+    build = fails("cmake -S . -B build && cmake --build build", f"-- Configuring done\n{STOPPED}", 2)
+    assert "VERSION 3.10" in lesson(fails("cmake -S . -B build", TOO_OLD), newer, build)["approach_summary"]
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed"),
+    [
+        ("autoreconf -i && ./configure CFLAGS=-Werror && make -k && make check", "make && make check"),
+        ("cmake -S . -B build && cmake --build build -j2 -- -k", "cmake --build build"),
+        ("make obj/libshop.a", "make -j4 obj/libshop.a"),
+    ],
+)
+def test_a_compiler_s_error_clears_when_the_build_alone_is_repeated(failed, passed):
+    assert lesson(fails(failed, STOPPED, 2), USE, passes(passed))["approach_summary"] == USED
+
+
+def test_to_configure_again_builds_nothing():
+    assert lesson(fails("cmake --build build", STOPPED, 2), USE, passes("cmake -S . -B build")) == "never passed"
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("cmake -S . -B build | tail", "-- Could NOT find GTest (missing: GTEST_LIBRARY)\n-- Generating done"),
+        ("./configure | tail", "checking for ruby... no\nRuby was not found, so the manual is not built."),
+        ("./check | tail", "Testing invalid strings:\nTests failed: 0"),
+    ],
+)
+def test_what_a_passing_build_remarks_is_no_error(command, output):
+    assert episodes(passes(command, output)) == []
+
+
+def test_a_place_is_found_in_the_subfolder_that_make_went_into(tmp_path):
+    def sources(in_cart, in_till):
+        return {"src/cart.c": f"\n\nint total(int tax)\n{{\n  {in_cart}\n}}\n", "src/till.c": in_till}
+
+    work = Work(tmp_path / "shop", sources("tax = 0;", "int open;\n"))
+    work.run("make", STOPPED, 2)
+    work.run(f"{REWRITE}\nmake", "", files=sources("(void)tax;", "int open, tax;\n"))
+    assert "+ (void)tax;" in work.lessons()[0].partition("Also done")[0]
+
+
+def test_a_comment_can_be_what_a_compiler_wants_and_each_place_of_it_is_told(tmp_path):
+    def source(remark):
+        return {"cart.c": "".join(f"int {name}(int n)\n{{\n  case 1: n++;\n{remark}}}\n" for name in ("add", "pay"))}
+
+    work = Work(tmp_path / "shop", source(""))
+    work.run("make test", "cart.c:3:11: error: this statement may fall through\nmake: *** [test] Error 1", 2)
+    work.run(f"{REWRITE}\nmake test", "", files=source("  // fall through\n"))
+    assert work.lessons() == ["Edit cart.c:\n@@ in add\n+ // fall through\n@@ in pay\n+ // fall through"]
