@@ -80,7 +80,7 @@ class Scrubber:
             return self._last_log
         data = clean(text.encode(errors="ignore"))
         for _ in range(_MAX_PASSES):  # a removal can bring a new match to light
-            spans = _find(data, _ESCAPE_LAYERS) + variables.secrets_in(data, lambda line: _find(line, 0))
+            spans = _find(data) + variables.secrets_in(data, _find)
             if spans:
                 spans += _repeats(data, spans)
             if self._patterns:
@@ -184,7 +184,7 @@ def _repeats(data: bytes, spans: list[Span]) -> list[Span]:
     return repeats
 
 
-def _find(data: bytes, layers: int) -> list[Span]:
+def _find(data: bytes, layers: int = _ESCAPE_LAYERS) -> list[Span]:
     """What the built-in rules find in the text, and under up to `layers` of escapes."""
     spans = _ALL_RULES.find(data)
     if spans and spans[-1][2] == _ESCAPED:

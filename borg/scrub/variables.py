@@ -4,36 +4,42 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import islice, product
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from borg.scrub.engine import Regex, Span, line_end
 
-MAX_FILLED = 400  # pairs of a use and a value, in one text
+MAX_FILLED_BYTES = 60_000  # for one text
+MAX_MATCHES = 1000  # that are read of each kind: uses, assignments, loops, calls, and the words of a list
 MAX_FUNCTIONS = 8
-MAX_LINE = 1000  # bytes that are read on each side of a use
-ARGUMENT = b"1"  # stands for $1 to $9 alike, since `shift` moves them
-ALL_ARGUMENTS = b"@"
+MAX_LINE = 1000  # bytes on each side of a use, and of a function's body
+MAX_NESTING = 3  # of variables in the values of others
 
-_WORD = r"""(?:'([^'\n]{1,500})'|"([^"\n]{1,500})"|([^\s;&|()`'"\\]{1,500}))"""
-_LIST = r"((?:\\\n|[^;&|`\n])+)"
-_USE = Regex(r"\$(?:([A-Za-z_]\w*|[1-9@*])|\{([A-Za-z_]\w*|[1-9@*])\})")
+_WORD = r"""(?:'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\.|[^\s;&|()<>`'"\\])+"""
+_LIST = rf"(?:(?:[ \t]|\\\n)+{_WORD})+"
+_NAME = r"[A-Za-z_]\w*"
+_USE = Regex(rf"\$(?:({_NAME}|[1-9@*])|\{{({_NAME}|[1-9@*])(?::?-[^{{}}\n]*)?\}})")
 _WORDS = Regex(_WORD)
-_ASSIGNMENT = Regex(rf"\b([A-Za-z_]\w*)={_WORD}")
-_LOOP = Regex(rf"\bfor\s+(\w+)\s+in\s{_LIST}")
-_FUNCTION = Regex(r"\b([A-Za-z_]\w{0,40}) ?\(\) ?\{")
+_QUOTED = Regex(r"""\$?'([^']*)'|"([^"]*)\"""")
+_ASSIGNMENT = Regex(rf"""(?:^|[\s;&|(`'"])({_NAME})=({_WORD})""")
+_DEFAULT = Regex(rf"\$\{{({_NAME}):?-([^{{}}\n]+)\}}")
+_LOOP = Regex(rf"\bfor\s+({_NAME})\s+in({_LIST})")
+_FUNCTION = Regex(rf"(?:\b({_NAME}) ?\(\)|\bfunction ({_NAME}))\s*\{{")
+_END_OF_BODY = Regex(r"[;\n]\s*\}")
+_COMMAND_START = r"(?:^|[\n;&|({`]|\bdo |\bthen )[ \t]*"
+_SCRIPT = b"set --"  # gives the arguments of what is outside any function
 
 Place = tuple[int, int]  # start and end in the text
 
 
 class Filled(NamedTuple):
-    """A line with one value in the place of its variable."""
+    """The lines that use a variable, with one value in its place."""
 
     text: bytes
-    pieces: tuple[Place, Place, Place]  # where its start, the value and its end were taken from
+    pieces: list[Place]  # that the text was put together from
 
     def original(self, span: Span) -> Iterator[Span]:
-        """The places that a span of the filled line was taken from."""
+        """The places that a span of the filled text was taken from."""
         first, last, kind = span
         offset = 0
         for start, end in self.pieces:
@@ -45,61 +51,95 @@ class Filled(NamedTuple):
 
 def secrets_in(data: bytes, find: Callable[[bytes], list[Span]]) -> list[Span]:
     """What `find` takes for a secret once the variables are filled in."""
-    found = ((line, span) for line in filled_lines(data) for span in find(line.text) if span[2] == "secret")
-    return [place for line, span in found for place in line.original(span)]
+    found = ((filled, span) for filled in filled_lines(data) for span in find(filled.text) if span[2] == "secret")
+    return list({place for filled, span in found for place in filled.original(span)})
 
 
 def filled_lines(data: bytes) -> Iterator[Filled]:
-    """Each line that uses a variable, once for each value that the text gives that variable."""
+    """The variables take turns, so that one with many values does not use up the limit."""
     if b"$" not in data or not _USE.search(data):
         return
-    values = _values(data)
-    pairs = (product([use.span()], values.get(_name(use[0]), ())) for use in _USE.all(data))
-    for (start, end), value in islice((pair for each in pairs for pair in each), MAX_FILLED):
-        pieces = (_line_start(data, start), start), value, (end, line_end(data, end, MAX_LINE))
-        yield Filled(b"".join(data[first:last] for first, last in pieces), pieces)
+    script = _Script(data)
+    room = MAX_FILLED_BYTES
+    for filled in filter(None, chain.from_iterable(zip_longest(*map(script.fillings, script.uses)))):
+        yield filled
+        if (room := room - len(filled.text)) <= 0:
+            return
 
 
-def _values(data: bytes) -> dict[bytes, list[Place]]:
-    """By variable. One that is given another variable has that one's values."""
-    values: dict[bytes, list[Place]] = defaultdict(list)
-    # A function's body stands before its calls, so arguments are read first.
-    for name, (start, end) in islice((*_arguments(data), *_assigned(data)), 10 * MAX_FILLED):
-        is_variable = _USE.fits(data[start:end])
-        values[name] += values[_name(data[start:end])][:MAX_FILLED] if is_variable else [(start, end)]
-        del values[name][MAX_FILLED:]
-    return values
+class _Script:
+    """A text's variables. An argument is named with its function, as in "login 2"."""
 
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._joined = data.replace(b"\\\n", b"  ").replace(b"|\n", b"| ")  # A line that ends so goes on in the next.
+        self._bodies = dict(islice(self._functions(), MAX_FUNCTIONS))
+        self._values: dict[bytes, list[Place]] = defaultdict(list)
+        for name, place in chain(self._assigned(), self._arguments()):
+            if not data.startswith(b"(", place[1]):  # Otherwise it is code that makes the value.
+                self._values[name].append(self._unquoted(place))
+        self.uses: dict[bytes, list[Place]] = defaultdict(list)
+        for name, place in self._uses_in((0, len(data))):
+            self.uses[name].append(place)
 
-def _assigned(data: bytes) -> Iterator[tuple[bytes, Place]]:
-    for loop in _LOOP.all(data):
-        yield from ((loop[1], place) for place in _words(data, *loop.span(2)))
-    for assignment in _ASSIGNMENT.all(data):
-        yield assignment[1], assignment.span(assignment.lastindex)
+    def fillings(self, name: bytes) -> Iterator[Filled]:
+        for value in self._values_of(name, MAX_NESTING):
+            pieces = list(self._with_value(self.uses[name], value))
+            yield Filled(b"".join(self._data[start:end] for start, end in pieces), pieces)
 
+    def _with_value(self, uses: list[Place], value: list[Place]) -> Iterator[Place]:
+        done = 0
+        for (start, end), (following, _) in zip(uses, [*uses[1:], (len(self._data), 0)], strict=True):
+            earliest = max(start - MAX_LINE, done)
+            yield max(self._joined.rfind(b"\n", earliest, start) + 1, earliest), start
+            yield from value
+            done = min(line_end(self._joined, end, MAX_LINE) + 1, following)
+            yield end, done
 
-def _arguments(data: bytes) -> Iterator[tuple[bytes, Place]]:
-    """Of `set --`, and of each call of a function that the text defines."""
-    names = [found[1].decode() for found in islice(_FUNCTION.all(data), MAX_FUNCTIONS)]
-    if not names and b"set -- " not in data:
-        return
-    for call in Regex(rf"(?:^|[^\w./-])(?:{'|'.join(['set --', *names])}) +{_LIST}").all(data):
-        if not call[1].startswith(b"("):
-            yield ALL_ARGUMENTS, call.span(1)
-            yield from ((ARGUMENT, place) for place in _words(data, *call.span(1)))
+    def _values_of(self, name: bytes, nesting: int) -> Iterator[list[Place]]:
+        """Each in pieces, as a value may hold another variable."""
+        for start, end in self._values[name]:
+            inner = [use for use in self._uses_in((start, end)) if use[0] != name] if nesting else []
+            if not inner:
+                yield [(start, end)]
+            for other, (before, after) in inner:
+                yield from ([(start, before), *value, (after, end)] for value in self._values_of(other, nesting - 1))
 
+    def _uses_in(self, place: Place) -> Iterator[tuple[bytes, Place]]:
+        """Of the variables that the text gives a value."""
+        for use in islice(_USE.all(self._data, *place), MAX_MATCHES):
+            name = (use[1] or use[2]).replace(b"*", b"@")
+            if name.isdigit() or name == b"@":
+                around = (function for function, (start, end) in self._bodies.items() if start <= use.start() < end)
+                name = b"%s %s" % (next(around, _SCRIPT), name)
+            if name in self._values:
+                yield name, use.span()
 
-def _words(data: bytes, start: int, end: int) -> Iterator[Place]:
-    """Without their quotes."""
-    return (word.span(word.lastindex) for word in _WORDS.all(data, start, end))
+    def _functions(self) -> Iterator[tuple[bytes, Place]]:
+        for found in _FUNCTION.all(self._data):
+            yield found[1] or found[2], (found.end(), _END_OF_BODY.next_start(self._data, found.end(), MAX_LINE))
 
+    def _assigned(self) -> Iterator[tuple[bytes, Place]]:
+        for assignment in islice(chain(_ASSIGNMENT.all(self._data), _DEFAULT.all(self._data)), MAX_MATCHES):
+            yield assignment[1], assignment.span(2)
+        for loop in islice(_LOOP.all(self._data), MAX_MATCHES):
+            yield from ((loop[1], word) for word in self._words(loop.span(2)))
 
-def _name(use: bytes) -> bytes:
-    name = use.strip(b"${}")
-    return ARGUMENT if name.isdigit() else ALL_ARGUMENTS if name == b"*" else name
+    def _arguments(self) -> Iterator[tuple[bytes, Place]]:
+        if not self._bodies and _SCRIPT not in self._data:
+            return
+        calls = Regex(rf"{_COMMAND_START}({b'|'.join([_SCRIPT, *self._bodies]).decode()})({_LIST})")
+        for call in islice(calls.all(self._data), MAX_MATCHES):
+            function, words = call[1], self._words(call.span(2))
+            shifts = b"shift" in self._data[slice(*self._bodies.get(function, (0, 0)))]
+            yield b"%s @" % function, (words[0][0], words[-1][1])
+            for position, word in enumerate(words, 1):
+                numbers = range(1, min(position, 9) + 1) if shifts else [position]
+                yield from ((b"%s %d" % (function, number), word) for number in numbers)
 
+    def _words(self, place: Place) -> list[Place]:
+        return [word.span() for word in islice(_WORDS.all(self._data, *place), MAX_MATCHES)]
 
-def _line_start(data: bytes, position: int) -> int:
-    """A line that ends in a backslash goes on in the next."""
-    earliest = max(position - MAX_LINE, 0)
-    return earliest + data[earliest:position].replace(b"\\\n", b"  ").rfind(b"\n") + 1
+    def _unquoted(self, place: Place) -> Place:
+        quoted = _QUOTED.at(self._data, *place)
+        return quoted.span(quoted.lastindex) if quoted and quoted.end() == place[1] else place
