@@ -15,6 +15,7 @@ MAX_REMEMBERED_FILES = 10
 MAX_REMEMBERED_LINES = 400
 # A package that is added for the work in hand is seldom given a version, and seldom comes with others.
 NEW_VERSION = r".@(?:latest|\^?\d)|[=>]=\d"
+DECLARED_VERSION = r"""["']\^\d+\.|\w[=>]=\d"""
 PACKAGES_IN_AN_UPGRADE = 2
 SIGN_OF_SECRET = (
     r"(?i:passw|_pass|secret|token|api_key)\w{0,40}=|--(?:password|secret|token|api-key)\b|(?<!\w)\.env\b"
@@ -107,8 +108,9 @@ class Activity:
     def note_edits(self, step: Step, *, is_repair: bool = False) -> None:
         """Call this before the step is looked at. `is_repair`: an edit may be meant to fix an open error."""
         parts = _parts(step)
-        for touched in _touched_files(step, parts):
-            self._note_file(touched, is_repair)
+        touched = _touched_files(step, parts)
+        for file in touched:
+            self._note_file(file, is_repair)
         declared = [word for part in parts for word in goals.declared_packages(part)]
         if declared:
             self._state["changed_dependencies"] = True
@@ -117,6 +119,8 @@ class Activity:
         if _may_hold_secret(step, parts):
             self._state["is_guarded"] = True
         versions = [word for word in declared if re.search(NEW_VERSION, word)]
+        if any(files.is_manifest(path) and contents is None for path, contents in touched):
+            versions += re.findall(DECLARED_VERSION, _written_by(step, parts))
         if len(versions) >= PACKAGES_IN_AN_UPGRADE or any(map(makes_venv, parts)):
             self._state["is_setting_up"] = True
 
@@ -180,6 +184,14 @@ def _touched_files(step: Step, parts: list[Part]) -> list[Touched]:
         if roles.script_writes(part):
             found += map(Touched, re.findall(r"""["']([\w./-]+\.[a-z]{1,4})["']""", roles.inline_code(part))[:20])
     return found
+
+
+def _written_by(step: Step, parts: list[Part]) -> str:
+    if isinstance(step, Edit):
+        return "\n".join(line for line in step.diff.split("\n") if line.startswith("+"))
+    return "\n".join(
+        f"{part.text}\n{part.heredoc}" for part in parts if roles.written(part) or roles.script_writes(part)
+    )
 
 
 def stash_after(part: Part, was_stashed: bool) -> bool:

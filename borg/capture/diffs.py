@@ -22,7 +22,7 @@ def still_in_effect(made: list[Change]) -> list[Change]:
     for change in made:
         undone = [earlier for earlier in kept if _takes_back(change, earlier)]
         kept = [earlier for earlier in kept if earlier not in undone] if undone else [*kept, change]
-    return folded(kept)
+    return _folded(kept)
 
 
 def _takes_back(command: Change, edit: Change) -> bool:
@@ -32,7 +32,7 @@ def _takes_back(command: Change, edit: Change) -> bool:
     return file_name(edit.path) in {file_name(word) for part in command.parts for word in part.operands}
 
 
-def folded(made: list[Change]) -> list[Change]:
+def _folded(made: list[Change]) -> list[Change]:
     """The changes, with each edit folded into an earlier one whose lines it rewrote, so that they apply to the
     failing code. An edit that was taken back disappears."""
     kept: list[Change] = []

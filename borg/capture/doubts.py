@@ -39,6 +39,11 @@ def is_worth_confirming(episode: Episode, learned: Lesson | Rejection) -> bool:
     return is_fix and _may_be_asked_about(episode) and _is_set_up_work(episode)
 
 
+def is_weak_guess(episode: Episode, learned: Lesson | Rejection) -> bool:
+    """It does not outlast an answer that passes over its error."""
+    return isinstance(learned, Lesson) and not learned.travels and (learned.is_unsure or episode.is_assertion)
+
+
 def cost_of(episode: Episode, learned: Lesson | Rejection) -> int:
     """In calls or changes, since a script makes in one call what an edit tool makes in many.
 

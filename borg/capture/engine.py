@@ -178,7 +178,7 @@ class Engine:
             self._state["is_guarded"] = True
         location = next((run.location for run in runs if run.failure), runs[-1].location)
         moments = self._record_changes(step, runs, parts, raw_parts, location, thread)
-        self._scrub_settings(step)
+        self._timeline.scrub_variables([step.command[:MAX_LINE], *(e.command for e in self.open)], self._lines.beside)
         for run in runs:
             run.moments = [moments[position] for position in run.positions]
             run.others = [other for other in runs if other is not run]
@@ -194,12 +194,6 @@ class Engine:
         is_followed = any(not failure.is_search for failure in progress.failures)
         if is_followed and not self._state.get("tree") and (tree := self._project_tree(location)):
             self._state["tree"] = tree.compare(None)[1]
-
-    def _scrub_settings(self, step: Command) -> None:
-        """`export P=hunter2` looks harmless until another line, earlier or later, gives `$P` as a password."""
-        lines = [step.command[:MAX_LINE], *(episode.command for episode in self.open)]
-        if uses := list(dict.fromkeys(line for line in lines if "$" in line)):
-            self._timeline.scrub_settings(lambda text: self._lines.beside(uses, text))
 
     def _look_at_log(self, step: Command, raw_parts: list[Part]) -> Run | None:
         writers = logs.writers(self.open, self._timeline.now)

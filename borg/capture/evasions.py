@@ -52,6 +52,7 @@ ASSERTION_LINE = (
 )
 EXPECTS_ERROR = r"assertRaises|pytest\.raises|(?<!not)\.(?:toThrow|throws?\b|rejects\b)"
 LITERAL = r"""\b(\d+(?:\.\d+)?)\b|"([^"\n]+)"|(?<![a-zA-Z]{2})'([^'\n]+)'"""
+IMPORT_OR_COMMENT = r"\s*(?:import |from \S+ import |#|//)|.*= require\("
 GUARD_LINE = r"\s*(?:if\b|try\b|return;?\s*$)"
 ASSERTING = r"\b(?:assert\w*|expect|should|want|expected|toBe\w*|\w*Equals?|equals?|t\.(?:is|same)|require\.\w+)\b"
 
@@ -155,16 +156,18 @@ def expects_error(change: Change) -> bool:
     return change.is_in_tests and after > before
 
 
-def replaced_constants(change: Change) -> set[str]:
-    """The numbers and strings that an edit takes out of a test."""
-    before, after = _constants(change)
-    return before - after if change.is_in_tests else set()
+def may_rewrite_expectation(change: Change, error: str, *, is_in_failing_test: bool) -> bool:
+    """A line of the failing test is reworded, or any test is changed in words that the failed comparison printed.
 
-
-def pastes_actual_value(change: Change, error: str) -> bool:
-    """A test gains a text that its failed comparison printed."""
-    before, after = _constants(change)
-    return change.is_in_tests and any(len(text) >= MIN_QUOTED_CODE and text in error for text in after - before)
+    An expected value may stand anywhere in a test, and nothing tells it from an input.
+    """
+    if not change.is_in_tests:
+        return False
+    before, after = ("\n".join(n for n in change.lines(mark) if not re.match(IMPORT_OR_COMMENT, n)) for mark in "-+")
+    changed = symptoms.words(before) ^ symptoms.words(after) if before else set()
+    gained = _literals(after) - _literals(before)
+    is_pasted = any(len(text) >= MIN_QUOTED_CODE and text in error for text in gained)
+    return is_pasted or bool(changed if is_in_failing_test else changed & symptoms.words(error))
 
 
 def rewrites_doctest(change: Change) -> bool:
@@ -172,24 +175,9 @@ def rewrites_doctest(change: Change) -> bool:
     return files.is_prose(change.path) and any(not re.match(r"\s*(?:>>>|\.\.\.)", line) for line in change.lines("-"))
 
 
-def is_quoted(constant: str, message: str) -> bool:
-    return constant in _literals(message) or (len(constant) >= MIN_QUOTED_CODE and constant in message)
-
-
-def replaces_quoted_line(change: Change, error: str) -> bool:
-    """A line of a test was changed which the failed comparison prints, such as one of a long expected text."""
-    removed = [line.strip().rstrip(",);") for line in change.lines("-")]
-    return change.is_in_tests and any(len(line) >= MIN_QUOTED_CODE and line in error for line in removed)
-
-
 def _counts(pattern: str, change: Change) -> list[int]:
     """Of the removed lines and of the added lines that start so."""
     return [sum(bool(re.match(pattern, line)) for line in change.lines(mark)) for mark in "-+"]
-
-
-def _constants(change: Change) -> list[set[str]]:
-    """The numbers and strings of the removed lines, and of the added ones."""
-    return [_literals("\n".join(change.lines(mark))) for mark in "-+"]
 
 
 def _literals(text: str) -> set[str]:

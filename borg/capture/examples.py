@@ -22,7 +22,7 @@ def example_for(episode: Episode) -> Change | None:
         return fixers[-1] if fixers else None
     # A formatter that is run before every check fixes no rule; a linter that is told to fix does.
     asked = [fixer for fixer in fixers if re.search(r"fix\b|check --write|--apply", fixer.text)]
-    edits = [edit for edit in diffs.folded(episode.changes) if edit.kind in (changes.EDIT, changes.SHELL_EDIT)]
+    edits = [edit for edit in diffs.still_in_effect(episode.changes) if edit.kind in (changes.EDIT, changes.SHELL_EDIT)]
     in_file = {
         finding: [edit for edit in edits if file_name(edit.path) == file_name(finding.path)]
         for finding in episode.findings

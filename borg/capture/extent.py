@@ -17,6 +17,7 @@ COSMETIC = (
 # How many jobs a build runs, and whether it goes on after an error.
 BUILD_PACE = r"-k\d*|-j\S*|--parallel|\d+|V(?:ERBOSE)?=\d"
 SELECTOR = r"(?:-k|-m|-t|-g|-run|--grep|--filter|--testNamePattern|--testPathPatterns?|--test-name-pattern)(?:=|$)"
+TAKES_PATH = r"(?:-[cp]|--[\w-]*(?:config|report|file|dir))$"
 WORKSPACE = r"(?:-[wFCp]|--workspace|--filter|--prefix|--cwd|--dir|--package)(?:=|$)"
 # Launchers and variables that cannot fix anything.
 IDLE_PREFIX = (
@@ -120,7 +121,8 @@ def subcommand(part: Part) -> tuple[str, ...]:
     if part.program in goals.TASK_RUNNERS:
         return (goals.task(part),)
     if part.program == "cmake":
-        return () if goals.configures(part) else part.arguments[:1]
+        named = [value for option, value in pairwise(part.arguments) if option in ("-t", "--target")]
+        return () if goals.configures(part) else (part.arguments[0], *named)
     if part.program not in HAS_SUBCOMMANDS and part.program != "golangci-lint":
         return ()
     found = tuple(goals.operands(part))
@@ -139,7 +141,7 @@ def _takes_as_value(option: str, word: str) -> bool:
     """`-tags integration` and `-n 4` have values, while `-q tests` and `--coverage src/a.ts` name targets."""
     if not option.startswith("-") or "=" in option or re.match(COSMETIC, option):
         return False
-    return bool(re.match(SELECTOR, option)) or option in ("-c", "-p", "--config") or not re.search(r"[/.]|^test", word)
+    return bool(re.match(f"{SELECTOR}|{TAKES_PATH}", option)) or not re.search(r"[/.]|^test", word)
 
 
 def _is_within(path: str, root: str) -> bool:

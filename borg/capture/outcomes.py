@@ -36,7 +36,7 @@ VERDICT = (
     r"|npm (?:ERR!|error) | ?ELIFECYCLE | ?ERR_PNPM_|error Command failed|error: script \S+ exited|ERROR task failed"
     r"|info Visit \S+ for documentation about this command"
     r"|\d+% tests passed, [1-9]\d* tests failed"  # CTest
-    r"|g?make\S*: \*\*\* |BUILD FAIL|error: could not compile"
+    r"|g?make\S*: \*\*\* |ninja: build stopped|BUILD FAIL|error: could not compile"
     r"|ERROR: (?:Could not (?:build wheels|find a version)|No matching distribution|ResolutionImpossible)"
     r"|error: (?:metadata-generation-failed|failed-wheel-build)| *× (?:Failed to (?:build|download)|No solution)"
     r")"
@@ -75,7 +75,8 @@ COMPLAINT = r"(?i)(?<![\w./-])(?<!\b0 )(?<!no )(?:errors?|failed|failures?)(?![\
 SUCCESS = (
     r"(?m)^(?:ok\s|OK\b|PASS\b|Success(?!fully (?:built|uninstalled))|0 issues|All checks passed"
     r"|100% tests passed|(?:\[\w+\] )?BUILD SUCCESS|test result: ok| *Finished `|(?:#|ℹ) fail 0)"
-    r"|\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|, 0 failed\b|\b[Ff]ail(?:ed|ures)?:? 0\b"
+    r"|\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|, 0 failed\b"
+    r"|^(?i:(?:tests? )?fail(?:ed|ures): 0)$|^-- Generating done|^config\.status: creating "
 )
 INSTALLED = r"(?m)^(?:Successfully installed |Setting up \S+ \(|(?:added|Installed) \d+ package).*"
 NOTHING_RAN = (
@@ -195,8 +196,6 @@ def _reads_as_failure(output: str, parts: list[Part]) -> bool:
         return True
     if any(part.joint == "|" and "grep" in part.program and not is_inverted_search(part) for part in parts):
         return False  # What a search leaves may come from anywhere in a run that passed.
-    if _would_say_that_it_failed(parts):
-        return False
     from borg.signature import extract
 
     signature = extract(output[-3000:])
@@ -204,15 +203,6 @@ def _reads_as_failure(output: str, parts: list[Part]) -> bool:
     # A listing may hold any words, but a program that gives up says so near its end.
     is_data = output.lstrip().startswith(("{", "[\n", "[{")) or signature.headline[:40] not in _last_lines(output)
     return signature.is_error and not is_data and bool(re.search(GRAVE, headline)) and not re.search(HARMLESS, headline)
-
-
-def _would_say_that_it_failed(parts: list[Part]) -> bool:
-    """Make and configure scripts print "not found" and the like as they pass, and end a failure in known words."""
-    work = roles.having(parts, roles.CHECK, roles.RUN)
-    shows_end = all(part.program != "head" for part in parts)
-    return (
-        shows_end and bool(work) and all(part.program in ("make", "cmake") or goals.configures(part) for part in work)
-    )
 
 
 def _speaks_of_errors(output: str, last: Part) -> bool:

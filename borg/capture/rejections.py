@@ -120,21 +120,14 @@ def _rewrote_expectation(facts: Facts) -> bool:
     is_assertion = episode.is_assertion
     if episode.is_at_run_time and not episode.has_stopped_tests and any(map(evasions.expects_error, fix.edits)):
         return True
-    if is_assertion and any(_replaces_value(edit, episode) for edit in fix.edits):
-        return True
-    is_copied = (evasions.replaces_quoted_line, evasions.pastes_actual_value)
-    if is_assertion and any(rule(edit, episode.error) for rule in is_copied for edit in fix.edits):
+    if is_assertion and any(
+        evasions.may_rewrite_expectation(edit, episode.error, is_in_failing_test=is_in_named_test(edit, episode))
+        for edit in fix.edits
+    ):
         return True
     if "doctest" in f"{episode.command} {episode.error}".lower() and any(map(evasions.rewrites_doctest, fix.edits)):
         return True
     return any(evasions.rewrites_expectation(change, is_assertion) for change in facts.changes)
-
-
-def _replaces_value(edit: Change, episode: Episode) -> bool:
-    """A constant of the failing test, or one that its comparison quotes, was given another value."""
-    compared = "\n".join([episode.headline, *re.findall(r"(?m)^\s*Expected\b.*", episode.error)])
-    replaced = evasions.replaced_constants(edit)
-    return any(is_in_named_test(edit, episode) or evasions.is_quoted(value, compared) for value in replaced)
 
 
 def _lacks_message(facts: Facts) -> bool:

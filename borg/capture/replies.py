@@ -33,9 +33,9 @@ def written_in(step: Step) -> list[str]:
 
 
 def read(text: str) -> list[Reply]:
-    """Each line that starts with "error:" starts a reply. Two replies for one error are two parts of its fix."""
-    fixes: dict[str, list[str]] = {}
+    """Each line that starts with "error:" starts a reply."""
+    found = []
     for entry in re.split(r"(?m)^[ \t]*error:", text)[1:]:
         error, *fix = re.split(r"(?m)^[ \t]*fix:", entry)
-        fixes.setdefault(error.strip(), []).extend(part.strip() for part in fix)
-    return [Reply(error, "\n".join(dict.fromkeys(parts))) for error, parts in fixes.items()]
+        found.append(Reply(error.strip(), "\n".join(part.strip() for part in fix)))
+    return found

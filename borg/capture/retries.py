@@ -136,7 +136,10 @@ def _leaves_out_failed_step(old: Part, new: Part, error: str) -> bool:
         return False
     echoed = re.findall(ECHOED_COMMAND, error)[-1:]
     started = {goals.goal_of(part) for command in echoed for part in parse(command)}
-    return bool(started) and started <= {*goals.CHECKS, goals.BUILD} and goals.goal_of(new) not in started
+    if not started or not started <= {*goals.CHECKS, goals.BUILD}:
+        return False
+    may_have_stopped_earlier = len(started) > 1 and not symptoms.shows(symptoms.TEST_RUN, error)
+    return goals.goal_of(new) not in started or (goals.goal_of(new) == goals.TEST and may_have_stopped_earlier)
 
 
 def _as_a_step_of(old: Part, new: Part, line: Line) -> Retry | None:
@@ -215,7 +218,7 @@ def _builds_first(old: Part, new: Part) -> bool:
     """`cargo test` cannot pass unless `cargo build` would, nor `make check` unless `make` would."""
     if old.program != new.program or old.program not in COMPILING_RUNNERS or subcommand(old) == subcommand(new):
         return False
-    compiles = goals.goal_of(new) in (goals.TEST, goals.BUILD)
+    compiles = goals.goal_of(new) in (goals.TEST, goals.BUILD) and not goals.is_file(goals.task(new))
     is_as_wide = targets(new) in ([], ["./..."], targets(old))
     has_same_options = set(essential(old)) - {*subcommand(old), *targets(old)} <= set(essential(new))
     is_whole_build = goals.goal_of(old) in (goals.BUILD, goals.TYPECHECK)

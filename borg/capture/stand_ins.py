@@ -51,9 +51,7 @@ def _has_run_as_many(episode: Episode, old: Part, new: Part, output: str) -> boo
         if is_same_runner:
             # A plain word after an option may be its value, or a folder with other tests.
             may_be_elsewhere = not targets(new) and not set(new.operands) <= set(old.operands)
-            if count == episode.all_tests:
-                return has_files or not targets(old)
-            return has_files and count > episode.all_tests and not may_be_elsewhere
+            return has_files and (count == episode.all_tests or (count > episode.all_tests and not may_be_elsewhere))
         return count == episode.all_tests and (has_files or not targets(old))
     may_be_wrapper = episode.passed_tests == 0 and goals.goal_of(new) == goals.RUN
     return (is_same_runner or may_be_wrapper) and has_files and findings.passed_count(output) > episode.passed_tests
@@ -90,7 +88,10 @@ def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
     if not checks or run.outcome == outcomes.UNCLEAR or (run.error and run.error.goal == goals.INSTALL):
         return None
     made = timeline.between(episode.last_seen_at, run.moments[run.position(checks[0])], episode.thread)
-    if not any(goals.packages(part) is not None for change in made if not change.failed for part in change.parts):
+    managed = [
+        part for change in made if not change.failed for part in change.parts if goals.packages(part) is not None
+    ]
+    if all(map(goals.removes_packages, managed)):
         return None
     names = [name for part in failed for name in goals.packages(part) or ()]
     done = " ".join(change.text.replace(".", " ") for change in made if not change.failed)

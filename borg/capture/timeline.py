@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from borg.capture import changes, diffs, files, goals, roles, symptoms
@@ -60,11 +61,14 @@ class Timeline:
         written = {line.strip() for change in self._changes for line in change.lines("+") if len(line.strip()) > 3}
         return any(line in printed or files.checksum(line) in failure.code for line in written)
 
-    def scrub_settings(self, clean: Clean) -> None:
-        """Scrub the commands that set a variable again, now that more is known of how it is used."""
-        for n, change in enumerate(self._changes):
-            if change.kind == changes.COMMAND and "=" in change.text:
-                self._changes[n] = change._replace(text=clean(change.text))
+    def scrub_variables(self, lines: list[str], beside: Callable[[list[str], str], str]) -> None:
+        """`export P=hunter2` looks harmless until one of the lines, or another change, gives `$P` as a password."""
+        commands = {n: change for n, change in enumerate(self._changes) if change.kind == changes.COMMAND}
+        uses = [line for line in dict.fromkeys([*lines, *(c.text for c in commands.values())]) if "$" in line]
+        for n, change in commands.items():
+            using = [line for line in uses for name in re.findall(r"(\w+)=", change.text) if _uses(line, name)]
+            if using:
+                self._changes[n] = change._replace(text=beside(list(dict.fromkeys(using)), change.text))
 
     def note_look_at_git(self) -> None:
         self._state["asked_git_at"] = self.now
@@ -151,6 +155,10 @@ class ChangeReader:
 
     def _added(self, path: str, lines: list[str]) -> Change:
         return changes.of_edit(Edit(path, "\n".join(f"+{line}" for line in lines)), self._root, self._clean)
+
+
+def _uses(line: str, variable: str) -> bool:
+    return f"${variable}" in line or f"${{{variable}" in line
 
 
 def _is_among(change: Change, reported: list[Change]) -> bool:

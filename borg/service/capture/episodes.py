@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from borg import project
 from borg.capture import recipes
-from borg.capture.doubts import cost_of, cost_to_confirm, is_in_doubt, is_worth_confirming
+from borg.capture.doubts import cost_of, cost_to_confirm, is_in_doubt, is_weak_guess, is_worth_confirming
 from borg.capture.episode import Episode, Link
 from borg.capture.events import Start
 from borg.capture.files import is_in_repository
@@ -67,8 +67,10 @@ def close(
                 if is_unproven
                 else _save(workspace, start, episode, learned, place)
             )
-        may_be_confirmed = (may_ask or episode.is_assertion) and is_worth_confirming(episode, learned)
-        is_listed = (may_ask or has_asked) and (is_doubtful or may_be_confirmed)
+        if has_asked:
+            is_listed = is_doubtful or is_weak_guess(episode, learned)
+        else:
+            is_listed = may_ask and (is_doubtful or is_worth_confirming(episode, learned))
         if is_listed and closed.status in ("rejected", "created"):
             cost = cost_of(episode, learned) if is_doubtful else cost_to_confirm(episode)
             closed = closed._replace(doubt=record.id, cost=cost)

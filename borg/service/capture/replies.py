@@ -26,6 +26,7 @@ class Replies:
         """`is_guarded`: the conversation has met a secret or a `.borgignore`, whose text an agent might retype."""
         self._workspace, self._start, self._is_guarded = workspace, start, is_guarded
         self._known = records.in_conversation(workspace.database, rater_of(start))
+        self._fixes: dict[str, list[str]] = {}  # by episode, as several lines may be about one error
         self._project_id = project_of_run(workspace, start)["id"]
 
     def take(self, text: str) -> str:
@@ -56,7 +57,9 @@ class Replies:
                 # What Borg saw was scrubbed beside its command and its log, and what the agent retyped was not.
                 seen = episode.excerpt or episode.error
                 records.set_excerpt(database, episode.id, self._workspace.scrubber.text(seen))
-                record(self._workspace, f"{EPISODE_REFERENCE}{episode.id}", reply.fix)
+                fix = "\n".join(dict.fromkeys([*self._fixes.get(episode.id, ()), reply.fix]))
+                record(self._workspace, f"{EPISODE_REFERENCE}{episode.id}", fix)
+                self._fixes.setdefault(episode.id, []).append(reply.fix)
 
     def _referenced(self, reference: str) -> EpisodeRecord:
         episode = next((one for one in self._known if one.excerpt and one.id == episode_id_in(reference)), None)
@@ -101,6 +104,7 @@ class Replies:
             excerpt=self._workspace.scrubber.text(error),
         )
         records.save(self._workspace.database, episode)
+        self._known.append(episode)
         return episode
 
 

@@ -68,7 +68,8 @@ def note_answer(database: Database, episode: EpisodeRecord, new_id: str, kept_id
     """
     episodes.set_trace(database, episode.id, kept_id)
     captures.note_source(database, episode.conversation, new_id)
-    guesses = {one.trace_id for one in episodes.in_conversation(database, episode.conversation) if one.excerpt}
+    met = episodes.in_conversation(database, episode.conversation)
+    guesses = {one.trace_id for one in met if one.excerpt and one.project_id in all_ids(episode.project_id)}
     for stored in _untouched(database, episode.conversation):
         is_recipe = extras(stored.trace).get("lesson", {}).get("kind") == LessonKind.RECIPE
         if (stored.id in guesses or is_recipe) and (stored.origin, stored.status) == (Origin.CAPTURED, Status.ACTIVE):

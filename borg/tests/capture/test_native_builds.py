@@ -32,15 +32,24 @@ def test_a_compiler_s_error_clears_when_the_build_alone_is_repeated(failed, pass
     assert lesson(fails(failed, STOPPED, 2), USE, passes(passed))["approach_summary"] == USED
 
 
-def test_to_configure_again_builds_nothing():
-    assert lesson(fails("cmake --build build", STOPPED, 2), USE, passes("cmake -S . -B build")) == "never passed"
+@pytest.mark.parametrize(
+    ("failed", "other", "output"),
+    [
+        ("cmake --build build", "cmake -S . -B build", ""),
+        ("cmake --build build -j2", "cmake --build build --target clean", ""),
+        ("cmake --build build", "cmake --build build | tail -1", "ninja: build stopped: subcommand failed."),
+        ("make cart.o", "make till.o", ""),
+    ],
+)
+def test_another_job_of_the_same_builder_is_no_pass(failed, other, output):
+    assert lesson(fails(failed, STOPPED, 2), USE, passes(other, output)) == "never passed"
 
 
 @pytest.mark.parametrize(
     ("command", "output"),
     [
         ("cmake -S . -B build | tail", "-- Could NOT find GTest (missing: GTEST_LIBRARY)\n-- Generating done"),
-        ("./configure | tail", "checking for ruby... no\nRuby was not found, so the manual is not built."),
+        ("./configure | tail", "config.status: creating Makefile\nRuby was not found, so the manual is not built."),
         ("./check | tail", "Testing invalid strings:\nTests failed: 0"),
     ],
 )

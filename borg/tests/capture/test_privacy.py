@@ -242,6 +242,7 @@ USE = './login --password "$P"'
         [fails(f"P=hunter2; {USE}", "error: login with hunter2 refused"), edit("a.c", "a()", "b()"), passes(USE)],
         [fails(USE, "error: no password"), passes("export P=hunter2"), passes(USE)],
         [fails("make", "error: no login"), passes("export P=hunter2"), passes(USE), passes("make")],
+        [fails("make", "error: no login"), passes(USE), passes("export P=hunter2"), passes("make")],
     ],
 )
 def test_a_secret_in_a_variable_of_any_name_reaches_no_file(steps, empty_home):

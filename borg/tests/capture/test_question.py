@@ -159,6 +159,11 @@ def test_in_a_set_up_one_error_in_doubt_is_worth_the_question():
     assert asked(told(ok("python -m venv .venv"), ("npm test", DISORDER, 1), *edits(2), ok("npm test")))
 
 
+def test_to_give_several_packages_new_versions_in_a_manifest_is_a_set_up():
+    upgrade = ("edit", "package.json", '"jest": "^21.0.0",\n"chai": "^3.0.0"', '"jest": "^30.0.0",\n"chai": "^5.0.0"')
+    assert asked(told(upgrade, ("edit", "main.js", "a()", "b()"), *costly(CORRUPT, "npm test")))
+
+
 def test_a_project_that_does_not_compile_as_it_was_found_is_being_set_up():
     work = ("make test", "cart.c:3:1: error: expected a type", 2), *edits(2), ok("make test")
     assert not asked(told(("edit", "main.c", "a()", "b()"), *work))

@@ -260,3 +260,21 @@ def test_an_answer_is_for_the_project_that_it_is_sent_from():
     play([reply((DISORDER, "Sort the journal."))], "s", cwd="/srv/other")
     assert "Sort the journal." in told(("./close", DISORDER, 1), project="/srv/other")
     assert "journal0.c" in told(("./close", DISORDER, 1))
+
+
+def test_two_findings_of_one_rule_keep_both_their_fixes():
+    reference()
+    lines = [f"cart.py:{number}:1: E305 expected 2 blank lines" for number in (21, 150)]
+    play([reply((lines[0], "Add a line above the data."), (lines[1], "Add a line above main."))], "s")
+    assert active_fixes() == [
+        "This project's linter enforces E305. How it was fixed: Add a line above the data.\nAdd a line above main."
+    ]
+
+
+def test_a_weak_guess_about_the_agent_s_own_later_work_does_not_outlast_an_answer():
+    asked_for = reference()
+    later = [fails("npm test", DISORDER), edit("a.json", "a", "b"), edit("b.json", "c", "d"), passes("npm test")]
+    play([edit("main.c", "a()", "b()"), *later], "s")
+    assert "done together" in "".join(active_fixes())
+    play([reply((asked_for, ANSWER))], "s")
+    assert active_fixes() == [ANSWER]

@@ -19,6 +19,7 @@ RED = f"___ test_a ___\nE   {CLOCK}\n1 failed, 29 passed in 0.10s"
         (NOT_LOADED, "pytest tests --ignore tests/test_a.py", "4 passed in 0.10s", False),
         (RED, "python tools/run.py", "30 passed in 0.10s", True),
         (RED, "env -u DEBUG python -u -m pytest tests", "30 passed in 0.10s", True),
+        (RED, "pytest examples/test_b.py", "30 passed in 0.10s", False),
         (RED, "pytest tests -u", "30 passed in 0.10s", False),
         (RED, "python tools/run.py", "50 passed in 0.10s", False),
         (RED, "pytest --doctest-modules lib", "50 passed in 0.10s", False),
@@ -47,6 +48,16 @@ def test_a_removal_that_made_room_for_an_install_is_a_step():
     conflict = fails("npm i jest@29", "npm error code ERESOLVE\nnpm error peer jest@22 from ts-jest@22")
     learned = lesson(conflict, passes("npm rm ts-jest"), passes("npm i jest@29"))
     assert learned["approach_summary"] == "Run `npm rm ts-jest`."
+
+
+def test_to_remove_what_would_not_install_is_no_fix():
+    conflict = fails("npm i jest@29", "npm error code ERESOLVE")
+    assert lesson(conflict, passes("npm rm jest"), passes("npm test", "3 passing")) == "never passed"
+
+
+def test_a_script_s_last_step_says_nothing_of_a_crash_in_its_first():
+    crash = fails("npm test", "> shop@1.0.0 test\n> xo && ava\n\nTypeError: mapTypes.union is not a function")
+    assert lesson(crash, passes("npx ava", "3 tests passed")) == "never passed"
 
 
 def test_make_has_passed_if_it_did_not_say_that_it_failed():
