@@ -14,8 +14,7 @@ MAX_FILES = 500
 MAX_REMEMBERED_FILES = 10
 MAX_REMEMBERED_LINES = 400
 # A package that is added for the work in hand is seldom given a version, and seldom comes with others.
-NEW_VERSION = r".@(?:latest|\^?\d)|[=>]=\d"
-DECLARED_VERSION = r"""["']\^\d+\.|\w[=>]=\d"""
+NEW_VERSION = r"""\S@(?:latest|\^?\d)|[=>]=\d|["'=]\^\d+\."""
 PACKAGES_IN_AN_UPGRADE = 2
 SIGN_OF_SECRET = (
     r"(?i:passw|_pass|secret|token|api_key)\w{0,40}=|--(?:password|secret|token|api-key)\b|(?<!\w)\.env\b"
@@ -111,17 +110,13 @@ class Activity:
         touched = _touched_files(step, parts)
         for file in touched:
             self._note_file(file, is_repair)
-        declared = [word for part in parts for word in goals.declared_packages(part)]
-        if declared:
+        if any(map(goals.declared_packages, parts)):
             self._state["changed_dependencies"] = True
         if any(map(_installs, parts)):
             self._state["has_installed"] = True
         if _may_hold_secret(step, parts):
             self._state["is_guarded"] = True
-        versions = [word for word in declared if re.search(NEW_VERSION, word)]
-        if any(files.is_manifest(path) and contents is None for path, contents in touched):
-            versions += re.findall(DECLARED_VERSION, _written_by(step, parts))
-        if len(versions) >= PACKAGES_IN_AN_UPGRADE or any(map(makes_venv, parts)):
+        if _count_new_versions(step, parts, touched) >= PACKAGES_IN_AN_UPGRADE or any(map(makes_venv, parts)):
             self._state["is_setting_up"] = True
 
     def note_results(self, step: Step) -> None:
@@ -186,12 +181,13 @@ def _touched_files(step: Step, parts: list[Part]) -> list[Touched]:
     return found
 
 
-def _written_by(step: Step, parts: list[Part]) -> str:
-    if isinstance(step, Edit):
-        return "\n".join(line for line in step.diff.split("\n") if line.startswith("+"))
-    return "\n".join(
-        f"{part.text}\n{part.heredoc}" for part in parts if roles.written(part) or roles.script_writes(part)
-    )
+def _count_new_versions(step: Step, parts: list[Part], touched: list[Touched]) -> int:
+    """Of those that the step gives to a package manager, or writes into a manifest that was already there."""
+    texts = [part.text for part in parts if goals.declared_packages(part)]
+    if any(files.is_manifest(path) and contents is None for path, contents in touched):
+        texts += [part.text + part.heredoc for part in parts if roles.written(part) or roles.script_writes(part)]
+        texts += re.findall(r"(?m)^\+.*", step.diff) if isinstance(step, Edit) else []
+    return len(re.findall(NEW_VERSION, "\n".join(texts)))
 
 
 def stash_after(part: Part, was_stashed: bool) -> bool:

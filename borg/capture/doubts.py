@@ -93,5 +93,5 @@ def _is_verdict(episode: Episode) -> bool:
 
 
 def _may_hide_fix(rejection: Rejection, episode: Episode) -> bool:
-    is_batch = len(episode.changes) > MAX_UNEXPLAINED_CHANGES
+    is_batch = len(episode.changes) > (1 if episode.is_setting_up else MAX_UNEXPLAINED_CHANGES)
     return bool(episode.rule) or rejection.agent_may_know or (rejection.may_misjudge_batch and is_batch)

@@ -75,6 +75,17 @@ class Engine:
         """The conversation has met a secret or a `.borgignore`, so an error that it retypes may hold private text."""
         return bool(self._state.get("is_guarded")) or self._ignored.has_rules
 
+    @property
+    def is_setting_up(self) -> bool:
+        return self._activity.is_setting_up
+
+    def count_out_of_sight(self) -> int:
+        """Of a set-up's errors, those that were not seen again after a change, though no pass was recognised."""
+        unseen = [
+            episode for episode in self.open if episode.is_setting_up and episode.last_call < self._activity.calls
+        ]
+        return sum(not episode.cleared and episode.last_seen_at < self._timeline.now for episode in unseen)
+
     def is_at_rest(self, progress: Progress) -> bool:
         """The step ran a check or ended an episode with nothing failing, and no error is plainly still in hand."""
         if progress.failures or not (progress.checked or any(episode.verify for episode in progress.closed)):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from borg.capture import goals, roles
+from borg.capture import files, goals, roles
 from borg.capture.shell import Part
 
 # Options that change only how much is printed or how soon a run stops.
@@ -139,7 +139,7 @@ def targets(part: Part) -> list[str]:
 
 def _takes_as_value(option: str, word: str) -> bool:
     """`-tags integration` and `-n 4` have values, while `-q tests` and `--coverage src/a.ts` name targets."""
-    if not option.startswith("-") or "=" in option or re.match(COSMETIC, option):
+    if not option.startswith("-") or "=" in option or re.match(COSMETIC, option) or files.is_native_source(word):
         return False
     return bool(re.match(f"{SELECTOR}|{TAKES_PATH}", option)) or not re.search(r"[/.]|^test", word)
 

@@ -74,6 +74,10 @@ def is_manifest(path: str) -> bool:
     return bool(re.fullmatch(MANIFEST, file_name(path)) or re.search(r"(?:^|/)requirements/[^/]+\.(?:txt|in)$", path))
 
 
+def is_native_source(path: str) -> bool:
+    return path.endswith((".c", ".cc", ".cpp", ".cxx", ".h", ".hpp"))
+
+
 def is_generated(path: str) -> bool:
     return bool(re.search(GENERATED, path))
 

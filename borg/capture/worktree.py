@@ -19,7 +19,6 @@ GIT_SECONDS = 2
 MAX_HUNK_LINES = 60  # of which a snapshot holds each one's checksum
 HEADING_LINES = 5
 GENERATED_NOTICE = r"(?i)\bgenerated (?:automatically )?(?:by|from)\b|@generated|do not edit|auto-?generated"
-NATIVE_SOURCE = r"\.(?:c|cc|cpp|cxx|h|hpp)$"
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--no-prefix", "-U0")
 
 
@@ -98,9 +97,7 @@ class WorkTree:
             if os.path.exists(found := os.path.join(start, path)):
                 return found
         ending = "/" + re.sub(r"^(?:\.\.?/)+", "", path)
-        alike = (
-            [name for name in self._tracked if f"/{name}".endswith(ending)] if re.search(NATIVE_SOURCE, path) else []
-        )
+        alike = [name for name in self._tracked if f"/{name}".endswith(ending)] if files.is_native_source(path) else []
         return os.path.join(self.root, alike[0]) if len(alike) == 1 else found
 
     @cached_property

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_ERRORS = 20
 SEVERAL_ERRORS = 3
+MANY_ERRORS = 6
 MAX_PASSES_WAITED = 2
 
 
@@ -31,9 +32,12 @@ def note_progress(state: State, progress: Progress) -> None:
 
 def is_due(state: State, thread: str, engine: Engine, progress: Progress) -> bool:
     """The work has come to rest, so that one question can cover it all, or to wait longer would not pay."""
-    passes, errors = state.get("passes_waited", 0), len(state.get("doubts", {}).get(thread, {}))
-    has_waited = passes >= (1 if errors >= SEVERAL_ERRORS else MAX_PASSES_WAITED)
-    return has_waited or errors >= MAX_ERRORS or engine.is_at_rest(progress)
+    errors = len(state.get("doubts", {}).get(thread, {}))
+    passes_to_wait = 1 if errors >= SEVERAL_ERRORS or engine.is_setting_up else MAX_PASSES_WAITED
+    if state.get("passes_waited", 0) >= passes_to_wait or engine.is_at_rest(progress):
+        return True
+    # Agents that compile by hand seldom run one command twice, so no pass may ever be recognised.
+    return errors >= MAX_ERRORS or (bool(progress.failures) and engine.count_out_of_sight() >= MANY_ERRORS)
 
 
 def in_doubt(unfinished: list[Episode], thread: str) -> list[Episode]:

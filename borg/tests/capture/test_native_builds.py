@@ -39,6 +39,7 @@ def test_a_compiler_s_error_clears_when_the_build_alone_is_repeated(failed, pass
         ("cmake --build build -j2", "cmake --build build --target clean", ""),
         ("cmake --build build", "cmake --build build | tail -1", "ninja: build stopped: subcommand failed."),
         ("make cart.o", "make till.o", ""),
+        ("cc -c cart.c", "cc -c till.c", ""),
     ],
 )
 def test_another_job_of_the_same_builder_is_no_pass(failed, other, output):

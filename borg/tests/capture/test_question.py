@@ -161,7 +161,22 @@ def test_in_a_set_up_one_error_in_doubt_is_worth_the_question():
 
 def test_to_give_several_packages_new_versions_in_a_manifest_is_a_set_up():
     upgrade = ("edit", "package.json", '"jest": "^21.0.0",\n"chai": "^3.0.0"', '"jest": "^30.0.0",\n"chai": "^5.0.0"')
-    assert asked(told(upgrade, ("edit", "main.js", "a()", "b()"), *costly(CORRUPT, "npm test")))
+    ahead = ("edit", "main.js", "a()", "b()")
+    assert asked(told(upgrade, ahead, *costly(CORRUPT, "npm test")))
+    assert asked(told(ok("npm pkg set dependencies.a=^8.5.0 dependencies.b=^3.0.0"), ahead, *costly(DISORDER)))
+
+
+def test_a_set_up_is_asked_at_its_first_pass_though_something_else_fails():
+    both = ("npm test; ./audit", f"3 passing\n{DISORDER}", 1)
+    assert list(asked(told(ok("python -m venv .venv"), ("npm test", CORRUPT, 1), *edits(2), both))) == [CORRUPT]
+
+
+def test_many_errors_that_went_out_of_sight_are_asked_about_with_no_pass():
+    errors = [f"cart.c:3:1: error: {what} is wrong" for what in ("a cast", "a label", "a case", "a loop", "a jump")]
+    other = ("cc -c till.c", "till.c:1:1: error: expected a type", 1)
+    assert not asked(told(("cc -c cart.c", "\n".join(errors), 1), *edits(2), other))
+    errors.append("cart.c:9:1: error: a macro is wrong")
+    assert list(asked(told(("cc -c cart.c", "\n".join(errors), 1), *edits(2), other))) == errors
 
 
 def test_a_project_that_does_not_compile_as_it_was_found_is_being_set_up():
