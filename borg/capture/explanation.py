@@ -122,7 +122,12 @@ def _named(possible: list[Change], episode: Episode) -> list[Change]:
 
 
 def _is_singled_out(change: Change, episode: Episode) -> bool:
-    """A failing test is often edited for another reason, while the cure is in the code that it calls."""
+    """A failing test is often edited for another reason, while the cure is in the code that it calls.
+
+    Nor does its assertion single out the script that ran it, or the package that it was made with.
+    """
+    if episode.is_assertion and not _edits_code(change):
+        return False
     if episode.is_assertion and is_in_named_test(change, episode):
         return is_named_exactly(change, episode)
     return bearing(change, episode) == STRONG

@@ -2,7 +2,7 @@
 
 import re
 
-from borg.capture import changes, diffs, files, goals, roles, symptoms
+from borg.capture import changes, diffs, evasions, files, goals, roles, symptoms
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
 from borg.capture.evidence import (
@@ -79,6 +79,8 @@ def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
     """A new version in a manifest changes nothing until it is installed, unless the failing command installs it."""
     if not re.search(INSTALLED_BY_HAND, edit.path) or not installed_packages(edit) or episode.goal == goals.INSTALL:
         return False
+    if any(line.startswith("[") for line in edit.lines("+")):  # A new section holds more than a version.
+        return False
     if made == [edit] and bearing(edit, episode) == STRONG:  # No other cure was tried, so something installed it.
         return False
     may_install = re.search(INSTALLS_FIRST, f"{episode.command} {episode.correction}")
@@ -93,7 +95,7 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
     in_tests = shows(symptoms.TEST_RUN, episode.error) or bool(has_run)
     if edit.kind == changes.EDIT and edit.text and not edit.text.strip("+- \t\n"):
         return episode.goal in (goals.LINT, goals.FORMAT)
-    if episode.is_at_run_time and diffs.only_changes_spaces(edit):
+    if episode.is_at_run_time and (diffs.only_changes_spaces(edit) or _only_adds_tests(edit)):
         return False
     if edit.lines("+") and not edit.lines("-") and all(re.match(IDLE_LINE, line) for line in edit.lines("+")):
         return not (in_tests or episode.is_scratch or episode.goal == goals.INSTALL)
@@ -105,6 +107,16 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
     if files.is_prose(edit.path):  # A document may be run as a test, but other tests do not read it.
         return is_named and (not in_tests or has_file_name(episode.error, edit.path))
     return is_named or episode.is_scratch or not files.is_scratch(edit.path)
+
+
+def _only_adds_tests(edit: Change) -> bool:
+    """An agent often writes a test for its fix, and that test cannot have cured the others."""
+    added = [line for line in edit.lines("+") if not line.lstrip().startswith(("@", "#", "//"))]
+    if edit.lines("-") or not added or not edit.is_in_tests:
+        return False
+    indent = min(len(line) - len(line.lstrip()) for line in added)
+    outermost = [line for line in added if not line[indent].isspace() and re.search(r"\w", line)]
+    return bool(outermost) and all(re.match(evasions.TEST_LINE, line) for line in outermost)
 
 
 def without_idle_lines(change: Change) -> Change:

@@ -60,6 +60,32 @@ def test_a_comparison_of_any_wording_is_an_assertion(repository):
     assert work.lessons() == ["the expected output was rewritten"]
 
 
+def test_a_test_that_was_added_for_the_fix_is_no_part_of_it(repository):
+    tests = "def test_cart():\n    assert total() == 'paid'\n"
+    work = repository({"shop.py": "x = 1\n", "tests/test_cart.py": tests})
+    work.run("pip install -U quuxlib", "")
+    work.run("pytest", red("AssertionError: 'open' != 'paid_in_full'"), 1)
+    more = f"{tests}\n\ndef test_twice():\n    assert total() == 'paid_in_full'\n"
+    work.run(f"{REWRITE}\npytest", GREEN, files={"shop.py": "x = 2\n", "tests/test_cart.py": more})
+    assert work.lessons() == ["Edit shop.py:\n- x = 1\n+ x = 2"]
+
+
+def test_an_assertion_does_not_point_to_the_script_that_ran_it(repository):
+    work = repository({"cart.js": "x = 1\n", "package.json": '"test": "mocha"\n'})
+    work.run("npm i quuxlib@2", "")
+    work.run("npm test", "AssertionError: expected 1 to equal 2\n1 failing", 1)
+    work.run(f"{REWRITE}\nnpm test", "", files={"cart.js": "x = 2\n", "package.json": '"test": "mocha --exit"\n'})
+    assert "+ x = 2" in work.lessons()[0]
+
+
+def test_a_new_section_of_a_manifest_is_no_pin_that_waits_for_an_install(repository):
+    work = repository({"setup.cfg": "", "cart.py": "x = 1\n"})
+    work.run("pytest", red("ImportError: No module named 'shop'"), 1)
+    settings = "[tool:pytest]\nminversion = 7\npythonpath = shop\n"
+    work.run(f"{REWRITE}\npytest", GREEN, files={"setup.cfg": settings, "cart.py": "x = 2\n"})
+    assert "pythonpath" in work.lessons()[0]
+
+
 def test_what_a_build_leaves_behind_is_no_edit(repository):
     work = repository({"Makefile": "shop:\n"})
     work.run("make", "bash: line 1: flex: command not found\nmake: *** [Makefile:1: shop] Error 127", 2)
