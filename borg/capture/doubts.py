@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from borg.capture import goals, symptoms
+from borg.capture import goals, roles, symptoms
 from borg.capture.episode import Episode
 from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES
 from borg.capture.kinds import learn
@@ -70,11 +70,15 @@ def _may_be_asked_about(episode: Episode) -> bool:
 
 
 def _is_about_project(episode: Episode) -> bool:
-    """Its install, build, check or script failed, or a tool was missing, or a probe met what an install broke."""
+    """Its install, build, check or script failed, or a tool was missing, or a probe met what an install broke.
+
+    In a set-up, a program that is not known here is most likely one of the project's checks.
+    """
     if episode.is_scratch:
         return episode.has_installed and not _is_verdict(episode)
-    is_script = any(goals.script(part) for attempt in episode.attempts for part in attempt.parts)
-    return episode.goal != goals.RUN or is_script or episode.may_have_been_supplied
+    parts = [part for attempt in episode.attempts for part in attempt.parts]
+    is_its_program = any(map(goals.script, parts)) or (episode.is_setting_up and bool(roles.having(parts, roles.RUN)))
+    return episode.goal != goals.RUN or is_its_program or episode.may_have_been_supplied
 
 
 def _is_set_up_work(episode: Episode) -> bool:

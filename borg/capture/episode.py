@@ -19,7 +19,7 @@ NO_MESSAGE = (
     r"|(?:\S*make\S*: )?(?:(?:Entering|Leaving) directory .*|Target '.*' not remade because of errors\.)"
     r"|\d+ failing|(?:› )?\d+ \w+ failed\.|=* ?\d+ failed, .*|FAILED \(\w+=.*"
     r"|(?:Snapshot|Expected|Received)(?: name: .*| +[-+] \d+)"
-    r"|The script called .* failed with exit code .*|For a full report see:"
+    r"|The script called .* failed with exit code .*|For a full report see:|Failed example:"
 )
 HELPED, FAILED = "helped", "failed"
 

@@ -10,10 +10,10 @@ MAX_ASSERTIONS = 8
 ASSERTION_WORDS = 10
 IN_A_DEPENDENCY = "in a dependency "  # starts the wording of a compiler's error there
 ASSERTION_WORDING = "assertion"
-# How pytest, unittest, Jest, Vitest and Mocha head the report of one failing test.
+# How pytest, unittest, Jest, Vitest, Mocha and doctest head the report of one failing test.
 TEST_HEADING = (
     r"_{3,} (?P<pytest>.+?) _{3,}$|(?:ERROR|FAIL): [\w.]+(?: \(.*\)$|\(|$|: )"
-    r"| *● (?!Console)| ?FAIL +\S.* [>\[] | {2}\d+\) \S"
+    r"| *● (?!Console)| ?FAIL +\S.* [>\[] | {2}\d+\) \S|File \"[^\"]+\", line \d+, in \S+$"
 )
 GREPS_SEPARATOR = "--"  # between two matches with their context
 INDENTED_HEADING = r" +● | +\d+\) "
@@ -32,7 +32,8 @@ COMPILER_ERROR = (
     r"(?:\S+?[:(]\d+(?:[:,]\d+)?\)?(?::| -) (?:fatal )?error(?: TS\d+)?|error(?: TS\d+|\[E\d+\])|\S+\.go:\d+:\d+): "
 )
 LINKER_ERROR = r".*: (undefined reference to|multiple definition of) "
-NAMES = r"['‘\"`].*?['’\"`]|\d+|(?<=: )\S+$"  # which differ between two reports of one kind
+# What differs between two reports of one kind. A long name may have been cut off before its closing quote.
+NAMES = r"['‘\"`].*?(?:['’\"`]|$)|\d+|(?<=: )\S+$"
 RUST_PLACE = r" *--> "  # the line below an error of rustc, which may have no code
 
 

@@ -171,8 +171,12 @@ def may_rewrite_expectation(change: Change, error: str, *, is_in_failing_test: b
 
 
 def rewrites_doctest(change: Change) -> bool:
-    """In a document that is run as a test, every line without a prompt may be an expected result."""
-    return files.is_prose(change.path) and any(not re.match(r"\s*(?:>>>|\.\.\.)", line) for line in change.lines("-"))
+    """In a document that is run as a test, every line without a prompt may be an expected result.
+
+    In source code only a prompt shows that an edit is in a doctest at all.
+    """
+    has_prompt = [bool(re.match(r"\s*(?:>>>|\.\.\.) ", line)) for line in change.lines("-")]
+    return not all(has_prompt) if files.is_prose(change.path) else any(has_prompt)
 
 
 def _counts(pattern: str, change: Change) -> list[int]:

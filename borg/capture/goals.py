@@ -30,7 +30,7 @@ VALUE_OPTIONS = frozenset(
     )
 )
 TOOLS = {
-    TEST: "pytest unittest tox nox nosetests jest vitest mocha ava tap karma rspec phpunit ctest",
+    TEST: "pytest unittest doctest tox nox nosetests jest vitest mocha ava tap karma rspec phpunit ctest",
     LINT: "ruff flake8 pylint eslint biome oxlint stylelint markdownlint golangci-lint staticcheck shellcheck rubocop "
     "pre-commit hadolint actionlint xo standard tslint jshint pycodestyle pyflakes",
     TYPECHECK: "mypy pyright ty tsc vue-tsc tsgo",

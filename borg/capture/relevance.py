@@ -26,6 +26,7 @@ PREPARES = (
     r"(?i)build|bundle|compile|gen|migrat|set-?up|install|init|bootstrap|configure|start|serve|seed|clean|sync|login"
     r"|auth|trust|\bc?make\b|\bload|fixture|reset|prepare|download|proto"
 )
+LACKS_A_PART = r"No such file|undefined reference"  # which another build may supply
 INSTALLED_BY_HAND = r"(?:setup\.py|setup\.cfg|pyproject\.toml|\.txt)$"
 INSTALLS_FIRST = r"\b(?:uv|tox|nox|hatch|pdm|pixi|pre-commit|make|just|docker|setup\.py)\b|\.sh\b"
 
@@ -135,6 +136,9 @@ def command_may_matter(change: Change, episode: Episode, is_alone: bool) -> bool
         return False
     if roles.reformats(part):
         return episode.goal in (goals.LINT, goals.FORMAT)
+    objects_to_source = shows(symptoms.NATIVE_COMPILER, episode.error) and not re.search(LACKS_A_PART, episode.error)
+    if objects_to_source and goals.goal_of(part) == goals.BUILD and not goals.configures(part):
+        return False  # To compile it another way is a closer look.
     # To run the very program that the error names is most often a closer look at it.
     is_rerun = roles.role(part) == roles.RUN and not is_alone and bearing(change, episode) < STRONG
     if bears_on_error(change, episode) and not (is_rerun or re.search(LOOKS, part.plain)):

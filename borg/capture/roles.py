@@ -34,7 +34,11 @@ RULES = (
     (VIEW, "git", r"(?:-\S+ )*(?:grep|blame|show|cat-file)\b"),
     (VIEW, CONTAINERS, r"(?:\S+ )*?logs\b"),
     (CONTEXT, "nvm fnm sdk rvm conda mamba micromamba", r"use |activate"),
-    (CHECK, "pytest unittest tox nox nosetests mypy flake8 pylint", r"-v$"),  # To others, this asks for the version.
+    (
+        CHECK,
+        "pytest unittest doctest tox nox nosetests mypy flake8 pylint",
+        r"-v$",
+    ),  # To others, this asks for the version.
     (CHECK, "ctest", r"-V$"),
     (QUERY, ANY_PROGRAM, r"(?:.* )?--(?:help|version)$|(?:version|help|-[vV])$"),
     (

@@ -181,8 +181,10 @@ class LiveCapture:
 
     def _take_replies(self, state: State, engine: Engine, step: Step) -> str:
         written = replies.written_in(step)
-        if not written or self.is_private or not state.get("has_asked"):
+        if not written or self.is_private:
             return ""
+        if not state.get("has_asked"):
+            return "Borg recorded nothing, as it has asked nothing in this conversation."
         from borg.service.capture.replies import Replies
 
         try:

@@ -76,3 +76,15 @@ def test_a_comment_can_be_what_a_compiler_wants_and_each_place_of_it_is_told(tmp
     work.run("make test", "cart.c:3:11: error: this statement may fall through\nmake: *** [test] Error 1", 2)
     work.run(f"{REWRITE}\nmake test", "", files=source("  // fall through\n"))
     assert work.lessons() == ["Edit cart.c:\n@@ in add\n+ // fall through\n@@ in pay\n+ // fall through"]
+
+
+def test_to_compile_a_file_another_way_is_no_step():
+    steps = [fails("make", STOPPED, 2), passes("g++ -fsyntax-only cart.c"), USE, passes("make")]
+    assert lesson(*steps)["approach_summary"] == USED
+
+
+def test_reports_of_one_error_are_one_though_their_long_names_were_cut_off():
+    log = "\n".join(
+        f"cart.h:5:2: error: no matching function for call to 'sort(std::{kind}<" for kind in ("list", "set")
+    )
+    assert len(episodes(fails("make 2>&1 | cut -c1-70", log))) == 1

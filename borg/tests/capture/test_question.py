@@ -159,6 +159,12 @@ def test_in_a_set_up_one_error_in_doubt_is_worth_the_question():
     assert asked(told(ok("python -m venv .venv"), ("npm test", DISORDER, 1), *edits(2), ok("npm test")))
 
 
+def test_in_a_set_up_a_program_of_any_name_is_the_project_s():
+    work = ("shopcheck all", CORRUPT, 1), *edits(6), ok("shopcheck all")
+    assert not asked(told(INSTALL, *work))
+    assert asked(told(ok("python -m venv .venv"), *work))
+
+
 def test_to_give_several_packages_new_versions_in_a_manifest_is_a_set_up():
     upgrade = ("edit", "package.json", '"jest": "^21.0.0",\n"chai": "^3.0.0"', '"jest": "^30.0.0",\n"chai": "^5.0.0"')
     ahead = ("edit", "main.js", "a()", "b()")

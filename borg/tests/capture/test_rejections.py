@@ -149,6 +149,7 @@ EXAMPLES = {
                 pytest_log("AssertionError: 'a cart of nine rows' != ''"),
                 edit("test_a.py", "(", "('a cart of nine'"),
             ),
+            cured("python -m doctest shop.py", KEY_ERROR, edit("shop.py", ">>> cart.rows\n[]", ">>> cart.size\n0")),
             cured("pytest", KEY_ERROR, edit("test_a.py", "load()", "with pytest.raises(KeyError):\n    load()")),
             cured("npm test", "Error: expected 404 to equal 400", edit("test/a.js", ".expect(400)", ".expect(404)")),
             cured("npx vitest run", "Error: Snapshot `renders 1` mismatched", "rm -rf src/__snapshots__"),

@@ -114,7 +114,7 @@ def test_an_answer_covers_both_errors_that_the_question_lists_as_one():
 
 
 def test_nothing_is_taken_unasked():
-    assert play([reply((UNSEEN, ANSWER))], "s") == []
+    assert "recorded nothing" in play([reply((UNSEEN, ANSWER))], "s")[0]
     assert stored() == []
 
 

@@ -144,3 +144,11 @@ def test_a_closer_look_at_one_error_is_no_view_of_the_others():
     found = episodes(red(CLOCK, ENCODE, "AttributeError: columns"), closer, NEW_CLOCK, NEW_ENCODE, GREEN)
     (clock,) = (episode for episode in found if episode.headline == CLOCK)
     assert len(taught_by(clock)["errors_encountered"]) == 1
+
+
+def test_each_error_of_a_doctest_run_is_followed():
+    def report(error):
+        return f'File "shop.py", line 9, in shop.cart\nFailed example:\n    cart()\nException raised:\n    {error}'
+
+    log = f"{report(CLOCK)}\n{report(ENCODE)}\n***Test Failed*** 2 failures."
+    assert [episode.headline for episode in episodes(fails("python -m doctest shop.py", log))] == [CLOCK, ENCODE]
