@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import accumulate, chain, islice, zip_longest
 from typing import NamedTuple
 
 from borg.scrub.engine import Regex, Span, line_end
@@ -15,7 +16,7 @@ MAX_FUNCTIONS = 8
 MAX_LINE = 1000  # bytes on each side of a use, and of a function's body
 MAX_NESTING = 3  # of variables in the values of others
 
-_WORD = r"""(?:'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\.|[^\s;&|()<>`'"\\])+"""
+_WORD = r"""(?:\$\([^()\n]*\)|'[^'\n]*'|"(?:\\.|[^"\\\n])*"|\\.|[^\s;&|()<>`'"\\])+"""
 _LIST = rf"(?:(?:[ \t]|\\\n)+{_WORD})+"
 _NAME = r"[A-Za-z_]\w*"
 _USE = Regex(rf"\$(?:({_NAME}|[1-9@*])|\{{({_NAME}|[1-9@*])(?::?-[^{{}}\n]*)?\}})")
@@ -26,7 +27,7 @@ _DEFAULT = Regex(rf"\$\{{({_NAME}):?-([^{{}}\n]+)\}}")
 _LOOP = Regex(rf"\bfor\s+({_NAME})\s+in({_LIST})")
 _FUNCTION = Regex(rf"(?:\b({_NAME}) ?\(\)|\bfunction ({_NAME}))\s*\{{")
 _END_OF_BODY = Regex(r"[;\n]\s*\}")
-_COMMAND_START = r"(?:^|[\n;&|({`]|\bdo |\bthen )[ \t]*"
+_BEFORE_CALL = r"(?:^[ \t]*|[^\w./: -]|[^:] )"  # After a colon, the function's name is a word of a message.
 _SCRIPT = b"set --"  # gives the arguments of what is outside any function
 
 Place = tuple[int, int]  # start and end in the text
@@ -38,21 +39,22 @@ class Filled(NamedTuple):
     text: bytes
     pieces: list[Place]  # that the text was put together from
 
-    def original(self, span: Span) -> Iterator[Span]:
-        """The places that a span of the filled text was taken from."""
-        first, last, kind = span
-        offset = 0
-        for start, end in self.pieces:
-            inside = max(first - offset, 0), min(last - offset, end - start)
-            if inside[0] < inside[1]:
-                yield start + inside[0], start + inside[1], kind
-            offset += end - start
+    def originals(self, spans: list[Span]) -> Iterator[Span]:
+        """The places that these spans of the filled text were taken from."""
+        offsets = [0, *accumulate(end - start for start, end in self.pieces)]
+        for first, last, kind in spans:
+            for n in range(bisect_right(offsets, first) - 1, bisect_left(offsets, last)):
+                start, end = self.pieces[n]
+                if start < end:
+                    yield start + max(first - offsets[n], 0), min(start + last - offsets[n], end), kind
 
 
 def secrets_in(data: bytes, find: Callable[[bytes], list[Span]]) -> list[Span]:
     """What `find` takes for a secret once the variables are filled in."""
-    found = ((filled, span) for filled in filled_lines(data) for span in find(filled.text) if span[2] == "secret")
-    return list({place for filled, span in found for place in filled.original(span)})
+    found: set[Span] = set()
+    for filled in filled_lines(data):
+        found.update(filled.originals([span for span in find(filled.text) if span[2] == "secret"]))
+    return sorted(found)
 
 
 def filled_lines(data: bytes) -> Iterator[Filled]:
@@ -76,7 +78,8 @@ class _Script:
         self._bodies = dict(islice(self._functions(), MAX_FUNCTIONS))
         self._values: dict[bytes, list[Place]] = defaultdict(list)
         for name, place in chain(self._assigned(), self._arguments()):
-            if not data.startswith(b"(", place[1]):  # Otherwise it is code that makes the value.
+            is_code = data.startswith(b"(", place[1]) or b"$(" in data[slice(*place)]
+            if not is_code:
                 self._values[name].append(self._unquoted(place))
         self.uses: dict[bytes, list[Place]] = defaultdict(list)
         for name, place in self._uses_in((0, len(data))):
@@ -84,7 +87,8 @@ class _Script:
 
     def fillings(self, name: bytes) -> Iterator[Filled]:
         for value in self._values_of(name, MAX_NESTING):
-            pieces = list(self._with_value(self.uses[name], value))
+            size = sum(end - start for start, end in value)
+            pieces = list(self._with_value(self.uses[name][: MAX_FILLED_BYTES // (size + 1) + 1], value))
             yield Filled(b"".join(self._data[start:end] for start, end in pieces), pieces)
 
     def _with_value(self, uses: list[Place], value: list[Place]) -> Iterator[Place]:
@@ -128,7 +132,7 @@ class _Script:
     def _arguments(self) -> Iterator[tuple[bytes, Place]]:
         if not self._bodies and _SCRIPT not in self._data:
             return
-        calls = Regex(rf"{_COMMAND_START}({b'|'.join([_SCRIPT, *self._bodies]).decode()})({_LIST})")
+        calls = Regex(rf"{_BEFORE_CALL}({b'|'.join([_SCRIPT, *self._bodies]).decode()})({_LIST})")
         for call in islice(calls.all(self._data), MAX_MATCHES):
             function, words = call[1], self._words(call.span(2))
             shifts = b"shift" in self._data[slice(*self._bodies.get(function, (0, 0)))]
