@@ -14,7 +14,7 @@ MAX_FILES = 500
 MAX_REMEMBERED_FILES = 10
 MAX_REMEMBERED_LINES = 400
 # A package that is added for the work in hand is seldom given a version, and seldom comes with others.
-NEW_VERSION = r"""\S@(?:latest|\^?\d)|[=>]=\d|["'=]\^\d+\."""
+NEW_VERSION = r"""[\w.-]{0,40}(?:@latest|(?:@\^?|[=>]=|(?:["']: ?)?["'=]\^)\d[\d.]*)"""
 PACKAGES_IN_AN_UPGRADE = 2
 SIGN_OF_SECRET = (
     r"(?i:passw|_pass|secret|token|api_key)\w{0,40}=|--(?:password|secret|token|api-key)\b|(?<!\w)\.env\b"
@@ -183,11 +183,18 @@ def _touched_files(step: Step, parts: list[Part]) -> list[Touched]:
 
 def _count_new_versions(step: Step, parts: list[Part], touched: list[Touched]) -> int:
     """Of those that the step gives to a package manager, or writes into a manifest that was already there."""
-    texts = [part.text for part in parts if goals.declared_packages(part)]
-    if any(files.is_manifest(path) and contents is None for path, contents in touched):
-        texts += [part.text + part.heredoc for part in parts if roles.written(part) or roles.script_writes(part)]
-        texts += re.findall(r"(?m)^\+.*", step.diff) if isinstance(step, Edit) else []
-    return len(re.findall(NEW_VERSION, "\n".join(texts)))
+    edits_manifest = any(files.is_manifest(path) and contents is None for path, contents in touched)
+    if isinstance(step, Edit):
+        before, after = (_versions_in(re.findall(rf"(?m)^[{mark}].*", step.diff)) for mark in "-+")
+        return len(after - before) if edits_manifest else 0
+    given = _versions_in([part.text for part in parts if goals.declared_packages(part)])
+    scripts = [part.text + part.heredoc for part in parts if roles.written(part) or roles.script_writes(part)]
+    # A script that changes one version may name the old one as well.
+    return max(len(given), len(_versions_in(scripts)) - 1 if edits_manifest else 0)
+
+
+def _versions_in(texts: list[str]) -> set[str]:
+    return {found for text in texts for found in re.findall(NEW_VERSION, text)}
 
 
 def stash_after(part: Part, was_stashed: bool) -> bool:

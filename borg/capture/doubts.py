@@ -97,5 +97,6 @@ def _is_verdict(episode: Episode) -> bool:
 
 
 def _may_hide_fix(rejection: Rejection, episode: Episode) -> bool:
-    is_batch = len(episode.changes) > (1 if episode.is_setting_up else MAX_UNEXPLAINED_CHANGES)
+    only_repairs = episode.is_setting_up and not episode.wrote_code
+    is_batch = len(episode.changes) > (1 if only_repairs else MAX_UNEXPLAINED_CHANGES)
     return bool(episode.rule) or rejection.agent_may_know or (rejection.may_misjudge_batch and is_batch)

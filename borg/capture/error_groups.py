@@ -33,7 +33,7 @@ COMPILER_ERROR = (
 )
 LINKER_ERROR = r".*: (undefined reference to|multiple definition of) "
 # What differs between two reports of one kind. A long name may have been cut off before its closing quote.
-NAMES = r"['‘\"`].*?(?:['’\"`]|$)|\d+|(?<=: )\S+$"
+NAMES = r"['‘\"`].*?['’\"`]|(?<= )['‘].*|\d+|(?<=: )\S+$"
 RUST_PLACE = r" *--> "  # the line below an error of rustc, which may have no code
 
 

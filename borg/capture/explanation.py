@@ -127,7 +127,7 @@ def _is_singled_out(change: Change, episode: Episode) -> bool:
     Nor does its assertion single out the script that ran it, or the package that it was made with.
     """
     if episode.is_assertion and not _edits_code(change):
-        return False
+        return change.kind == changes.COMMAND and change.text in episode.error
     if episode.is_assertion and is_in_named_test(change, episode):
         return is_named_exactly(change, episode)
     return bearing(change, episode) == STRONG

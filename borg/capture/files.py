@@ -27,7 +27,7 @@ MANIFEST = (
     r"|Cargo\.toml|go\.mod|pom\.xml|build\.gradle.*|Gemfile|composer\.json"
 )
 GENERATED = (
-    r"\.lockb?$|-lock\.(?:json|yaml)$|(?:^|/)go\.sum$|\.(?:pyc|so|o|map|svg|tsbuildinfo|crt)$|\.egg-info/"
+    r"\.lockb?$|-lock\.(?:json|yaml)$|(?:^|/)go\.sum$|\.(?:pyc|so|o|map|tsbuildinfo|crt)$|\.egg-info/"
     r"|(?:^|/)(?:node_modules|__pycache__|\.?venv[^/]*|\.tox|dist|target|coverage)/"
 )
 EXPECTED_OUTPUT = (

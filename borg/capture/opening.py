@@ -2,7 +2,7 @@
 
 import re
 
-from borg.capture import findings, goals, symptoms
+from borg.capture import files, findings, goals, symptoms
 from borg.capture.activity import Activity
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, ToolCall
@@ -33,7 +33,8 @@ class Opener:
         from borg.trace.environment import environment_in
 
         activity = self._activity
-        if symptoms.shows(symptoms.NATIVE_COMPILER, failure.error):
+        is_in_scratch_file = files.is_scratch(failure.headline.partition(":")[0])
+        if symptoms.shows(symptoms.NATIVE_COMPILER, failure.error) and not is_in_scratch_file:
             activity.note_broken_build()
         found = [finding for finding in failure.findings if finding.rule == rule][:MAX_FINDINGS]
         # The first error of a command has the mark that earlier releases gave to the command's whole failure.

@@ -76,7 +76,10 @@ SUCCESS = (
     r"(?m)^(?:ok\s|OK\b|PASS\b|Success(?!fully (?:built|uninstalled))|0 issues|All checks passed"
     r"|100% tests passed|(?:\[\w+\] )?BUILD SUCCESS|test result: ok| *Finished `|(?:#|ℹ) fail 0)"
     r"|\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|, 0 failed\b"
-    r"|^(?i:(?:tests? )?fail(?:ed|ures): 0)$|^-- Generating done|^config\.status: creating "
+)
+# These do not outweigh an error before them, but show that words such as "not found" were only remarks.
+CALM_ENDING = (
+    r"(?m)^(?:(?i:(?:tests? )?fail(?:ed|ures): 0)$|-- Build files have been written|config\.status: creating )"
 )
 INSTALLED = r"(?m)^(?:Successfully installed |Setting up \S+ \(|(?:added|Installed) \d+ package).*"
 NOTHING_RAN = (
@@ -190,7 +193,7 @@ def _reads_as_failure(output: str, parts: list[Part]) -> bool:
     *installs, output = re.split(INSTALLED, output)
     if re.search(DIAGNOSTIC, output):
         return _has_last_word(DIAGNOSTIC, output)
-    if installs or re.search(SUCCESS, output[-600:]):
+    if installs or any(re.search(pattern, output[-600:]) for pattern in (SUCCESS, CALM_ENDING)):
         return False
     if re.match(TOOL_ERROR, output) and not re.search(HARMLESS, output.lstrip().partition("\n")[0]):
         return True

@@ -2,7 +2,7 @@
 
 import re
 
-from borg.capture import changes, findings, goals, outcomes, roles, symptoms
+from borg.capture import changes, findings, outcomes, roles, symptoms
 from borg.capture.adherence import follows_hint
 from borg.capture.command_run import Run
 from borg.capture.episode import FAILED, HELPED, Episode
@@ -260,8 +260,6 @@ def _got_further(episode: Episode, error: Failure, retry: Retry) -> bool:
     """Another error may merely hide the old one. It does not if the run has plainly come past it."""
     if episode.rule:
         return bool(error.rules) and not any(finding.rule.startswith("typecheck") for finding in error.findings)
-    if all(map(goals.configures, retry.parts)) and symptoms.shows(symptoms.NATIVE_COMPILER, error.log):
-        return not symptoms.shows(symptoms.NATIVE_COMPILER, episode.error)
     has_run = symptoms.shows(symptoms.TEST_RUN, error.log) or bool(error.rules)
     had_run = symptoms.shows(symptoms.TEST_RUN, episode.error) or episode.passed_tests > 0
     could_not_start = symptoms.cannot_start(episode.error) or not had_run

@@ -26,7 +26,7 @@ PREPARES = (
     r"(?i)build|bundle|compile|gen|migrat|set-?up|install|init|bootstrap|configure|start|serve|seed|clean|sync|login"
     r"|auth|trust|\bc?make\b|\bload|fixture|reset|prepare|download|proto"
 )
-LACKS_A_PART = r"No such file|undefined reference"  # which another build may supply
+LACKS_A_PART = r"No such file|undefined reference|undeclared|not declared"  # which another build may supply
 INSTALLED_BY_HAND = r"(?:setup\.py|setup\.cfg|pyproject\.toml|\.txt)$"
 INSTALLS_FIRST = r"\b(?:uv|tox|nox|hatch|pdm|pixi|pre-commit|make|just|docker|setup\.py)\b|\.sh\b"
 

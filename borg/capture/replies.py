@@ -33,9 +33,13 @@ def written_in(step: Step) -> list[str]:
 
 
 def read(text: str) -> list[Reply]:
-    """Each line that starts with "error:" starts a reply."""
+    """Each line that starts with "error:" starts a reply. Several in a row share the fix below them."""
     found = []
     for entry in re.split(r"(?m)^[ \t]*error:", text)[1:]:
         error, *fix = re.split(r"(?m)^[ \t]*fix:", entry)
         found.append(Reply(error.strip(), "\n".join(part.strip() for part in fix)))
+    for n in reversed(range(len(found) - 1)):
+        is_quoted_by_fix = n > 0 and found[n - 1].fix.endswith(":")
+        if not (found[n].fix or is_quoted_by_fix):
+            found[n] = found[n]._replace(fix=found[n + 1].fix)
     return found

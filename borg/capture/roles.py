@@ -33,6 +33,7 @@ ANY_PROGRAM = ""
 RULES = (
     (VIEW, "git", r"(?:-\S+ )*(?:grep|blame|show|cat-file)\b"),
     (VIEW, CONTAINERS, r"(?:\S+ )*?logs\b"),
+    (VIEW, PACKAGE_MANAGERS, r"outdated\b"),  # Like `diff`, it fails if it has anything to show.
     (CONTEXT, "nvm fnm sdk rvm conda mamba micromamba", r"use |activate"),
     (
         CHECK,
@@ -54,7 +55,7 @@ RULES = (
     (
         QUERY,
         PACKAGE_MANAGERS,
-        r"(?:pip )?(?:list|ls|show|freeze|view|info|search|tree|why|explain|index|outdated|metadata|config get)\b",
+        r"(?:pip )?(?:list|ls|show|freeze|view|info|search|tree|why|explain|index|metadata|config get)\b",
     ),
     (QUERY, "apt-cache ldd dig nslookup ping pkg-config", ""),
     (QUERY, "dpkg", r"-[lLsS]"),

@@ -12,7 +12,7 @@ from borg.text import clip
 
 MAX_SHOWN_LINES = 40
 MAX_SHOWN_COMMAND = 300
-MAX_PHRASES = 3
+MAX_BRIEF = 900  # characters, of what was also done
 MAX_SHOWN_SCOPE = 100
 MAX_LINES_IN_A_PHRASE = 3
 ONLY_THE_TEST = "This changed the test itself, and not the code that it tests."
@@ -63,12 +63,14 @@ def phrase(change: Change) -> str:
 
 
 def in_brief(made: list[Change]) -> list[str]:
-    """A phrase for each of a few changes. Of more, the edits are told only by their files."""
-    if len(made) <= MAX_PHRASES:
-        return list(dict.fromkeys(map(phrase, made)))
-    paths = ", ".join(dict.fromkeys(change.path for change in made if change.path))
-    commands = [phrase(change) for change in made if not change.path]
-    return [*commands[:MAX_PHRASES], *([f"edit {clip(paths, 200)}"] if paths else [])]
+    """A phrase for each change while there is room, since one of them may be the cure. Tests are the last in line."""
+    ranked = sorted(made, key=lambda change: change.is_in_tests and bool(scopes.test_in(change.scope)))
+    spelt_out = [change for change in ranked if phrase(change) != f"edit {change.path}"]
+    totals = accumulate(len(phrase(change)) for change in spelt_out)
+    told = [change for change, total in zip(spelt_out, totals, strict=True) if total <= MAX_BRIEF]
+    paths = ", ".join(dict.fromkeys(change.path for change in made if change.path and change not in told))
+    phrases = [phrase(change) for change in made if change in told]
+    return list(dict.fromkeys([*phrases, *([f"edit {clip(paths, 200)}"] if paths else [])]))
 
 
 def short(command: str) -> str:

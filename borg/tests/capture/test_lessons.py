@@ -364,3 +364,12 @@ def test_a_long_setting_that_npm_writes_is_shown():
     setting = f"""npm pkg set --json 'jest.testEnvironmentOptions={{"customExportConditions": ["{"node" * 10}"]}}'"""
     error = fails("npm test", "SyntaxError: Unexpected token 'export'")
     assert "customExportConditions" in lesson(error, passes(setting), passes("npm test"))["approach_summary"]
+
+
+def test_small_edits_that_were_also_done_are_spelt_out_however_many_there_are():
+    others = [edit(f"{name}.js", f"{name}()", f"{name}(1)") for name in ("a", "b", "c", "d", "e")]
+    cure = edit("cart.js", "old_total()", "total()")
+    broken = fails("make", "error: 'old_total' was removed")
+    fix, also = lesson(broken, cure, *others, passes("make"))["approach_summary"].split("Also done")
+    assert "+ total()" in fix
+    assert "in e.js change `e()` to `e(1)`" in also

@@ -21,6 +21,18 @@ def test_a_run_that_reaches_the_compiler_has_come_past_its_configuration():
 
 
 @pytest.mark.parametrize(
+    "output",
+    [
+        "-- Generating done (0.0s)\nCMake Generate step failed.  Build files cannot be regenerated correctly.",
+        "CMake Error at Probe.cmake:60 (message):\n  ld: x.o: undefined reference to `main'\n-- Configuring incomplete",
+    ],
+)
+def test_a_configuration_that_fails_in_another_way_has_not_passed(output):
+    retry = passes("cmake -S . -B build 2>&1 | tail -3", output)
+    assert lesson(fails("cmake -S . -B build", TOO_OLD), edit("CMakeLists.txt", "a", "b"), retry) == "never passed"
+
+
+@pytest.mark.parametrize(
     ("failed", "passed"),
     [
         ("autoreconf -i && ./configure CFLAGS=-Werror && make -k && make check", "make && make check"),
@@ -49,7 +61,10 @@ def test_another_job_of_the_same_builder_is_no_pass(failed, other, output):
 @pytest.mark.parametrize(
     ("command", "output"),
     [
-        ("cmake -S . -B build | tail", "-- Could NOT find GTest (missing: GTEST_LIBRARY)\n-- Generating done"),
+        (
+            "cmake -S . -B build | tail",
+            "-- Could NOT find GTest (missing: GTEST_LIBRARY)\n-- Build files have been written",
+        ),
         ("./configure | tail", "config.status: creating Makefile\nRuby was not found, so the manual is not built."),
         ("./check | tail", "Testing invalid strings:\nTests failed: 0"),
     ],

@@ -177,6 +177,11 @@ def test_a_set_up_is_asked_at_its_first_pass_though_something_else_fails():
     assert list(asked(told(ok("python -m venv .venv"), ("npm test", CORRUPT, 1), *edits(2), both))) == [CORRUPT]
 
 
+def test_a_set_up_is_asked_when_another_form_of_its_build_passes():
+    broken = ("cc -o shop cart.c", "cart.c:3:1: error: expected a type", 1)
+    assert asked(told(broken, *edits(2), ok("cc -o shop cart.c $FLAGS")))
+
+
 def test_many_errors_that_went_out_of_sight_are_asked_about_with_no_pass():
     errors = [f"cart.c:3:1: error: {what} is wrong" for what in ("a cast", "a label", "a case", "a loop", "a jump")]
     other = ("cc -c till.c", "till.c:1:1: error: expected a type", 1)
@@ -189,6 +194,16 @@ def test_a_project_that_does_not_compile_as_it_was_found_is_being_set_up():
     work = ("make test", "cart.c:3:1: error: expected a type", 2), *edits(2), ok("make test")
     assert not asked(told(("edit", "main.c", "a()", "b()"), *work))
     assert asked(told(*work, project="/srv/till"))
+
+
+def test_a_scratch_file_that_does_not_compile_makes_no_set_up():
+    probe = ("gcc /tmp/t.c", "/tmp/t.c:1:12: error: expected a type", 1)
+    assert not asked(told(probe, ok("gcc /tmp/t.c"), ("edit", "main.js", "a()", "b()"), *costly(CORRUPT, "npm test")))
+
+
+def test_a_few_edits_to_the_agent_s_own_code_are_not_asked_about_even_in_a_set_up():
+    own = ("edit", "main.js", "a()", "b()")
+    assert not asked(told(ok("python -m venv .venv"), own, ("npm test", CORRUPT, 1), *edits(2), ok("npm test")))
 
 
 def test_an_answer_that_names_an_ignored_file_is_refused(tmp_path):
@@ -280,6 +295,13 @@ def test_the_rules_add_no_second_trace_when_the_pass_follows_the_answer():
                 ok("pytest"),
             ],
             id="nothing but a rewritten expectation",
+        ),
+        *(
+            pytest.param([first, ("edit", "main.js", "a()", "b()"), *costly(CORRUPT, "npm test")], id=name)
+            for name, first in {
+                "one more package": ("edit", "package.json", '"a": "^1.0.0"', '"a": "^1.0.0",\n"b": "^3.0.0"'),
+                "one new version": ok("sed -i 's/flask==2.0/flask==2.1/' requirements.txt"),
+            }.items()
         ),
         pytest.param(guessed(CORRUPT), id="a guess in everyday work"),
         pytest.param(

@@ -278,3 +278,9 @@ def test_a_weak_guess_about_the_agent_s_own_later_work_does_not_outlast_an_answe
     assert "done together" in "".join(active_fixes())
     play([reply((asked_for, ANSWER))], "s")
     assert active_fixes() == [ANSWER]
+
+
+def test_errors_in_a_row_share_the_fix_below_them():
+    answers = f"error: {reference()}\nerror: {UNSEEN}\nfix: {ANSWER}"
+    assert "2 of 2" in play([passes(f"true <<'borg_record'\n{answers}\nborg_record")], "s")[0]
+    assert active_fixes() == [ANSWER, ANSWER]

@@ -184,3 +184,7 @@ def test_another_command_that_runs_the_same_failing_tests_is_no_detour():
     epilogue = 'Tests: 4 passed, 4 total\nThe script called "test" which runs "jest" failed with exit code 1'
     again = fails("npx jest", "FAIL src/a.test.ts\n  SyntaxError: Unexpected token\nTests: 4 passed, 4 total")
     assert lesson(fails("npm test", epilogue), again) == "never passed"
+
+
+def test_a_list_of_outdated_packages_is_no_error():
+    assert episodes(fails("npm outdated", "Package  Current  Wanted  Latest\nsupertest  1.1.0  1.1.0  7.3.2")) == []
