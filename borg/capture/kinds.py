@@ -68,7 +68,7 @@ def _fix(facts: Facts) -> Lesson:
         identity=f"fix:{error} by {_gist(fix)}",
         statement=f'When `{short(episode.command)}` fails with "{clip(episode.headline, 100)}": {summary}.',
         steps=steps,
-        also=[] if travels else wording.in_brief(fix.also),
+        also=[] if travels else wording.in_brief(fix.also, fix.needed),
         dead_ends=_dead_ends(episode, fix),
         keys=[keys.NOT_INSTALLED] if is_fresh_checkout else [],
         rests_on=list(dict.fromkeys(edit.path for edit in fix.edits if edit.path)),

@@ -12,6 +12,7 @@ from borg.text import clip
 
 MAX_SHOWN_LINES = 40
 MAX_SHOWN_COMMAND = 300
+FEW_CHANGES = 3
 MAX_BRIEF = 900  # characters, of what was also done
 MAX_SHOWN_SCOPE = 100
 MAX_LINES_IN_A_PHRASE = 3
@@ -62,10 +63,14 @@ def phrase(change: Change) -> str:
     return f"in {change.path} add `{added}`" if added else f"in {change.path} remove `{removed}`"
 
 
-def in_brief(made: list[Change]) -> list[str]:
-    """A phrase for each change while there is room, since one of them may be the cure. Tests are the last in line."""
+def in_brief(made: list[Change], fix: list[Change]) -> list[str]:
+    """A phrase for each change while there is room, since one of them may be the cure. Tests are the last in line.
+
+    Of a sweep through the files of the `fix`, only the files are told.
+    """
+    swept = {edit.path for edit in fix if edit.path} if len(made) > FEW_CHANGES else set()
     ranked = sorted(made, key=lambda change: change.is_in_tests and bool(scopes.test_in(change.scope)))
-    spelt_out = [change for change in ranked if phrase(change) != f"edit {change.path}"]
+    spelt_out = [change for change in ranked if change.path not in swept and phrase(change) != f"edit {change.path}"]
     totals = accumulate(len(phrase(change)) for change in spelt_out)
     told = [change for change, total in zip(spelt_out, totals, strict=True) if total <= MAX_BRIEF]
     paths = ", ".join(dict.fromkeys(change.path for change in made if change.path and change not in told))

@@ -37,7 +37,7 @@ def is_due(state: State, thread: str, engine: Engine, progress: Progress) -> boo
     if state.get("passes_waited", 0) >= passes_to_wait or engine.is_at_rest(progress):
         return True
     # Agents that compile by hand seldom run one command twice, so no pass may ever be recognised.
-    has_run, enough = bool(progress.checked or progress.failures), 1 if progress.checked else MANY_ERRORS
+    has_run, enough = bool(progress.checked or progress.failures), MANY_ERRORS if progress.failures else 1
     return errors >= MAX_ERRORS or (has_run and engine.count_out_of_sight() >= enough)
 
 

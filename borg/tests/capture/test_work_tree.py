@@ -133,7 +133,7 @@ def test_of_a_sweep_through_one_file_only_the_hunks_for_the_error_are_its_fix(re
     (fix,) = work.lessons()
     assert "+ import os, jars" in fix
     assert "+ web.set_cookie(jars.of(name))" in fix
-    assert "limit" not in fix.partition("Also done")[0]
+    assert "limit" not in fix
     assert fix.endswith("Also done, and perhaps not needed: edit cart.py.")
 
 
