@@ -127,4 +127,5 @@ def makes_or_enters_venv(change: Change) -> bool:
 
 
 def makes_venv(part: Part) -> bool:
-    return part.program in ("venv", "virtualenv") or part.operands[:1] in (("venv",), ("create",))
+    is_subcommand = part.program in goals.PACKAGE_MANAGERS and part.operands[:1] in (("venv",), ("create",))
+    return is_subcommand or part.program in ("venv", "virtualenv")

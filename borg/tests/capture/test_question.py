@@ -300,6 +300,7 @@ def test_the_rules_add_no_second_trace_when_the_pass_follows_the_answer():
             pytest.param([first, ("edit", "main.js", "a()", "b()"), *costly(CORRUPT, "npm test")], id=name)
             for name, first in {
                 "one more package": ("edit", "package.json", '"a": "^1.0.0"', '"a": "^1.0.0",\n"b": "^3.0.0"'),
+                "another tool's create": ok("tracker create 'Fix the cart'"),
                 "one new version": ok("sed -i 's/flask==2.0/flask==2.1/' requirements.txt"),
             }.items()
         ),
