@@ -183,14 +183,15 @@ def _touched_files(step: Step, parts: list[Part]) -> list[Touched]:
 
 def _count_new_versions(step: Step, parts: list[Part], touched: list[Touched]) -> int:
     """Of those that the step gives to a package manager, or writes into a manifest that was already there."""
-    edits_manifest = any(files.is_manifest(path) and contents is None for path, contents in touched)
+    given = _versions_in([part.text for part in parts if goals.declared_packages(part)])
+    if not any(files.is_manifest(path) and contents is None for path, contents in touched):
+        return len(given)
     if isinstance(step, Edit):
         before, after = (_versions_in(re.findall(rf"(?m)^[{mark}].*", step.diff)) for mark in "-+")
-        return len(after - before) if edits_manifest else 0
-    given = _versions_in([part.text for part in parts if goals.declared_packages(part)])
+        return len(after - before)
     scripts = [part.text + part.heredoc for part in parts if roles.written(part) or roles.script_writes(part)]
     # A script that changes one version may name the old one as well.
-    return max(len(given), len(_versions_in(scripts)) - 1 if edits_manifest else 0)
+    return max(len(given), len(_versions_in(scripts)) - 1)
 
 
 def _versions_in(texts: list[str]) -> set[str]:

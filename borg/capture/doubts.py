@@ -49,10 +49,11 @@ def cost_of(episode: Episode, learned: Lesson | Rejection) -> int:
 
     Outside a set-up, a failed assertion that seems to have been evaded is listed, but is no reason to ask.
     """
+    cost = max(episode.calls, len(episode.changes))
     if episode.is_setting_up:  # Every fresh checkout will meet it again.
-        return max(episode.calls, len(episode.changes), COSTLY_CALLS)
+        return max(cost, COSTLY_CALLS)
     seems_evaded = episode.is_assertion and isinstance(learned, Rejection) and learned.may_misjudge_batch
-    return 0 if seems_evaded else max(episode.calls, len(episode.changes))
+    return 0 if seems_evaded else cost
 
 
 def cost_to_confirm(episode: Episode) -> int:

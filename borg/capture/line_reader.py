@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING
 
 from borg.capture import changes, failures, files, goals, mistakes, outcomes, package_scripts, paths, scopes, symptoms
@@ -39,7 +40,8 @@ class LineReader:
             self._ignored.visit(folder_of(part, step.cwd))
         scrubbed = self.relative(changes.without_contents(step.command, raw_parts))
         parts = parse(scrubbed[:MAX_LINE])
-        hidden = self._ignored.named_in(_with_values(step.command))
+        filled = _with_values(step.command)
+        hidden = self._ignored.named_in(filled)
         cwd = self._clean(step.cwd)
         runs: list[Run] = []
         for section in self._sections(step, raw_parts, parts):
@@ -51,7 +53,7 @@ class LineReader:
             outcome = outcomes.outcome(section.step, own_raw_parts)
             output, inner = outcomes.readable(section.step.output), self._inner_commands(own_parts, step.cwd)
             line = Line(own_parts, cwd, output, inner)
-            failure = self._failure(section.step, line, outcome, step.output)
+            failure = self._failure(section.step, line, outcome, filled, step.output)
             if failure and _lacks_what_was_not_made(failure, runs):
                 outcome, failure = outcomes.UNCLEAR, None
             run = Run(section.step, line, outcome, failure, call, hidden, section.positions, section.is_cut)
@@ -92,8 +94,11 @@ class LineReader:
         manifests = {part: tree.text(f"{folder_of(part, cwd)}/package.json") for part in runners}
         return [(part, inner) for part in runners for inner in package_scripts.commands_of(part, manifests[part])]
 
-    def _failure(self, step: Command, line: Line, outcome: str, whole_output: str) -> Failure | None:
-        """`step` has the section's own output. Privacy rests on that of the whole line, as the division is a guess."""
+    def _failure(self, step: Command, line: Line, outcome: str, filled: str, whole_output: str) -> Failure | None:
+        """`step` has the section's own output. Privacy rests on that of the whole line, as the division is a guess.
+
+        `filled` is the whole line with its variables filled in.
+        """
         if outcome != outcomes.FAILED and not mistakes.may_miss_path(step):
             return None
         output = outcomes.without_counts(strip_ansi(step.output), line.parts)
@@ -106,7 +111,7 @@ class LineReader:
         shown = failure.error if failure.is_search else f"{strip_ansi(whole_output[-MAX_LOG:])}\n{failure.error}"
         return failure._replace(
             path_from_root=paths.from_the_root(line.parts, failure.log, self.relative_folder(step.cwd)),
-            ignored=self._ignored.named_in(f"{_with_values(step.command)}\n{shown}"),
+            ignored=self._ignored.named_in(f"{filled}\n{shown}"),
         )
 
     def _cleaned_output(self, command: str, output: str) -> str:
@@ -119,16 +124,19 @@ class LineReader:
         if tree is None:
             return failure
 
+        @cache
+        def located(path: str) -> str:
+            return tree.locate(path, location)
+
         def source(path: str, number: int) -> str:
-            return self._clean(tree.source_line(tree.locate(path, location), number))
+            return self._clean(tree.source_line(located(path), number))
 
         def with_code(error: Failure) -> Failure:
             places = [(path, int(number)) for path, number in dict.fromkeys(re.findall(files.PLACE, error.log))]
             code = []
             for path, number in [place for place in places if not files.is_generated(place[0])][:MAX_SOURCE_LINES]:
                 if line := source(path, number):
-                    headings = tree.headings_at(tree.locate(path, location), number)
-                    scope = scopes.scope_of(path, self._clean(headings))
+                    scope = scopes.scope_of(path, self._clean(tree.headings_at(located(path), number)))
                     code += [files.checksum(line), *scopes.checksums(path, scope)[:1]]
             return error._replace(code=code)
 

@@ -35,11 +35,8 @@ RULES = (
     (VIEW, CONTAINERS, r"(?:\S+ )*?logs\b"),
     (VIEW, PACKAGE_MANAGERS, r"outdated\b"),  # Like `diff`, it fails if it has anything to show.
     (CONTEXT, "nvm fnm sdk rvm conda mamba micromamba", r"use |activate"),
-    (
-        CHECK,
-        "pytest unittest doctest tox nox nosetests mypy flake8 pylint",
-        r"-v$",
-    ),  # To others, this asks for the version.
+    # To other programs, `-v` asks for the version.
+    (CHECK, "pytest unittest doctest tox nox nosetests mypy flake8 pylint", r"-v$"),
     (CHECK, "ctest", r"-V$"),
     (QUERY, ANY_PROGRAM, r"(?:.* )?--(?:help|version)$|(?:version|help|-[vV])$"),
     (

@@ -69,13 +69,14 @@ def in_brief(made: list[Change], fix: list[Change]) -> list[str]:
     Of a sweep through the files of the `fix`, only the files are told.
     """
     swept = {edit.path for edit in fix if edit.path} if len(made) > FEW_CHANGES else set()
+    phrases = {change: phrase(change) for change in made}
     ranked = sorted(made, key=lambda change: change.is_in_tests and bool(scopes.test_in(change.scope)))
-    spelt_out = [change for change in ranked if change.path not in swept and phrase(change) != f"edit {change.path}"]
-    totals = accumulate(len(phrase(change)) for change in spelt_out)
+    spelt_out = [change for change in ranked if change.path not in swept and phrases[change] != f"edit {change.path}"]
+    totals = accumulate(len(phrases[change]) for change in spelt_out)
     told = [change for change, total in zip(spelt_out, totals, strict=True) if total <= MAX_BRIEF]
     paths = ", ".join(dict.fromkeys(change.path for change in made if change.path and change not in told))
-    phrases = [phrase(change) for change in made if change in told]
-    return list(dict.fromkeys([*phrases, *([f"edit {clip(paths, 200)}"] if paths else [])]))
+    in_order = [phrases[change] for change in made if change in told]
+    return list(dict.fromkeys([*in_order, *([f"edit {clip(paths, 200)}"] if paths else [])]))
 
 
 def short(command: str) -> str:
