@@ -167,7 +167,9 @@ def may_rewrite_expectation(change: Change, error: str, *, is_in_failing_test: b
     changed = symptoms.words(before) ^ symptoms.words(after) if before else set()
     gained = _literals(after) - _literals(before)
     is_pasted = any(len(text) >= MIN_QUOTED_CODE and text in error for text in gained)
-    return is_pasted or bool(changed if is_in_failing_test else changed & symptoms.words(error))
+    removed = [line.strip().rstrip(",);") for line in change.lines("-")]
+    is_printed = any(len(line) >= MIN_QUOTED_CODE and line in error for line in removed)  # whatever words it keeps
+    return is_pasted or is_printed or bool(changed if is_in_failing_test else changed & symptoms.words(error))
 
 
 def rewrites_doctest(change: Change) -> bool:

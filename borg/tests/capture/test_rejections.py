@@ -160,6 +160,11 @@ EXAMPLES = {
             cured("pytest", RED, edit("tests/test_cart.py", "price = 100", "price = 90")),
             cured(
                 "pytest",
+                pytest_log("AssertionError: the texts differ\nE   - total nine rows of it"),
+                edit("tests/test_cart.py", "total nine rows of it", "total: nine rows, of it"),
+            ),
+            cured(
+                "pytest",
                 pytest_log("AssertionError: {1: ['no such country']} != ['no such country']"),
                 edit("tests/test_cart.py", "['no such country'])", "{1: ['no such country']})"),
             ),
