@@ -31,6 +31,7 @@ class Change(NamedTuple):
     thread: str = ""  # the subagent that made it
     may_redo: bool = False  # as for an `Edit`
     scope: str = ""  # the function, test or section that it is in
+    is_in_committed_code: bool = False  # as for an `Edit`
 
     @property
     def parts(self) -> list[Part]:
@@ -62,7 +63,7 @@ def of_edit(edit: Edit, root: str, clean: Clean) -> Change:
     diff = clean("\n".join(line[:1] + text for line, text in zip(lines, bare, strict=True)))
     diff = diff if len(diff) <= MAX_DIFF else diff[:MAX_DIFF].rpartition("\n")[0]
     scope = scopes.scope_of(path, clean(edit.headings)) if edit.headings else ""
-    return Change(EDIT, diff, path, may_redo=edit.may_redo, scope=scope)
+    return Change(EDIT, diff, path, may_redo=edit.may_redo, scope=scope, is_in_committed_code=edit.is_in_committed_code)
 
 
 def of_part(parts: list[Part], position: int, *, is_scratch: bool) -> list[Change]:
@@ -120,6 +121,10 @@ def sets_up(change: Change) -> bool:
 def _sets_up(part: Part) -> bool:
     manages_packages = part.program in goals.PACKAGE_MANAGERS and roles.role(part) == roles.CHANGE
     return (manages_packages and not roles.reformats(part)) or roles.role(part) == roles.CONTEXT or makes_venv(part)
+
+
+def configures_build(change: Change) -> bool:
+    return change.kind == COMMAND and any(map(goals.configures, change.parts))
 
 
 def makes_or_enters_venv(change: Change) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from borg.capture import changes, diffs, files, goals, scopes, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
+from borg.capture.episode import Episode
 from borg.capture.evidence import has_file_name, installed_packages
 
 MAX_EDITS_FOR_ONE_PURPOSE = 5
@@ -17,6 +18,7 @@ LOCK_FILE = r"[.-]lock\b"
 class _Fix(NamedTuple):
     named: list[Change]  # by the error
     possible: list[Change]  # all that could have helped
+    has_other_errors: bool  # for which some of those were made
 
     @property
     def packages(self) -> set[str]:
@@ -27,9 +29,9 @@ class _Fix(NamedTuple):
         return any(files.is_manifest(change.path) for change in self.named)
 
 
-def with_companions(named: list[Change], possible: list[Change]) -> list[Change]:
+def with_companions(named: list[Change], possible: list[Change], episode: Episode) -> list[Change]:
     """The named changes, with those that they need or that belong with them."""
-    fix = _Fix(named, possible)
+    fix = _Fix(named, possible, has_other_errors=bool(episode.beside))
     found = [
         change
         for change in possible
@@ -97,10 +99,11 @@ def _completes_move(edit: Change, fix: _Fix) -> bool:
 
 
 def _goes_with_edit_of_its_file(edit: Change, fix: _Fix) -> bool:
-    """A few edits of one file are one fix. Of many, those are that bring in or drop one name, as imports do."""
+    """A few edits of one file, for one error, are one fix. So are those that bring in or drop one name."""
     is_few = sum(change.path == edit.path for change in fix.possible) <= MAX_EDITS_FOR_ONE_PURPOSE
+    is_one_fix = is_few and not (fix.has_other_errors and edit.lines("-") and edit.lines("+"))
     in_same_file = [other for other in fix.named if other.path == edit.path]
-    return any(is_few or changed_names(edit) & changed_names(other) for other in in_same_file)
+    return any(is_one_fix or changed_names(edit) & changed_names(other) for other in in_same_file)
 
 
 def _is_same_replacement(edit: Change, fix: _Fix) -> bool:

@@ -2,11 +2,12 @@
 
 import re
 
-from borg.capture import goals, roles, symptoms
+from borg.capture import goals, symptoms
 from borg.capture.changes import Change, makes_venv
 from borg.capture.episode import Episode
 from borg.capture.evidence import NONE, STRONG, bearing
 from borg.capture.extent import launch
+from borg.capture.retries import start_of_sought_program
 from borg.capture.shell import Part, parse
 
 
@@ -30,12 +31,11 @@ def correction_in(episode: Episode, needed: list[Change]) -> str:
 
 def _as_first_asked(episode: Episode) -> str:
     """`yarn -v` only asked whether yarn is there, so what `npx yarn` was then told to do is no part of the answer."""
-    missing = symptoms.missing_program(episode.headline)
-    if episode.tool or not missing:
+    if episode.tool:
         return episode.correction
     old, new = parse(episode.command)[-1], parse(episode.correction)[-1]
-    is_found = roles.role(old) == roles.QUERY and missing == old.program == new.program
-    start = re.match(rf"(?:.*? )?{re.escape(new.path)}(?= )", new.shown) if is_found else None
+    words = start_of_sought_program(old, new, episode.headline)
+    start = re.match(rf"(?:.*? )?{re.escape(words[-1])}(?= )", new.shown) if words else None
     return episode.correction.replace(new.shown, " ".join([start[0], *old.arguments])) if start else episode.correction
 
 

@@ -2,6 +2,7 @@
 
 from borg.capture.changes import Change, sets_up
 from borg.capture.companions import with_companions
+from borg.capture.diffs import restores
 from borg.capture.episode import Episode
 from borg.capture.evasions import rewrites_expectation
 from borg.capture.evidence import STRONG, bearing, replaces_cited_line
@@ -22,7 +23,7 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
         own = {change: bearing(change, episode) for change in episode.changes}
         is_explained = STRONG in own.values()
         # One install may serve the pins of several errors.
-        needed = with_companions([change for change, claim in own.items() if claim == STRONG], episode.changes)
+        needed = with_companions([change for change in own if own[change] == STRONG], episode.changes, episode)
         made = []
         for change, claim in own.items():
             was_for_another = any(start < change.number <= end for start, end in episode.cleared_others)
@@ -33,7 +34,9 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
             )
             if _is_rewritten_for_another(change, episode, rivals):
                 continue
-            if not (is_claimed or (was_for_another and (change.path or is_explained) and claim < STRONG)):
+            if restores(change) or not (
+                is_claimed or (was_for_another and (change.path or is_explained) and claim < STRONG)
+            ):
                 made.append(change)
         kept.append((episode, made))
     for episode, made in kept:

@@ -25,9 +25,18 @@ def still_in_effect(made: list[Change]) -> list[Change]:
     return _folded(kept)
 
 
+def is_restored(made: list[Change], later: list[Change]) -> bool:
+    """Git later took back one of the edits."""
+    return any(_takes_back(command, edit) for command in filter(restores, later) for edit in made)
+
+
+def restores(change: Change) -> bool:
+    return change.kind == changes.COMMAND and bool(re.match(RESTORES, change.text))
+
+
 def _takes_back(command: Change, edit: Change) -> bool:
     is_removal = command.text.startswith("rm ") and not edit.lines("- ")
-    if command.kind != changes.COMMAND or not edit.path or not (is_removal or re.match(RESTORES, command.text)):
+    if command.kind != changes.COMMAND or not edit.path or not (is_removal or restores(command)):
         return False
     return file_name(edit.path) in {file_name(word) for part in command.parts for word in part.operands}
 

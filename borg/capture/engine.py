@@ -17,7 +17,7 @@ from borg.capture.files import is_in_repository
 from borg.capture.line_reader import MAX_LINE, MAX_LOG, LineReader
 from borg.capture.opening import MAX_FINDINGS, Opener
 from borg.capture.privacy import Ignored
-from borg.capture.progress import advance, is_same_error
+from borg.capture.progress import advance, is_same_error, was_only_hidden
 from borg.capture.retries import Attempt
 from borg.capture.shell import Part, parse
 from borg.capture.timeline import HIDDEN, ChangeReader, Timeline, with_git_edits
@@ -325,12 +325,9 @@ class Engine:
     def _completed(self, episode: Episode) -> Episode:
         end = self._timeline.now if episode.cleared_at is None else episode.cleared_at
         episode.changes = episode.changes or self._timeline.between(episode.started_at, end, episode.thread)
-        if episode.may_have_stayed and episode.resolved:
-            from borg.capture.evidence import bears_on_error
-
-            is_pointed_to = any(bears_on_error(change, episode) for change in episode.changes)
-            if not (episode.may_have_been_supplied or is_pointed_to):
-                episode.changes = self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
+        later = self._timeline.between(end, self._timeline.now, episode.thread)
+        if episode.resolved and later and was_only_hidden(episode, later):
+            episode.changes = self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
         is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
         return without_text(episode) if is_hidden or episode.ignored else episode
 

@@ -86,9 +86,10 @@ def casts_away(change: Change, error: str) -> bool:
 
 
 def sets_rule(change: Change, rule: str) -> bool:
-    """It changes what the project's settings say of a linter's rule."""
+    """It changes what the project's settings, or a module that they load, say of a linter's rule."""
     written = "\n".join(change.lines("+-")) or change.text
-    return files.is_settings(change.path) and symptoms.mentions(written, rule)
+    is_for_linter = files.is_settings(change.path) or re.search(files.LINT_SETTINGS, file_name(change.path))
+    return bool(is_for_linter or change.text.startswith("npm pkg ")) and symptoms.mentions(written, rule)
 
 
 def loosens_settings(change: Change, error: str) -> bool:

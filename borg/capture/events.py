@@ -45,6 +45,7 @@ class Edit(NamedTuple):
     time: str = ""
     may_redo: bool = False  # git found it, and a hunk that it found earlier in the file is gone
     headings: str = ""  # the lines that open the function, test or section that it is in, if the file could be read
+    is_in_committed_code: bool = False  # git found it, away from the file's other uncommitted edits
 
 
 class ToolCall(NamedTuple):

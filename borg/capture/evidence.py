@@ -44,7 +44,13 @@ def is_named_exactly(change: Change, episode: Episode) -> bool:
     before, after = ("\n".join(change.lines(mark)) for mark in "-+")
     if change.kind != changes.EDIT:
         after = change.text
-    return any(_is_changed(name, before, after) for name in _identifiers(episode))
+    names = _identifiers(episode)
+    if any(_count(name, before) != _count(name, after) for name in names):
+        return True
+    # For a call, or a name such as "Num_Lock", it is enough that its line changed. Assertions repeat such names freely.
+    code = "\n".join(line for line in change.lines("-") if not re.match(r"\s*assert ", line))
+    is_called = any(_count(name, before) and f"{name}(" in before for name in names)
+    return is_called or any(_count(name, code) for name in names if "_" in name)
 
 
 def supplies_missing_file(change: Change, episode: Episode) -> bool:
@@ -62,7 +68,7 @@ def _is_in_cited_scope(change: Change, episode: Episode) -> bool:
 
 def _names_test(episode: Episode, test: str) -> bool:
     return bool(test) and bool(
-        re.search(rf"(?<!\w){re.escape(test)}(?!\w)", "\n".join([episode.error, *episode.tests]))
+        re.search(rf"(?<!\w){re.escape(test)}(?!\w|\.py\b)", "\n".join([episode.error, *episode.tests]))
     )
 
 
@@ -95,12 +101,6 @@ def _identifiers(episode: Episode) -> set[str]:
     found |= {symptoms.missing_program(episode.headline)} - {""}
     raised = episode.headline.partition(":")[0]  # Any `except ImportError` would fit every such error.
     return found - symptoms.COMMON_WORDS - ({raised} if hasattr(builtins, raised) else set())
-
-
-def _is_changed(name: str, before: str, after: str) -> bool:
-    """A plain word must come or go. For a call, or a name such as "Num_Lock", it is enough that its line changed."""
-    old, new = _count(name, before), _count(name, after)
-    return old != new or (old > 0 and (f"{name}(" in before or "_" in name))
 
 
 def replaces_cited_line(change: Change, episode: Episode) -> bool:
@@ -144,7 +144,8 @@ def _shares_file_or_words(change: Change, episode: Episode) -> bool:
     # Of the log's other errors only the quoted names count, or their many words would fit any change.
     quoted = re.findall(r"""['"`]([\w.]{4,})['"`]""", episode.messages)
     is_quoted = any(symptoms.mentions(" ".join(change.lines("-")) or said, name) for name in quoted)
-    return is_quoted or bool(telling_words(said) & telling_words(episode.headline) - places)
+    message = re.sub(r"^/\S+: ", "", episode.headline)  # without the path of the program, such as /usr/bin/ld
+    return is_quoted or bool(telling_words(said) & telling_words(message) - places)
 
 
 def installed_packages(change: Change) -> list[str]:

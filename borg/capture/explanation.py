@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from borg.capture import changes, diffs, files, symptoms
-from borg.capture.changes import Change, makes_or_enters_venv, sets_up
+from borg.capture.changes import Change, configures_build, makes_or_enters_venv, sets_up
 from borg.capture.companions import MAX_EDITS_FOR_ONE_PURPOSE, changed_names, with_companions
 from borg.capture.corrections import correction_in, is_about_environment
 from borg.capture.episode import Episode
@@ -25,7 +25,7 @@ from borg.capture.shell import file_name, parse
 from borg.capture.symptoms import shows, telling_words
 
 MAX_UNEXPLAINED_CHANGES = 4
-ACTIVATES = r"(?:\.|source) \S+/activate"
+ACTIVATES = r"(?:\.|source) \S+/activate|export PATH=\S*(?:env\w*/|node_modules/\.)bin:\S+"
 
 
 class Explanation(NamedTuple):
@@ -64,7 +64,7 @@ def explain(episode: Episode) -> Explanation:
     shown = {change.path for change in possible if change.text and bearing(change, episode) == STRONG}
     possible = [change for change in possible if change.text or not change.may_redo or change.path not in shown]
     named = _with_last_changes(_named(possible, episode), possible, episode)
-    needed = with_companions(named, possible) if named and not episode.by_another_road else possible
+    needed = with_companions(named, possible, episode) if named and not episode.by_another_road else possible
     if not named:
         needed = _unclaimed_if_many(_set_up_if_enough(needed, episode), episode)
     if episode.correction and not named and symptoms.cannot_start(episode.headline):
@@ -105,7 +105,7 @@ def _named(possible: list[Change], episode: Episode) -> list[Change]:
     if named and not episode.wrote_code and not any(_is_singled_out(change, episode) for change in named):
         # Every edit was a repair, and the place where an error shows is too often not the one that cures it.
         is_elsewhere = episode.wording.startswith(IN_A_DEPENDENCY)
-        return [] if is_elsewhere else [change for change in possible if change.path or change in named]
+        return [] if is_elsewhere else [c for c in possible if c.path or c in named or configures_build(c)]
     # Beside better evidence, a word that an edit shares with the error is chance.
     pointed_to = [change for change in named if change.path and bearing(change, episode) == STRONG]
     in_named_files = [change for change in named if change.path and names_file(episode, change.path)]
@@ -136,7 +136,7 @@ def _is_singled_out(change: Change, episode: Episode) -> bool:
 def _with_last_changes(named: list[Change], possible: list[Change], episode: Episode) -> list[Change]:
     """If the error was seen again after all that it points to, then what came later was needed as well."""
     last = [change for change in possible if change.number > episode.last_seen_at]
-    is_incomplete = named and not episode.correction and set(last).isdisjoint(with_companions(named, possible))
+    is_incomplete = named and not episode.correction and set(last).isdisjoint(with_companions(named, possible, episode))
     return [*named, *last] if is_incomplete else named
 
 

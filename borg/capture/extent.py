@@ -61,6 +61,13 @@ def launch(part: Part) -> set[str]:
     return {word for word in (*part.prefix, part.path.removeprefix("./")) if not re.fullmatch(IDLE_PREFIX, word)}
 
 
+def way_to_start(part: Part, program: str) -> tuple[str, ...]:
+    """Its words up to that program, as `npx -y yarn@1` for yarn; none if it does not start the program."""
+    if program in part.prefix:  # `python3.12 -m venv`
+        return part.prefix[: part.prefix.index(program) + 1]
+    return (*part.prefix, part.path) if program == part.program else ()
+
+
 def is_narrowed(part: Part) -> bool:
     """It is given files or a filter."""
     return bool(targets(part) or selectors(part))

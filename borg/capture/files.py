@@ -46,7 +46,10 @@ HOUSEKEEPING = (
 FOLDERS_ENTRY = r"index\.[jt]sx?|__init__\.py|mod\.rs"  # Only their folders tell such files apart.
 SCRATCH = r"(?i)(?:^|[_-])(?:repro\w*|scratch|tmp|temp|debug)(?:[_.\d-]|$)"
 # Where an agent puts a script so that git does not see it.
-OUT_OF_THE_WAY = r"/tmp/|/private/tmp/|/var/folders/|(?:\.?venv\w*|node_modules|\.git)/[^/]+\.(?:py|sh|[cm]?js)$"
+OUT_OF_THE_WAY = (
+    r"/tmp/|/private/tmp/|/var/folders/"
+    r"|(?:\.?v?env\w*|node_modules|\.git|\.\.|~|\$HOME)/(?!setup\.py|conftest\.py)[^/]+\.(?:py|sh|[cm]?js)$"
+)
 
 
 def is_secret(path: str) -> bool:

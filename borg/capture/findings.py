@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 FORMATTING = "formatting"  # stands for the rule id of every formatter
+UNKNOWN_RULE = "Definition for rule "  # ESLint lists this like a finding, though it enforces nothing there.
 MAX_FINDINGS = 200
 MAX_TESTS = 30
 QUOTED_LINES = 8

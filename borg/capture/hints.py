@@ -61,7 +61,7 @@ def text_of(hints: Sequence[Hint]) -> str:
         return _one(hints[0], MAX_LONG_BYTES if is_long else MAX_BYTES)
     head = f"Borg has seen {len(hints)} of these failures in earlier runs. {DISCLAIMER}"
     room = (MAX_LONG_BYTES - _size(head)) // max(len(hints), 1)
-    return head + "".join(_fit(_listed(hint), room) for hint in hints)
+    return head + "".join(_fit_fix(_listed(hint), room, hint) for hint in hints)
 
 
 def _listed(hint: Hint) -> str:
@@ -81,7 +81,7 @@ def line_for_person(text: str) -> str:
     room = MAX_QUOTED_FIX if _size(text) > MAX_BYTES else min(MAX_QUOTED_FIX, MAX_BYTES - _size(text))
     quoted = f": {_fit(''.join(filter(str.isprintable, fix)), room)}" if room > 10 else ""
     opening = "Borg gave a hint" if len(hinted) == 1 else f"Borg gave {len(hinted)} hints"
-    return f"{opening}{quoted} (borg show {trace_id[:8] if is_uuid(trace_id) else trace_id})"
+    return f"{opening}{quoted} ({_show_command(trace_id)})"
 
 
 def question_about(errors: Sequence[tuple[str, str]]) -> str:
@@ -109,7 +109,7 @@ def _one(hint: Hint, limit: int) -> str:
     tried += f'\nThis is about "{_fit(hint.about, MAX_QUOTED_ERROR)}".' if hint.about else ""
     tried += _fit(f"\nNote: {hint.caveat}", 200) if hint.caveat else ""
     label = "Usual fix: " if hint.is_seed else "Fix: " if hint.kind in (LessonKind.FIX, LessonKind.DETOUR) else ""
-    text = head + _fit(f"\n{label}{hint.fix}", limit - _size(head + tried)) + tried
+    text = head + _fit_fix(f"\n{label}{hint.fix}", limit - _size(head + tried), hint) + tried
     is_checked = hint.verify and hint.verify not in hint.fix and hint.kind != LessonKind.RULE
     extras = [
         f"\nChecked with: {hint.verify}" if is_checked else "",
@@ -140,6 +140,18 @@ def _source(hint: Hint) -> str:
 def _size(text: str) -> int:
     """Bytes as a JSON string, in which quotes, backslashes and line ends take two."""
     return len(text.encode()) + sum(map(text.count, '"\\\n\t\r'))
+
+
+def _show_command(trace_id: str) -> str:
+    return f"borg show {trace_id[:8] if is_uuid(trace_id) else trace_id}"
+
+
+def _fit_fix(text: str, limit: int, hint: Hint) -> str:
+    """Half a fix may do harm, so one that is cut says so, and says where the rest is."""
+    if _size(text) <= limit:
+        return text
+    note = f"\n(Cut short. The whole fix: {_fit(_show_command(hint.trace_id), MAX_QUOTED_ERROR)})"
+    return _fit(text, limit - _size(note)) + note
 
 
 def _fit(text: str, limit: int) -> str:

@@ -24,6 +24,8 @@ MAX_NAMED_TESTS = 4
 def kind_of(episode: Episode, fix: Explanation) -> LessonKind:
     if episode.failed_when_stashed or (not episode.cleared and _may_be_known_failure(episode)):
         return LessonKind.KNOWN_FAILURE
+    if episode.rule and findings.UNKNOWN_RULE in episode.headline:
+        return LessonKind.FIX
     if episode.rule:
         # After an upgrade, findings in untouched code may be cured by the linter's set-up, with no edit to show.
         is_set_up = episode.changed_dependencies and not episode.wrote_code and all(map(_changes_set_up, fix.needed))

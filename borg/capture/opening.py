@@ -86,6 +86,5 @@ class Opener:
 
 def _has_run_other_files(failure: Failure) -> bool:
     """A script that only starts the project's tests fails with their errors."""
-    scripts = [file_name(goals.script(part)) for part in failure.parts]
-    paths = [test.partition("::")[0] for test in failure.tests]
-    return any(path.endswith(".py") and file_name(path) not in scripts for path in paths)
+    own_names = {"__main__", *(file_name(goals.script(part)).partition(".")[0] for part in failure.parts)}
+    return any(own_names.isdisjoint(re.findall(r"[\w-]+", test)) for test in failure.tests)

@@ -2,8 +2,9 @@
 
 import re
 
-from borg.capture import changes, findings, outcomes, roles, symptoms
+from borg.capture import changes, diffs, findings, goals, outcomes, roles, symptoms
 from borg.capture.adherence import follows_hint
+from borg.capture.changes import Change
 from borg.capture.command_run import Run
 from borg.capture.episode import FAILED, HELPED, Episode
 from borg.capture.error_groups import ASSERTION_WORDING
@@ -74,7 +75,7 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     if not episode.cleared:
         is_behind_slip = error and _has_failed(run, retry) and timeline.has_written_slip(error)
         is_hidden = is_behind_slip or run.filters_out(episode.headline, retry.parts[-1])
-        if is_hidden or _is_printed_beside(episode, run, moment):
+        if is_hidden or _fails_unseen(episode, error) or _is_printed_beside(episode, run, moment):
             return []
         _cleared(episode, run, retry, attempt, moment)
     if error and _has_failed(run, retry):
@@ -94,12 +95,29 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     return _vote(episode, timeline, episode.cleared_at or 0, episode.correction, helped=True)
 
 
+def was_only_hidden(episode: Episode, later: list[Change]) -> bool:
+    """The error went out of sight before the changes that came `later`, and yet one of those may be its cure."""
+    from borg.capture.evidence import bears_on_error
+
+    if diffs.is_restored(episode.changes, later):
+        return True
+    is_explained = episode.may_have_been_supplied or any(bears_on_error(change, episode) for change in episode.changes)
+    return episode.may_have_stayed and not is_explained
+
+
 def _was_aimed_at(episode: Episode, timeline: Timeline) -> bool:
     """The error points plainly to a change that was made before it went out of sight."""
     from borg.capture.evidence import STRONG, bearing
 
     made = timeline.between(episode.started_at, episode.cleared_at or 0, episode.thread)
     return any(bearing(change, episode) == STRONG for change in made)
+
+
+def _fails_unseen(episode: Episode, error: Failure | None) -> bool:
+    """One of its tests still fails, and a filter has left only the test's name."""
+    if error is None or set(error.tests).isdisjoint(episode.tests):
+        return False
+    return not symptoms.shows(symptoms.MESSAGE, error.log)
 
 
 def _is_printed_beside(episode: Episode, run: Run, moment: int) -> bool:
@@ -133,7 +151,7 @@ def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry |
     """The line's attempt at the episode's goal, and the earlier command that it repeats."""
     for attempt in episode.attempts:
         retry = find_retry(attempt, episode.error, run.line, episode.tests)
-        if retry and _is_in_time(retry, run.call - episode.first_call):
+        if retry and _is_in_time(retry, run.call - episode.first_call) and _may_lint(episode, retry):
             if episode.by_another_road and episode.cleared:  # The install was repeated after all.
                 episode.by_another_road, episode.cleared_at = False, None
             return retry, attempt
@@ -145,6 +163,12 @@ def _find_retry(episode: Episode, run: Run, timeline: Timeline) -> tuple[Retry |
     from borg.capture.stand_ins import stand_in
 
     return stand_in(episode, run, timeline), episode.attempts[0]
+
+
+def _may_lint(episode: Episode, retry: Retry) -> bool:
+    """`mocha` may stand for the tests of `npm test`, but not for a linter that ran before them."""
+    runs_only_tests = all(goals.goal_of(p) == goals.TEST and p.program not in goals.TASK_RUNNERS for p in retry.parts)
+    return not (episode.rule and runs_only_tests and episode.programs.isdisjoint(p.program for p in retry.parts))
 
 
 def _is_in_time(retry: Retry, calls: int) -> bool:

@@ -223,7 +223,7 @@ def _is_slip(facts: Facts) -> bool:
     if not edits or (facts.fix.commands and any(map(sets_up, facts.fix.commands))):
         return False
     # Old code on a new interpreter fails with the same errors as a slip, and then nobody has touched it yet.
-    if episode.changed_dependencies and not episode.wrote_code and not episode.is_scratch:
+    if (episode.changed_dependencies or episode.is_setting_up) and not episode.wrote_code and not episode.is_scratch:
         return episode.headline.startswith("IndentationError")  # No upgrade brings that one.
     if all(_mends_typo(edit, episode.headline) for edit in edits):
         return True
@@ -258,6 +258,9 @@ def _is_work_in_progress(facts: Facts) -> bool:
     is_conflict = any("<<<<<<<" in edit.text for edit in edits)
     if is_conflict or shows(symptoms.STUB, episode.error) or _defines_missing_name(facts):
         return True
+    # An agent ports what it can by reading, and the first run then finds what it has overlooked in the same files.
+    if episode.is_setting_up and all(edit.is_in_committed_code for edit in edits):
+        return False
     if any(files.tag(edit.path) in episode.own_files for edit in edits) or _names_own_file(episode):
         return True
     # After an upgrade, untouched code fails because of the upgrade.

@@ -7,7 +7,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from borg.capture import goals, roles, symptoms
-from borg.capture.extent import covers, essential, is_no_narrower, launch, selectors, subcommand, targets, workspaces
+from borg.capture.extent import (
+    covers,
+    essential,
+    is_no_narrower,
+    launch,
+    selectors,
+    subcommand,
+    targets,
+    way_to_start,
+    workspaces,
+)
 from borg.capture.shell import Part, file_name, folder_of, parse
 
 # Options that make a command pass by doing less, or by rewriting what it expects.
@@ -100,8 +110,8 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
         return None
     if _leaves_out_failed_step(old, new, error):
         return None
-    if roles.role(old) == roles.QUERY and symptoms.missing_program(error) == old.program == new.program:
-        return Retry([new], corrected=launch(old) != launch(new))  # `yarn -v` only asked whether it is there.
+    if start := start_of_sought_program(old, new, error):
+        return Retry([new], corrected=[word for word in start if word in launch(new)] != [old.path])
     if roles.role(new) == roles.QUERY and roles.role(old) != roles.QUERY and goals.goal_of(old) != goals.RUN:
         return None  # `tsc -v` checks nothing.
     if _renames_option(old, new, error):
@@ -130,6 +140,12 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
     return None
 
 
+def start_of_sought_program(old: Part, new: Part, error: str) -> tuple[str, ...]:
+    """`yarn -v` only asked whether yarn is there, so any command that starts it answers that. These words did."""
+    is_sought = roles.role(old) == roles.QUERY and symptoms.missing_program(error) == old.path
+    return way_to_start(new, old.path) if is_sought else ()
+
+
 def _leaves_out_failed_step(old: Part, new: Part, error: str) -> bool:
     """`npm test` failed in the linter that it runs first, of which `jest` says nothing."""
     if old.program not in goals.TASK_RUNNERS or new.program in goals.TASK_RUNNERS:
@@ -153,7 +169,8 @@ def _as_a_step_of(old: Part, new: Part, line: Line) -> Retry | None:
     # npm names each script that it starts, also those that an install runs.
     if old.program == "npm" and not evades(old, new) and re.search(rf"(?m)^> \S+@\S+ {re.escape(name)}$", output):
         return Retry([new]) if not targets(new) and not selectors(new) else None
-    echo = re.search(rf"(?m)^[$>] (?:.*[ /])?{re.escape(name)}(?: |$|:\w+ &&)", output) if name else None
+    prompt = r"(?:\S*/)?" if new.program == "make" else r"[$>] (?:.*[ /])?"  # Make echoes a command as it is.
+    echo = re.search(rf"(?m)^{prompt}{re.escape(name)}(?: |$|:\w+ &&)", output) if name else None
     is_aggregate = goals.task(new) in ("test", "check", "validate", "verify", "ci", "all")
     is_whole = is_aggregate and not targets(new) and not selectors(new)
     is_other_task = goals.task(new) != name and not roles.reformats(new) and not evades(old, new)

@@ -89,7 +89,8 @@ def _goes_with_previous(previous: Pipeline, pipeline: Pipeline, *, is_last: bool
     if pipeline.command.joint != "&&":
         return pipeline.command.joint == "||" or (is_last and roles.role(pipeline.command) == roles.CONTEXT)
     # After a filter or a viewer, `&&` goes on whatever the output was.
-    return len(previous.parts) == 1 and roles.role(previous.command) != roles.VIEW
+    is_viewer = roles.role(previous.command) == roles.VIEW or previous.command.plain.startswith(("git diff", "git log"))
+    return len(previous.parts) == 1 and not is_viewer
 
 
 def _echoes_status(pipeline: Pipeline) -> bool:

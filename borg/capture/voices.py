@@ -109,9 +109,12 @@ def scorer(pipeline: Pipeline, speaker: Part, parts: list[Part], output: str, re
     # "cat: a.txt: No such file", "bash: line 1: yarn: command not found"
     names = {name for part in pipeline.parts for name in (part.path, part.program, *part.prefix[:1]) if name}
     complaint = tuple(f"{name}: " for name in names if name != "make")
+    others = {part.path for part in parts if part.path} - names
 
     def with_pipeline(line: Printed) -> float:
-        if line.text.startswith(complaint) or (line.is_error and symptoms.missing_program(line.text) in names):
+        # A version manager, like the shell, puts its own name before that of the program which it cannot start.
+        missing = symptoms.missing_program(line.text) if line.is_error or line.text.endswith(" not found") else ""
+        if missing in names or (line.text.startswith(complaint) and missing not in others):
             return CERTAIN
         if counts and line.is_counted:
             return CERTAIN

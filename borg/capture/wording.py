@@ -45,7 +45,8 @@ def steps(made: list[Change], episode: Episode) -> list[str]:
         last_path = change.path if change in shown else last_path if change in edits else ""
     if others := list(dict.fromkeys(edit.path for edit in edits if edit not in shown)):
         what = "More edits, not shown," if len(shown) < len(ranked) else "The same edits"
-        lines.append(f"{what} were made in {clip(', '.join(others), 200)}.")
+        places = [f"other places of {path}" if any(edit.path == path for edit in shown) else path for path in others]
+        lines.append(f"{what} were made in {clip(', '.join(places), 200)}.")
     return list(dict.fromkeys(lines))
 
 

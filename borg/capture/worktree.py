@@ -209,7 +209,7 @@ def _beyond(hunk: _Hunk, reworked: list[_Mark]) -> _Hunk:
     """
     earlier = [set(mark.lines.split()) for mark in reworked if mark.path == files.checksum(hunk.edit.path)]
     if not earlier:
-        return hunk
+        return hunk._replace(edit=hunk.edit._replace(is_in_committed_code=hunk.edit.action == "update"))
     lines = hunk.edit.diff.split("\n")
     marks = set(map(files.checksum, lines))
     # Two hunks that share fewer than half of their lines are in different places, and share those by chance.
