@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from borg.capture import changes
+from borg.capture import changes, files
 from borg.capture.changes import Change
 from borg.capture.shell import file_name
 from borg.text import clip
@@ -11,7 +11,7 @@ from borg.text import clip
 MAX_LINES = 16
 MIN_REMOVED_LINES = 3
 CUT = "…"
-FREE_FORM_SOURCE = r"\.(?:[cm]?[jt]sx?|c|cc|cpp|h|hpp|go|rs|java)$"
+FREE_FORM_SOURCE = rf"(?:{files.NATIVE_ENDING}|\.(?:[cm]?[jt]sx?|go|rs|java))$"
 TOKEN = r"""["'`/].*|\w+|\S"""  # From the first quote or slash on, spaces may be part of a text or a pattern.
 RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
 

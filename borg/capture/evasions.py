@@ -87,9 +87,11 @@ def casts_away(change: Change, error: str) -> bool:
 
 def sets_rule(change: Change, rule: str) -> bool:
     """It changes what the project's settings, or a module that they load, say of a linter's rule."""
+    if change.kind == changes.COMMAND:  # `npm pkg set xo.rules.semi=off`
+        return f"rules.{rule}=" in change.text
     written = "\n".join(change.lines("+-")) or change.text
     is_for_linter = files.is_settings(change.path) or re.search(files.LINT_SETTINGS, file_name(change.path))
-    return bool(is_for_linter or change.text.startswith("npm pkg ")) and symptoms.mentions(written, rule)
+    return bool(is_for_linter) and symptoms.mentions(written, rule)
 
 
 def loosens_settings(change: Change, error: str) -> bool:

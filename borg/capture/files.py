@@ -34,6 +34,7 @@ EXPECTED_OUTPUT = (
     r"\.(?:snap|golden|ambr)$|(?:^|/)(?:__snapshots__|snapshots|golden)(?:/|$)|\.(?:approved|expected)\b"
     r"|(?:^|/)(?:tests?|testdata|fixtures|spec)/(?:.*/)?expected(?:[_-](?:out|res)\w*)?/"
 )
+NATIVE_ENDING = r"\.(?:c|cc|cpp|cxx|h|hpp)"
 PROSE = r"(?i)\.(?:mdx?|rst|adoc|log)$"
 # A file and a line in it: "src/a.ts(12,5)", "src/a.c:12:5", 'File "shop/a.py", line 12'
 PLACE = r"""(?<![\w@./-])([\w@./-]+\.\w{1,4})(?:[:(]|", line )(\d{1,6})\b"""
@@ -78,7 +79,7 @@ def is_manifest(path: str) -> bool:
 
 
 def is_native_source(path: str) -> bool:
-    return path.endswith((".c", ".cc", ".cpp", ".cxx", ".h", ".hpp"))
+    return bool(re.search(rf"{NATIVE_ENDING}$", path))
 
 
 def is_generated(path: str) -> bool:

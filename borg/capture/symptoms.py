@@ -2,6 +2,8 @@
 
 import re
 
+from borg.capture.files import NATIVE_ENDING
+
 # Something is absent from the machine or from this folder.
 MISSING = (
     r"(?i)not found|no such file|no module named|cannot find (?:module|package)"
@@ -69,7 +71,7 @@ COMPARISON = (
 )
 TEST_RUN = rf"{ASSERTION}|^FAILED |^ ?FAIL\b|\d+ (?:failed|failing|fail$)|errors? during collection|^Ran \d+ tests? "
 TYPE_CHECK = r"error TS\d+|\.pyi?:\d+: error: "
-NATIVE_COMPILER = r"(?m)^\S+\.(?:c|cc|cpp|cxx|h|hpp):\d+:(?:\d+:)? (?:fatal )?error: |: undefined reference to "
+NATIVE_COMPILER = rf"(?m)^\S+{NATIVE_ENDING}:\d+:(?:\d+:)? (?:fatal )?error: |: undefined reference to "
 STATIC_CHECK = rf"{TYPE_CHECK}|\bTS\d{{4}}\b|\S:\d+:\d+: |\d:\d+ +error |(?i:lint|flake8)|error\[E\d"
 TESTS_NOT_LOADED = (
     r"ERROR collecting|during collection|while loading conftest|Failed to import test module|suite failed to run"

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from borg.capture import goals, outcomes, roles, symptoms
+from borg.capture import files, goals, outcomes, roles, symptoms
 from borg.capture.pipelines import SEARCHES, Pipeline
 from borg.capture.shell import Part, file_name
 
@@ -40,7 +40,7 @@ VOICES = {
     r"|.*(?:\[ *\d+%\]|\d (?:passed|failed)\b| \.\.\. (?:ok|FAIL|ERROR)))",
     "configure": r"checking |configure(?:\.\w+(?::\d+)?)?: |config\.status: |-- [A-Z]|CMake |autoreconf: ",
     goals.BUILD: r"g?make(?:\[\d+\])?: |\s*(?:CC|CXX|CCLD|LD|LINK|AR|GEN) +\S|\S*/ld: "
-    r"|(?:gcc|g\+\+|cc|c\+\+|libtool:|collect2:) |\S+\.(?:c|cc|cpp|h|hpp):(?:\d+:\d+: | In )"
+    rf"|(?:gcc|g\+\+|cc|c\+\+|libtool:|collect2:) |\S+{files.NATIVE_ENDING}:(?:\d+:\d+: | In )"
     r"|\[ *\d+%\] |\s*Compiling |ERROR in |webpack |Successfully compiled",
 }
 INSTALLERS = {"pip": "pip uv poetry pdm pipenv pipx", "apt": "apt apt-get", "npm": "npm yarn pnpm bun"}

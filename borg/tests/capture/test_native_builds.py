@@ -103,3 +103,32 @@ def test_reports_of_one_error_are_one_though_their_long_names_were_cut_off():
         f"cart.h:5:2: error: no matching function for call to 'sort(std::{kind}<" for kind in ("list", "set")
     )
     assert len(episodes(fails("make 2>&1 | cut -c1-70", log))) == 1
+
+
+TWICE = "/usr/bin/ld: till.o:cart.h:5: multiple definition of `tax'; cart.o:cart.h:5: first defined here"
+
+
+def test_new_flags_and_not_the_shell_s_path_cure_a_link():
+    again = passes("export PATH=$PWD/venv/bin:$PATH; ./configure CFLAGS=-fcommon && make")
+    assert lesson(fails("make", TWICE, 2), again)["approach_summary"] == "Run `./configure CFLAGS=-fcommon`."
+
+
+def test_a_diff_before_the_build_is_not_its_error():
+    diff = 'diff --git a/cart.c b/cart.c\n@@ -1,2 +1,2 @@\n+ if (open())\n     perror("Failed to open the till");'
+    [episode] = episodes(passes("git diff && make 2>&1 | tail", f"{diff}\n{TWICE}\nmake: *** [shop] Error 1"))
+    assert "multiple definition" in episode.headline
+
+
+def test_a_name_that_untouched_code_lacks_is_no_slip():
+    failed = fails("make", "cart.c:3:9: error: 'CLOCK_MONOTONIC' undeclared (first use in this function)", 2)
+    include = edit("cart.c", "#include <stdio.h>", "#include <stdio.h>\n#include <time.h>")
+    assert "+ #include <time.h>" in lesson(failed, include, passes("make"))["approach_summary"]
+
+
+def test_each_error_of_one_file_keeps_the_edit_of_its_own_line():
+    errors = (
+        "cart.c:3:1: error: 'vwprintw' is deprecated\ncart.c:9:1: error: division by zero\nmake: *** [shop] Error 1"
+    )
+    edits = edit("cart.c", "vwprintw(win);", "vw_printw(win);"), edit("cart.c", "n / 0", "n / size")
+    found = lesson(fails("make", errors, 2), *edits, passes("make"))["approach_summary"]
+    assert found.partition("\nAlso done")[0] == "Edit cart.c:\n- vwprintw(win);\n+ vw_printw(win);"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from borg.capture.hints import MAX_LONG_BYTES, Hint, text_of
 from borg import Borg
 from borg.tests.capture.everyday import cured
 from borg.tests.capture.scripts import edit, fails, lesson, passes, play
@@ -55,3 +56,12 @@ def test_a_recipe_is_not_given_for_a_slip_that_resembles_its_error():
     play([*chain, passes("go build ./...")], "first")
     assert "first of 2 errors" in play([missing], "second")[0]
     assert play([build('"time" imported and not used')], "third") == []
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_fix_that_does_not_fit_its_hint_says_where_the_rest_is(count):
+    trace_id = "5e0c41d2-9b7a-4f68-8d53-54f89b8156d0"
+    text = text_of([Hint(trace_id, "Edit cart.py:\n" + "+ total += price\n" * 200)] * count)
+    assert text.count("(Cut short. The whole fix: borg show 5e0c41d2)") == count
+    assert len(text.encode()) <= MAX_LONG_BYTES
+    assert "Cut short" not in text_of([Hint(trace_id, "Run `make clean`.")] * count)

@@ -1,0 +1,116 @@
+"""Old projects on a new machine: probes for tools, wrapper scripts, and ports that go wrong on the way."""
+
+import pytest
+
+from borg.tests.capture.repositories import GREEN, REWRITE, Work
+from borg.tests.capture.scripts import edit, episodes, fails, lesson, passes
+
+VENV = "python -m venv .venv && .venv/bin/pip install django"
+NO_SHIM = (
+    "pyenv: python3.12: command not found\n\nThe `python3.12' command exists in these Python versions:\n  3.12.1\n\n"
+    "Note: See 'pyenv help global' for tips on allowing multiple\n      Python versions to be found at the same time."
+)
+NO_ENCODING = (
+    "ERROR: test_load ({module}.Store.test_load)\nTraceback (most recent call last):\n"
+    '  File "shop/store.py", line 2, in load\n    return unpack(data, encoding="utf-8")\n'
+    "TypeError: unpack() got an unexpected keyword argument 'encoding'\n\nRan 9 tests in 0.1s\n\nFAILED (errors=1)"
+)
+RAW = edit("shop/store.py", 'unpack(data, encoding="utf-8")', "unpack(data, raw=False)")
+
+
+def test_a_version_manager_s_complaint_is_about_the_program_that_it_could_not_start():
+    probe = fails("pyenv versions; python3.12 -V", f"  system\n* 3.11.7\n  3.12.1\n{NO_SHIM}", 127)
+    assert [episode.command for episode in episodes(probe)] == ["python3.12 -V"]
+    found = lesson(probe, passes("PYENV_VERSION=3.12.1 python3.12 -m venv .venv"))
+    assert found["approach_summary"] == "Run `PYENV_VERSION=3.12.1 python3.12 -V` instead of `python3.12 -V`."
+
+
+def test_a_sought_program_that_then_starts_as_it_is_needed_only_its_install():
+    probe = fails("python3.12 -V", "bash: python3.12: command not found", 127)
+    found = lesson(probe, passes("apt-get install python3.12"), passes("python3.12 -m venv .venv"))
+    assert found["approach_summary"] == "Run `apt-get install python3.12`."
+
+
+@pytest.mark.parametrize(("module", "is_learned"), [("tests.test_store", True), ("__main__", False)])
+def test_a_wrapper_script_fails_with_the_errors_of_the_tests_that_it_starts(module, is_learned):
+    command = "bash ../run.sh"
+    found = lesson(fails(command, NO_ENCODING.format(module=module)), RAW, passes(command, "Ran 9 tests in 0.1s\n\nOK"))
+    assert (found != "a scratch script") == is_learned
+
+
+def test_a_probe_beside_the_project_is_no_part_of_a_fix():
+    probe = edit("../probe.py", "", "from shop.store import unpack\nunpack(b'', encoding='utf-8')")
+    found = lesson(fails("pytest", NO_ENCODING.format(module="tests")), probe, RAW, passes("pytest", GREEN))
+    assert "probe" not in found["approach_summary"]
+
+
+@pytest.mark.parametrize(("ported", "is_own_bug"), [("import os", False), ("def first(rows):", True)])
+def test_what_a_port_has_overlooked_is_not_its_own_bug(tmp_path, ported, is_own_bug):
+    source = "import os\n\n\ndef first(rows):\n    return rows[0]\n"
+    work = Work(tmp_path / "shop", {"shop/cart.py": source})
+    work.run(VENV, "")
+    source = source.replace(ported, f"{ported}  # ported")
+    work.run("sed -i s/a/b/ shop/cart.py", "", files={"shop/cart.py": source})
+    work.run("pytest", "shop/cart.py:5: in first\n    return rows[0]\nE   KeyError: 0\n1 failed in 0.1s", 1)
+    work.run(f"{REWRITE}\npytest", GREEN, files={"shop/cart.py": source.replace("rows[0]", "rows.iloc[0]")})
+    assert (work.lessons() == ["work in progress"]) == is_own_bug
+
+
+def test_a_test_that_still_fails_behind_a_filter_has_not_lost_its_error():
+    named = "FAILED tests/test_store.py::test_load\n1 failed, 9 passed in 0.1s"
+    steps = [
+        fails("pytest", f"E   LookupError: no codec for the store\n{named.replace('9 p', '8 p')}"),
+        edit("shop/cart.py", "tax = 0", "tax = 1"),
+        passes("pytest | tail -2", named),
+        edit("shop/store.py", "codec = None", "codec = json"),
+        passes("pytest", "10 passed in 0.1s"),
+    ]
+    assert "codec = json" in lesson(*steps)["approach_summary"]
+
+
+def test_an_attempt_that_was_taken_back_before_the_pass_is_not_the_fix():
+    steps = [
+        passes(VENV),
+        fails("pytest", "E   LookupError: no codec for the store\n1 failed in 0.1s"),
+        edit("shop/cart.py", "load()", "load(load)"),
+        fails("pytest", "E   RecursionError: maximum recursion depth exceeded\n1 failed in 0.1s"),
+        passes("git checkout shop/cart.py"),
+        edit("shop/store.py", "codec = None", "codec = json"),
+        passes("pytest", GREEN),
+    ]
+    assert lesson(*steps)["approach_summary"] == "Edit shop/store.py:\n- codec = None\n+ codec = json"
+
+
+def test_a_name_that_assertions_repeat_does_not_make_them_the_fix():
+    steps = [
+        passes(VENV),
+        fails("pytest", "E   LookupError: no attribute named 'unit_price'\n1 failed in 0.1s"),
+        edit("tests/test_cart.py", "assert cart.unit_price == []", "assert cart.unit_price == ()"),
+        edit("shop/cart.py", "getattr(self, name)", "getattr(self, key)"),
+        passes("pytest", GREEN),
+    ]
+    assert "+ getattr(self, key)" in lesson(*steps)["approach_summary"]
+
+
+def test_a_file_that_did_not_load_points_neither_to_a_test_of_its_name_nor_to_a_warning(tmp_path):
+    test = "from collections import Mapping\n\n\ndef test_cart():\n    run(loop=None)\n"
+    source = "".join(f"def f{n}(x):\n    x is {n}\n\n\n" for n in range(6))
+    work = Work(tmp_path / "shop", {"tests/test_cart.py": test, "shop/cart.py": source})
+    work.run(VENV, "")
+    failure = (
+        "___ ERROR collecting tests/test_cart.py ___\ntests/test_cart.py:1: in <module>\n"
+        "    from collections import Mapping\nE   ImportError: cannot import name 'Mapping' from 'collections'\n"
+        'shop/cart.py:2: SyntaxWarning: "is" with a literal\nERROR tests/test_cart.py\n1 error in 0.1s'
+    )
+    work.run("pytest", failure, 2)
+    ported = {
+        "tests/test_cart.py": test.replace("collections", "collections.abc").replace("loop=None", ""),
+        "shop/cart.py": source.replace(" is ", " == "),
+    }
+    work.run(f"{REWRITE}\npytest", GREEN, files=ported)
+    [found] = work.lessons()
+    assert found.partition("\nAlso done")[0].splitlines() == [
+        "Edit tests/test_cart.py:",
+        "- from collections import Mapping",
+        "+ from collections.abc import Mapping",
+    ]
