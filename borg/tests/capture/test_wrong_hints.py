@@ -2,8 +2,8 @@
 
 import pytest
 
-from borg.capture.hints import MAX_LONG_BYTES, Hint, text_of
 from borg import Borg
+from borg.capture.hints import MAX_LONG_BYTES, Hint, text_of
 from borg.tests.capture.everyday import cured
 from borg.tests.capture.scripts import edit, fails, lesson, passes, play
 
