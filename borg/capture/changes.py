@@ -123,10 +123,6 @@ def _sets_up(part: Part) -> bool:
     return (manages_packages and not roles.reformats(part)) or roles.role(part) == roles.CONTEXT or makes_venv(part)
 
 
-def configures_build(change: Change) -> bool:
-    return change.kind == COMMAND and any(map(goals.configures, change.parts))
-
-
 def makes_or_enters_venv(change: Change) -> bool:
     return any(makes_venv(part) or "activate" in part.text for part in change.parts)
 

@@ -26,7 +26,8 @@ def correction_in(episode: Episode, needed: list[Change]) -> str:
         is_other_runner = {old.program, new.program}.isdisjoint(goals.TASK_RUNNERS)
         needs_variable = symptoms.is_environmental(episode.headline) and _adds_variable(old, new)
         matters = evidence == NONE or (evidence < STRONG and (is_other_runner or needs_variable))
-    return _as_first_asked(episode) if matters or new.folder or symptoms.cannot_start(episode.headline) else ""
+    has_moved = new.folder not in ("", episode.attempts[0].folder)
+    return _as_first_asked(episode) if matters or has_moved or symptoms.cannot_start(episode.headline) else ""
 
 
 def _as_first_asked(episode: Episode) -> str:

@@ -4,8 +4,7 @@ from borg.capture.changes import Change, sets_up
 from borg.capture.companions import with_companions
 from borg.capture.diffs import restores
 from borg.capture.episode import Episode
-from borg.capture.evasions import rewrites_expectation
-from borg.capture.evidence import STRONG, bearing, replaces_cited_line
+from borg.capture.evidence import STRONG, bearing
 from borg.capture.explanation import explain
 from borg.capture.symptoms import SLIP, TRANSIENT, shows
 
@@ -32,8 +31,6 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
             is_claimed = (
                 is_explained and change.number in episode.claimed and not (sets_up(change) and change in needed)
             )
-            if _is_rewritten_for_another(change, episode, rivals):
-                continue
             if restores(change) or not (
                 is_claimed or (was_for_another and (change.path or is_explained) and claim < STRONG)
             ):
@@ -64,13 +61,6 @@ def joined(finished: list[Episode]) -> list[Episode]:
         else:
             twin.other_views[episode.key] = episode.error
     return result
-
-
-def _is_rewritten_for_another(change: Change, episode: Episode, rivals: list[Episode]) -> bool:
-    """An exception's fix must not carry the new expectation of an assertion that failed beside it or after it."""
-    if episode.is_assertion or replaces_cited_line(change, episode) or not rewrites_expectation(change, True):
-        return False
-    return any(rival.is_assertion and bearing(change, rival) == STRONG for rival in rivals)
 
 
 def _has_better_claim(change: Change, claim: int, episode: Episode, rivals: list[Episode]) -> bool:

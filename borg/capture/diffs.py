@@ -8,7 +8,8 @@ from borg.capture.changes import Change
 from borg.capture.shell import file_name
 from borg.text import clip
 
-MAX_LINES = 16
+MAX_LINES = 16  # of an edit, beyond which the lines that it removes are left out
+MAX_WRITTEN_LINES = 40
 MIN_REMOVED_LINES = 3
 CUT = "…"
 FREE_FORM_SOURCE = rf"(?:{files.NATIVE_ENDING}|\.(?:[cm]?[jt]sx?|go|rs|java))$"
@@ -71,11 +72,12 @@ def shown(edit: Change) -> str:
             lines = [CUT if n == left_out[0] else line for n, line in enumerate(lines) if n not in left_out[1:]]
     indent = min((len(line[1:]) - len(line[1:].lstrip()) for line in lines if line != CUT), default=0)
     kept = [line if line == CUT else clip(f"{line[0]} {line[1 + indent :]}", 200) for line in lines]
-    return "\n".join(kept if len(kept) <= MAX_LINES + 1 else [*kept[:MAX_LINES], CUT])
+    limit = MAX_WRITTEN_LINES if edit.lines("+") else MAX_LINES
+    return "\n".join(kept if len(kept) <= limit + 1 else [*kept[:limit], CUT])
 
 
 def shown_lines(edit: Change) -> int:
-    return min(len(edit.lines("+-")), MAX_LINES)
+    return max(min(len(edit.lines("+-")), MAX_LINES), min(len(edit.lines("+")), MAX_WRITTEN_LINES))
 
 
 def essence(change: Change) -> tuple[str, ...]:

@@ -12,14 +12,14 @@ from borg.capture.findings import Finding
 from borg.capture.retries import Attempt
 from borg.text import digest
 
-# A test's name, a file's, a warning, a success, or a runner's counts and last words.
+# A test's name, a file's, a warning, a success, a number, or a runner's counts and last words.
 NO_MESSAGE = (
     r"(?:(?:FAILED|FAIL|ERROR):? +)?(?:\S+\.\w{1,4}(?::\S+)?(?: - \w*\.\.\.)?|test\w+ \([\w.]+\))"
     r"|W(?:ARNING)?: .*|\S+:\d+: \w+Warning: .*|\w+Warning: Enable tracemalloc .*|\S+: OK"
     r"|(?:\S*make\S*: )?(?:(?:Entering|Leaving) directory .*|Target '.*' not remade because of errors\.)"
     r"|\d+ failing|(?:› )?\d+ \w+ failed\.|=* ?\d+ failed, .*|FAILED \(\w+=.*"
     r"|(?:Snapshot|Expected|Received)(?: name: .*| +[-+] \d+)"
-    r"|The script called .* failed with exit code .*|For a full report see:|Failed example:"
+    r"|The script called .* failed with exit code .*|For a full report see:|Failed example:|[\d\W]*"
 )
 HELPED, FAILED = "helped", "failed"
 

@@ -45,6 +45,8 @@ def is_named_exactly(change: Change, episode: Episode) -> bool:
     if change.kind != changes.EDIT:
         after = change.text
     names = _identifiers(episode)
+    if any("_" in name and f"HAVE_{name.upper()}" in after for name in names):  # Autoconf's guard for it.
+        return True
     if any(_count(name, before) != _count(name, after) for name in names):
         return True
     # For a call, or a name such as "Num_Lock", it is enough that its line changed. Assertions repeat such names freely.

@@ -32,7 +32,8 @@ def example_for(episode: Episode) -> Change | None:
         if example := _fixing_edit(finding, in_file[finding], may_guess=not asked):
             return example
     may_be_edited = any(in_file.values()) or any(_was_moved(finding, episode.changes) for finding in in_file)
-    return asked[-1] if asked and not may_be_edited else None
+    is_left_by_fixer = any(map(roles.reformats, episode.attempts[0].parts))  # It prints only what it cannot fix.
+    return asked[-1] if asked and not (may_be_edited or is_left_by_fixer) else None
 
 
 def _was_moved(finding: Finding, made: list[Change]) -> bool:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from borg.capture import changes, diffs, files, symptoms
-from borg.capture.changes import Change, configures_build, makes_or_enters_venv, sets_up
+from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.companions import MAX_EDITS_FOR_ONE_PURPOSE, changed_names, with_companions
 from borg.capture.corrections import correction_in, is_about_environment
 from borg.capture.episode import Episode
@@ -104,8 +104,7 @@ def _named(possible: list[Change], episode: Episode) -> list[Change]:
     named = [change for change in possible if bears_on_error(change, episode)]
     if named and not episode.wrote_code and not any(_is_singled_out(change, episode) for change in named):
         # Every edit was a repair, and the place where an error shows is too often not the one that cures it.
-        is_elsewhere = episode.wording.startswith(IN_A_DEPENDENCY)
-        return [] if is_elsewhere else [c for c in possible if c.path or c in named or configures_build(c)]
+        return []
     # Beside better evidence, a word that an edit shares with the error is chance.
     pointed_to = [change for change in named if change.path and bearing(change, episode) == STRONG]
     in_named_files = [change for change in named if change.path and names_file(episode, change.path)]

@@ -18,7 +18,7 @@ TEST = (
     r"(?:^|/)(?:tests?|__tests__|spec|testing|testdata)(?:/|$)|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$|Tests?\.\w+$"
 )
 SETTINGS = (
-    r"(?i)\.(?:toml|ya?ml|jsonc?|ini|cfg|conf|properties|gradle|kts|csproj|cmake|mk|lock|opts)$|^\.|\.config\.\w+$"
+    r"(?i)\.(?:toml|ya?ml|jsonc?|ini|cfg|conf|properties|gradle|kts|csproj|cmake|mk|lock|opts)$|^\.|\.conf(?:ig)?\.\w+$"
     r"|^(?:requirements.*|constraints.*|go\.mod|pom\.xml|makefile|dockerfile.*|cmakelists\.txt|gemfile|setup\.py"
     r"|conftest\.py|configure\.(?:ac|in)|makefile\.(?:am|in)|meson\.build)$"
 )

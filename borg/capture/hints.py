@@ -60,8 +60,12 @@ def text_of(hints: Sequence[Hint]) -> str:
         is_long = hints[0].kind == LessonKind.RECIPE or has_many_steps or hints[0].later_steps
         return _one(hints[0], MAX_LONG_BYTES if is_long else MAX_BYTES)
     head = f"Borg has seen {len(hints)} of these failures in earlier runs. {DISCLAIMER}"
-    room = (MAX_LONG_BYTES - _size(head)) // max(len(hints), 1)
-    return head + "".join(_fit_fix(_listed(hint), room, hint) for hint in hints)
+    listed, room = [_listed(hint) for hint in hints], MAX_LONG_BYTES - _size(head)
+    # What a short one leaves of its share goes to the longer ones.
+    for done, n in enumerate(sorted(range(len(hints)), key=lambda n: _size(listed[n]))):
+        listed[n] = _fit_fix(listed[n], room // (len(hints) - done), hints[n])
+        room -= _size(listed[n])
+    return head + "".join(listed)
 
 
 def _listed(hint: Hint) -> str:

@@ -187,7 +187,7 @@ def _told_by_output(output: str, parts: list[Part], is_hidden: bool) -> str:
 
 
 def _reads_as_failure(output: str, parts: list[Part]) -> bool:
-    if re.search(SHELL_ERROR, output) or re.search(MOCHA_REPORT, output):
+    if re.search(SHELL_ERROR, output) or re.search(MOCHA_REPORT, output) or _ends_in_stack(output):
         return True
     # An install that went through may have complained on the way, and says nothing of the command after it.
     *installs, output = re.split(INSTALLED, output)
@@ -232,6 +232,12 @@ def _has_last_word(pattern: str, output: str) -> bool:
 
 def _ends_in_traceback(output: str) -> bool:
     return "Traceback (most recent" in output and bool(re.search(DIAGNOSTIC, output.rstrip().rpartition("\n")[2]))
+
+
+def _ends_in_stack(output: str) -> bool:
+    """A JavaScript program died of an exception, whatever it put before the message."""
+    last_frames = re.findall(FRAME, _last_lines(output, 2))
+    return len(last_frames) == 2 and bool(re.search(r"(?m)^(?!\s+at ).*\b\w*Error(?: \[\w+\])?: ", output))
 
 
 def _shell_refused(output: str, status: int | None, parts: list[Part]) -> bool:

@@ -10,7 +10,8 @@ from borg.capture.shell import Part, file_name
 DEFAULT_LINES = 10  # of `head` and `tail`
 SED_RANGES = r"-n ((?:\d{1,7},\d{1,7}p;? ?)+)(?:\S+)?"
 SEARCHES = ("grep", "egrep", "rg")
-LINE_FOR_LINE = (*SEARCHES, "cut", "sort", "uniq", "tee", "cat", "tr")  # These print no more lines than they read.
+# These print no more lines than they read.
+LINE_FOR_LINE = (*SEARCHES, "cut", "sort", "uniq", "tee", "cat", "tr", "rev")
 
 
 class Pipeline(NamedTuple):

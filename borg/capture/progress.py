@@ -138,7 +138,7 @@ def _search_finds_no_error(episode: Episode, run: Run, retry: Retry) -> bool:
     is_finished = run.step.status in (0, 1, None) and not (run.step.truncated or run.step.background)
     shows_error = re.search(outcomes.DIAGNOSTIC, run.line.output) or re.search(outcomes.VERDICT, run.line.output)
     sought = [word for word in re.split(r"\\?\|", search) if "error" in word.lower()]
-    is_in_sight = search == episode.search or (not run.is_cut and any(word in episode.headline for word in sought))
+    is_in_sight = search == episode.search or (not run.is_cut and any(word in episode.error for word in sought))
     return is_finished and bool(sought) and is_in_sight and not shows_error
 
 

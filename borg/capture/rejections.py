@@ -14,6 +14,7 @@ from borg.capture.evidence import (
     STRONG,
     bearing,
     bears_on_error,
+    installed_packages,
     is_in_named_test,
     is_named_exactly,
     replaces_cited_line,
@@ -23,7 +24,7 @@ from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
-from borg.capture.wording import MAX_SHOWN_LINES, short
+from borg.capture.wording import short
 from borg.trace.fields import LessonKind
 
 MAX_DIFFERENT_EDITS = 20
@@ -259,7 +260,8 @@ def _is_work_in_progress(facts: Facts) -> bool:
     if is_conflict or shows(symptoms.STUB, episode.error) or _defines_missing_name(facts):
         return True
     # An agent ports what it can by reading, and the first run then finds what it has overlooked in the same files.
-    if episode.is_setting_up and all(edit.is_in_committed_code for edit in edits):
+    replaces_package = any(installed_packages(c) and is_named_exactly(c, episode) for c in facts.fix.commands)
+    if episode.is_setting_up and (replaces_package or all(edit.is_in_committed_code for edit in edits)):
         return False
     if any(files.tag(edit.path) in episode.own_files for edit in edits) or _names_own_file(episode):
         return True
@@ -297,8 +299,8 @@ def _has_too_many_changes(facts: Facts) -> bool:
         return False  # That edit is shown first.
     if any(bears_on_error(change, episode) for change in needed):
         different = {diffs.swap(edit): edit for edit in facts.fix.edits}.values()
-        # If they cannot all be shown and none stands out, the one that mattered may be among those left out.
-        is_cut = sum(map(diffs.shown_lines, different)) > MAX_SHOWN_LINES
+        # If a hint cannot show them all and none stands out, the one that mattered may be among those left out.
+        is_cut = sum(map(diffs.shown_lines, different)) > MAX_CHANGED_LINES
         is_blind = is_cut and all(bearing(change, episode) < STRONG for change in needed)
         return is_blind or len(different) > MAX_DIFFERENT_EDITS
     unexplained = [change for change in needed if not sets_up(change)]

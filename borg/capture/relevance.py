@@ -12,6 +12,7 @@ from borg.capture.evidence import (
     has_file_name,
     installed_packages,
     is_in_another_test,
+    is_named_exactly,
     names_file,
 )
 from borg.capture.shell import file_name
@@ -36,7 +37,7 @@ def may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
         return False
     if change.kind in changes.FILE_KINDS:
         is_idle = _is_idle_pin(change, episode, made) or _is_editing_script(change, episode, made)
-        return _edit_may_matter(change, episode) and not is_idle
+        return _edit_may_matter(change, episode) and not (is_idle or _is_for_an_assertion(change, episode, made))
     is_alone = len(made) <= 2 and all(other.kind == changes.COMMAND for other in made)
     return command_may_matter(change, episode, is_alone)
 
@@ -67,6 +68,18 @@ def _is_for_another_tool(path: str, scope: str, episode: Episode) -> bool:
         return episode.is_at_run_time and episode.goal not in (goals.LINT, goals.FORMAT)
     is_about_code = episode.is_at_run_time or episode.goal in (goals.TEST, goals.INSTALL, goals.TYPECHECK, goals.BUILD)
     return files.is_housekeeping(path) and is_about_code and not names_file(episode, path)
+
+
+def _is_for_an_assertion(edit: Change, episode: Episode, made: list[Change]) -> bool:
+    """An exception's fix must not carry the new expectation of an assertion that failed beside it or after it."""
+    if episode.is_assertion or edit.kind != changes.EDIT or not evasions.rewrites_expectation(edit, True):
+        return False
+    has_other_edits = any(other.path and not evasions.rewrites_expectation(other, True) for other in made)
+    # A line below the start of an assertion may as well compute its arguments.
+    may_raise = bearing(edit, episode) == STRONG and not any(
+        re.match(evasions.ASSERTION_LINE, n) for n in edit.lines("-")
+    )
+    return has_other_edits and not (may_raise or is_named_exactly(edit, episode))
 
 
 def _is_editing_script(edit: Change, episode: Episode, made: list[Change]) -> bool:

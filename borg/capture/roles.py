@@ -21,7 +21,7 @@ VIEWERS = frozenset(
         "tee diff cmp ls tree find fd stat file du echo printf pwd which type whereis command test [ [[ true false : "
         "sleep date env printenv id whoami uname ps pgrep lsof ss netstat df strings xxd od column journalctl dmesg "
         "man for read exit wait realpath readlink dirname basename borg borg-traces get-content select-string "
-        "get-childitem base64 nproc paste comm shift local return"
+        "get-childitem base64 nproc paste comm shift local return rev fold expand hexdump nm objdump readelf"
     )
 )
 CONTEXTS = frozenset(("", "cd", "pushd", "popd", "export", "unset", "source", ".", "set", "ulimit", "umask"))

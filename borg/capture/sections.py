@@ -26,7 +26,8 @@ class _Source(NamedTuple):
     """A pipeline, and how well each line of the output fits it."""
 
     totals: list[float]  # the sum of the scores of the lines before each position
-    limit: int | None
+    limit: int | None  # the most lines that it can have printed
+    filter_limit: int | None  # of its `head` or `tail`, which a program's errors may go round
     has_bounds: bool  # it is a check or a build, whose output often starts and ends with a telling line
     if_empty: float
 
@@ -118,7 +119,7 @@ def _divided(
         ends = [0 if "*** [" in line.text else end for line, end in zip(printed, ends, strict=True)]
     is_in_loop = any(pipeline.command.program == "for" for pipeline in found)
     sources = [_source(step, found, n, printed, read_file) for n in range(len(found))]
-    sources = [source._replace(limit=None) for source in sources] if is_in_loop else sources
+    sources = [source._replace(limit=None, filter_limit=None) for source in sources] if is_in_loop else sources
     results = [(*_best_cuts([sources[n] for n in order], starts, ends), order) for order in orders]
     score, cuts, order = max(results, key=lambda result: result[0])
     if score == IMPOSSIBLE:
@@ -140,6 +141,7 @@ def _source(step: Command, found: list[Pipeline], n: int, printed: list[Printed]
     return _Source(
         totals=[0.0, *accumulate(map(score, printed))],
         limit=1 if _is_label(pipeline.command) else pipeline.limit if is_filtered else None,
+        filter_limit=pipeline.limit,
         has_bounds=roles.role(speaker) in (roles.CHECK, roles.RUN) and is_heard,
         if_empty=-LIKELY if must_print and is_heard else 0.0,
     )
@@ -180,6 +182,7 @@ def _extended(
 ) -> tuple[list[float], list[int]]:
     """Add a source. For each position, the best score of the lines before it, and where the source then began."""
     weight, limit = float(source.has_bounds), source.limit or len(before)
+    usual = source.limit or source.filter_limit or len(before)
     opening = [
         score - total + weight * start for score, total, start in zip(before, source.totals, starts, strict=False)
     ]
@@ -193,8 +196,8 @@ def _extended(
             window.popleft()
         start, score = window[0], opening[window[0]]
         # Most output is longer than the `tail` that it goes through.
-        if end >= limit and opening[end - limit] + POSSIBLE > score:
-            start, score = end - limit, opening[end - limit] + POSSIBLE
+        if end >= usual and opening[end - usual] + POSSIBLE > score:
+            start, score = end - usual, opening[end - usual] + POSSIBLE
         score += source.totals[end] + weight * ends[end - 1]
         if score > best[end]:
             best[end], began[end] = score, start

@@ -10,7 +10,7 @@ from borg.capture.evidence import STRONG, bearing
 from borg.capture.shell import file_name
 from borg.text import clip
 
-MAX_SHOWN_LINES = 40
+MAX_SHOWN_LINES = 80
 MAX_SHOWN_COMMAND = 300
 FEW_CHANGES = 3
 MAX_BRIEF = 900  # characters, of what was also done

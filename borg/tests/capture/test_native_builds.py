@@ -132,3 +132,21 @@ def test_each_error_of_one_file_keeps_the_edit_of_its_own_line():
     edits = edit("cart.c", "vwprintw(win);", "vw_printw(win);"), edit("cart.c", "n / 0", "n / size")
     found = lesson(fails("make", errors, 2), *edits, passes("make"))["approach_summary"]
     assert found.partition("\nAlso done")[0] == "Edit cart.c:\n- vwprintw(win);\n+ vw_printw(win);"
+
+
+def test_a_search_for_errors_that_would_have_shown_the_failed_link_shows_it_gone():
+    failed = fails("make", f"{TWICE}\ncollect2: error: ld returned 1 exit status", 2)
+    extern = edit("cart.h", "int tax;", "extern int tax;")
+    assert "+ extern int tax;" in lesson(failed, extern, fails("make 2>&1 | grep error", ""))["approach_summary"]
+
+
+def test_the_guard_for_a_missing_function_belongs_with_its_check():
+    failed = fails("make", "/usr/bin/ld: rand.o: undefined reference to `add_random'", 2)
+    check = edit("configure.ac", "AC_CHECK_FUNCS(open)", "AC_CHECK_FUNCS(open add_random)")
+    guard = edit("rand.c", "{", "{\n#ifdef SHOP_HAVE_ADD_RANDOM")
+    assert "\n+ #ifdef SHOP_HAVE_ADD_RANDOM" in lesson(failed, check, guard, passes("make"))["approach_summary"]
+
+
+def test_a_count_of_errors_is_no_message():
+    counted = "make > make.log 2>&1; echo rc=$?; grep -c error: make.log"
+    assert lesson(passes(counted, "rc=2\n1"), USE, passes("make")) == "the error's message was not seen"

@@ -45,3 +45,8 @@ def test_make_stands_for_the_linter_whose_command_it_echoes(echoed, is_learned):
     )
     found = lesson(*steps, passes("make test", f"{echoed}pytest\n9 passed in 0.1s"))
     assert (found != "never passed") == is_learned
+
+
+def test_a_fixer_gets_no_credit_for_what_it_printed_itself():
+    steps = fails("eslint . --fix", ESCAPE), passes("npx eslint --fix src"), passes("eslint . --fix")
+    assert lesson(*steps) == "no short example of the rule"

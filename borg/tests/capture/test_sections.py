@@ -33,6 +33,10 @@ def divided(command, output, files=None):
             "npm run build 2>&1 | tail; npm test 2>&1 | tail",
             [f"> shop@1.0.0 build\n> tsc\n{TYPE_ERROR}", "> shop@1.0.0 test\n> mocha\n  8 passing"],
         ),
+        (
+            "npm test | tail -3; npm run cover | tail -4",
+            ["    ✔ opens\n\n  17 passing (16ms)", "  17 passing (20ms)\nFile | Lines\nAll | 100\nindex.js | 100"],
+        ),
         ("python port.py; pytest -q | sort", ["", "1 failed, 7 passed in 0.10s\nE   KeyError: 1"]),
         (
             "npx mocha 2>&1 | grep -E 'passing|Error' | sort | uniq -c; npx eslint . 2>&1 | grep -v indent | tail -60",

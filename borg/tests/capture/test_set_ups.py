@@ -114,3 +114,50 @@ def test_a_file_that_did_not_load_points_neither_to_a_test_of_its_name_nor_to_a_
         "- from collections import Mapping",
         "+ from collections.abc import Mapping",
     ]
+
+
+def test_a_folder_that_both_runs_were_in_is_no_correction():
+    failed = fails("cd shop && DB=sqlite3 python manage.py test", NO_ENCODING.format(module="tests"))
+    found = lesson(failed, RAW, passes("cd shop && python manage.py test", "Ran 9 tests in 0.1s\n\nOK"))
+    assert "instead" not in found["approach_summary"]
+
+
+def test_an_exception_s_fix_leaves_out_the_expectation_that_was_loosened_in_its_test(tmp_path):
+    source, test = (
+        "def lag(n):\n    return n / 2\n",
+        "def test_lag():\n    found = shift(lag(3))\n    assert found == 0.3\n",
+    )
+    work = Work(tmp_path / "shop", {"shop/cart.py": source, "tests/test_cart.py": test})
+    work.run(VENV, "")
+    frames = "tests/test_cart.py:2: in test_lag\nshop/cart.py:2: in lag"
+    work.run("pytest", f"___ test_lag ___\n{frames}\nE   ValueError: periods must be whole\n1 failed in 0.1s", 1)
+    mended = {"shop/cart.py": source.replace("/", "//"), "tests/test_cart.py": test.replace("0.3", "approx(0.3)")}
+    work.run(f"{REWRITE}\npytest", GREEN, files=mended)
+    assert work.lessons() == ["Edit shop/cart.py:\n- return n / 2\n+ return n // 2"]
+
+
+def test_a_stack_at_the_end_of_filtered_output_is_a_failure():
+    error = " Exception during run: Error: less version 4.9.1 is not currently supported"
+    stack = "\n".join(f"    at load{n} (node_modules/accord/lib/index.js:33:13)" for n in range(15))
+    [episode] = episodes(passes("npm test 2>&1 | tail -60", f"> shop@1.0.0 test\n> mocha\n\n{error}\n{stack}"))
+    assert "less version 4.9.1" in episode.headline
+
+
+def test_replacing_the_package_that_failed_is_not_work_in_progress():
+    stack = "Error: less 4.9.1 is not supported\n    at load (node_modules/accord/lib/index.js:33:13)"
+    steps = [
+        passes("npm i less@latest mocha@latest"),
+        edit("index.js", "new Buffer(css)", "Buffer.from(css)"),
+        fails("npm test", stack),
+        passes("npm rm accord"),
+        edit("index.js", "accord.load('less')", "require('less')"),
+        passes("npm test", "  6 passing"),
+    ]
+    assert "Run `npm rm accord`" in lesson(*steps)["approach_summary"]
+
+
+def test_a_new_function_is_kept_whole():
+    body = "\n".join(f"    step_{n}()" for n in range(30))
+    failed = fails("pytest", "E   AttributeError: 'ZoneInfo' object has no attribute 'localize'\n1 failed in 0.1s")
+    found = lesson(passes(VENV), failed, edit("shop/time.py", "zone.localize(day)", body), passes("pytest", GREEN))
+    assert found["approach_summary"].endswith("+     step_29()")

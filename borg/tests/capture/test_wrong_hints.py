@@ -58,6 +58,12 @@ def test_a_recipe_is_not_given_for_a_slip_that_resembles_its_error():
     assert play([build('"time" imported and not used')], "third") == []
 
 
+def test_a_long_fix_gets_the_room_that_short_ones_leave():
+    long = "Edit cart.py:" + "\n+ total += price" * 60
+    text = text_of([Hint("a", long), Hint("b", "Run `make clean`."), Hint("c", "Run `npm ci`.")])
+    assert long in text
+
+
 @pytest.mark.parametrize("count", [1, 3])
 def test_a_fix_that_does_not_fit_its_hint_says_where_the_rest_is(count):
     trace_id = "5e0c41d2-9b7a-4f68-8d53-54f89b8156d0"
