@@ -40,7 +40,10 @@ def with_companions(named: list[Change], possible: list[Change], episode: Episod
     ]
     # The edits of one function are one change, however git has cut them into hunks.
     functions = {(edit.path, edit.scope) for edit in found if edit.scope and not scopes.has_sections(edit.path)}
-    return [change for change in possible if change in found or (change.path, change.scope) in functions]
+    found = [change for change in possible if change in found or (change.path, change.scope) in functions]
+    # A companion may call a new helper in its turn.
+    whole = fix._replace(named=found)
+    return [change for change in possible if change in found or (change.path and _supplies_new_name(change, whole))]
 
 
 def _adds_package_in_use(change: Change, fix: _Fix) -> bool:
@@ -101,9 +104,15 @@ def _completes_move(edit: Change, fix: _Fix) -> bool:
 def _goes_with_edit_of_its_file(edit: Change, fix: _Fix) -> bool:
     """A few edits of one file, for one error, are one fix. So are those that bring in or drop one name."""
     is_few = sum(change.path == edit.path for change in fix.possible) <= MAX_EDITS_FOR_ONE_PURPOSE
-    is_one_fix = is_few and not (fix.has_other_errors and edit.lines("-") and edit.lines("+"))
     in_same_file = [other for other in fix.named if other.path == edit.path]
-    return any(is_one_fix or changed_names(edit) & changed_names(other) for other in in_same_file)
+    is_for_another = fix.has_other_errors and all(_is_unrelated_rewrite(edit, other) for other in in_same_file)
+    return any((is_few and not is_for_another) or changed_names(edit) & changed_names(other) for other in in_same_file)
+
+
+def _is_unrelated_rewrite(edit: Change, named: Change) -> bool:
+    """It rewrites code outside the named edit's function, and has no name in common with it."""
+    names = [set(re.findall(r"[A-Za-z_]\w{2,}", change.text)) for change in (edit, named)]
+    return bool(edit.lines("-") and edit.lines("+") and named.scope) and names[0].isdisjoint(names[1])
 
 
 def _is_same_replacement(edit: Change, fix: _Fix) -> bool:

@@ -1,7 +1,5 @@
 """Whether the form of the command that passed was part of the fix, or only how the agent chose to look at it."""
 
-import re
-
 from borg.capture import goals, symptoms
 from borg.capture.changes import Change, makes_venv
 from borg.capture.episode import Episode
@@ -35,9 +33,8 @@ def _as_first_asked(episode: Episode) -> str:
     if episode.tool:
         return episode.correction
     old, new = parse(episode.command)[-1], parse(episode.correction)[-1]
-    words = start_of_sought_program(old, new, episode.headline)
-    start = re.match(rf"(?:.*? )?{re.escape(words[-1])}(?= )", new.shown) if words else None
-    return episode.correction.replace(new.shown, " ".join([start[0], *old.arguments])) if start else episode.correction
+    start = start_of_sought_program(old, new, episode.headline)
+    return episode.correction.replace(new.shown, " ".join([*start, *old.arguments])) if start else episode.correction
 
 
 def is_about_environment(episode: Episode, made: list[Change]) -> bool:

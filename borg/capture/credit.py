@@ -17,6 +17,7 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
     An error that points plainly to no change keeps them all, since what was done for another may have cleared it too.
     """
     rivals = [episode for episode in (*finished, *others) if episode.cleared and _is_a_commands_error(episode)]
+    rivals = [rival for rival in rivals if not rival.is_fresh_slip]  # What mends it completes the fix that made it.
     kept: list[tuple[Episode, list[Change]]] = []
     for episode in filter(_is_a_commands_error, finished):
         own = {change: bearing(change, episode) for change in episode.changes}
@@ -31,9 +32,9 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
             is_claimed = (
                 is_explained and change.number in episode.claimed and not (sets_up(change) and change in needed)
             )
-            if restores(change) or not (
-                is_claimed or (was_for_another and (change.path or is_explained) and claim < STRONG)
-            ):
+            cured_another = was_for_another and (change.path or is_explained) and claim < STRONG
+            # Without the restore, the edits that it took back would seem to stand.
+            if restores(change) or not (is_claimed or cured_another):
                 made.append(change)
         kept.append((episode, made))
     for episode, made in kept:

@@ -5,7 +5,6 @@ from collections import Counter
 
 from borg.capture import changes, files
 from borg.capture.changes import Change
-from borg.capture.shell import file_name
 from borg.text import clip
 
 MAX_LINES = 16  # of an edit, beyond which the lines that it removes are left out
@@ -14,6 +13,7 @@ MIN_REMOVED_LINES = 3
 CUT = "…"
 FREE_FORM_SOURCE = rf"(?:{files.NATIVE_ENDING}|\.(?:[cm]?[jt]sx?|go|rs|java))$"
 TOKEN = r"""["'`/].*|\w+|\S"""  # From the first quote or slash on, spaces may be part of a text or a pattern.
+LEADING_DOTS = r"^(?:\.\.?/)+"
 RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
 
 
@@ -39,7 +39,10 @@ def _takes_back(command: Change, edit: Change) -> bool:
     is_removal = command.text.startswith("rm ") and not edit.lines("- ")
     if command.kind != changes.COMMAND or not edit.path or not (is_removal or restores(command)):
         return False
-    return file_name(edit.path) in {file_name(word) for part in command.parts for word in part.operands}
+    # Either path may start in a subfolder.
+    path = f"/{edit.path}"
+    named = [f"/{re.sub(LEADING_DOTS, '', word)}" for part in command.parts for word in part.operands]
+    return any(path.endswith(name) or name.endswith(path) for name in named)
 
 
 def _folded(made: list[Change]) -> list[Change]:

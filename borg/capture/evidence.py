@@ -41,18 +41,7 @@ def is_named_exactly(change: Change, episode: Episode) -> bool:
         return True
     if file_name(change.path) == "package.json" and _edits_failing_script(change.lines("-"), episode):
         return True
-    before, after = ("\n".join(change.lines(mark)) for mark in "-+")
-    if change.kind != changes.EDIT:
-        after = change.text
-    names = _identifiers(episode)
-    if any("_" in name and f"HAVE_{name.upper()}" in after for name in names):  # Autoconf's guard for it.
-        return True
-    if any(_count(name, before) != _count(name, after) for name in names):
-        return True
-    # For a call, or a name such as "Num_Lock", it is enough that its line changed. Assertions repeat such names freely.
-    code = "\n".join(line for line in change.lines("-") if not re.match(r"\s*assert ", line))
-    is_called = any(_count(name, before) and f"{name}(" in before for name in names)
-    return is_called or any(_count(name, code) for name in names if "_" in name)
+    return any(_is_changed(name, change) for name in _identifiers(episode))
 
 
 def supplies_missing_file(change: Change, episode: Episode) -> bool:
@@ -103,6 +92,18 @@ def _identifiers(episode: Episode) -> set[str]:
     found |= {symptoms.missing_program(episode.headline)} - {""}
     raised = episode.headline.partition(":")[0]  # Any `except ImportError` would fit every such error.
     return found - symptoms.COMMON_WORDS - ({raised} if hasattr(builtins, raised) else set())
+
+
+def _is_changed(name: str, change: Change) -> bool:
+    """A plain word must come or go. For a call, or a name such as "Num_Lock", it is enough that its line changed."""
+    before = "\n".join(change.lines("-"))
+    after = "\n".join(change.lines("+")) if change.kind == changes.EDIT else change.text
+    old, new = _count(name, before), _count(name, after)
+    if old != new or (old and f"{name}(" in before):
+        return True
+    is_guarded = f"HAVE_{name.upper()}" in after  # by Autoconf's macro for it
+    code = re.sub(r"(?m)^\s*assert .*", "", before)  # Assertions repeat such names freely.
+    return "_" in name and (is_guarded or _count(name, code) > 0)
 
 
 def replaces_cited_line(change: Change, episode: Episode) -> bool:

@@ -32,8 +32,13 @@ def example_for(episode: Episode) -> Change | None:
         if example := _fixing_edit(finding, in_file[finding], may_guess=not asked):
             return example
     may_be_edited = any(in_file.values()) or any(_was_moved(finding, episode.changes) for finding in in_file)
-    is_left_by_fixer = any(map(roles.reformats, episode.attempts[0].parts))  # It prints only what it cannot fix.
-    return asked[-1] if asked and not (may_be_edited or is_left_by_fixer) else None
+    return asked[-1] if asked and not (may_be_edited or _was_left_by(asked[-1], episode)) else None
+
+
+def _was_left_by(fixer: Change, episode: Episode) -> bool:
+    """A fixer prints only what it cannot fix, so the same options will not fix it the next time."""
+    options = {word for part in fixer.parts for word in part.arguments if word.startswith("-")}
+    return any(roles.reformats(part) and options <= set(part.arguments) for part in episode.attempts[0].parts)
 
 
 def _was_moved(finding: Finding, made: list[Change]) -> bool:

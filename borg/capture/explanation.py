@@ -25,7 +25,7 @@ from borg.capture.shell import file_name, parse
 from borg.capture.symptoms import shows, telling_words
 
 MAX_UNEXPLAINED_CHANGES = 4
-ACTIVATES = r"(?:\.|source) \S+/activate|export PATH=\S*(?:env\w*/|node_modules/\.)bin:\S+"
+ACTIVATES = r"(?:\.|source) \S+/activate"
 
 
 class Explanation(NamedTuple):

@@ -25,6 +25,7 @@ IDLE_PREFIX = (
     r"|(?:DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=.*"
 )
 HAS_SUBCOMMANDS = {*goals.TASK_RUNNERS, *goals.PACKAGE_MANAGERS, "git", "gh", "docker", "kubectl", "ruff", "biome"}
+FINDS_PROGRAMS = r"(?:PATH|\w*ENV_VERSION|ASDF_\w+_VERSION)="
 
 
 def covers(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
@@ -61,11 +62,16 @@ def launch(part: Part) -> set[str]:
     return {word for word in (*part.prefix, part.path.removeprefix("./")) if not re.fullmatch(IDLE_PREFIX, word)}
 
 
-def way_to_start(part: Part, program: str) -> tuple[str, ...]:
-    """Its words up to that program, as `npx -y yarn@1` for yarn; none if it does not start the program."""
-    if program in part.prefix:  # `python3.12 -m venv`
-        return part.prefix[: part.prefix.index(program) + 1]
-    return (*part.prefix, part.path) if program == part.program else ()
+def way_to_start(part: Part, program: str) -> list[str]:
+    """Its words that find that program, as `npx -y yarn@1` for yarn; none if it does not start the program."""
+    if part.program == program:
+        words = [*part.prefix, part.path]
+    elif part.prefix[-2:] == (program, "-m"):
+        words = list(part.prefix[:-1])
+    else:
+        return []
+    launchers = [word for word in words[:-1] if word in launch(part)]
+    return [word for word in launchers if not goals.is_setting(word) or re.match(FINDS_PROGRAMS, word)] + words[-1:]
 
 
 def is_narrowed(part: Part) -> bool:

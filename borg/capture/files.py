@@ -48,8 +48,7 @@ FOLDERS_ENTRY = r"index\.[jt]sx?|__init__\.py|mod\.rs"  # Only their folders tel
 SCRATCH = r"(?i)(?:^|[_-])(?:repro\w*|scratch|tmp|temp|debug)(?:[_.\d-]|$)"
 # Where an agent puts a script so that git does not see it.
 OUT_OF_THE_WAY = (
-    r"/tmp/|/private/tmp/|/var/folders/"
-    r"|(?:\.?v?env\w*|node_modules|\.git|\.\.|~|\$HOME)/(?!setup\.py|conftest\.py)[^/]+\.(?:py|sh|[cm]?js)$"
+    r"/tmp/|/private/tmp/|/var/folders/|(?:\.?venv\w*|node_modules|\.git|~|\$HOME)/[^/]+\.(?:py|sh|[cm]?js)$"
 )
 
 

@@ -87,4 +87,5 @@ class Opener:
 def _has_run_other_files(failure: Failure) -> bool:
     """A script that only starts the project's tests fails with their errors."""
     own_names = {"__main__", *(file_name(goals.script(part)).partition(".")[0] for part in failure.parts)}
-    return any(own_names.isdisjoint(re.findall(r"[\w-]+", test)) for test in failure.tests)
+    modules = [found[0] for test in failure.tests if (found := re.search(r"^\S+\.py\b|\([\w.]+\)$", test))]
+    return any(own_names.isdisjoint(re.findall(r"[\w-]+", module)) for module in modules)

@@ -58,9 +58,9 @@ DIAGNOSTIC = (
 )
 # "bash: line 1: rg: command not found", "zsh:1: no matches found: *.go", "(eval):1: parse error near `('"
 SHELL_ERROR = (
-    r"(?m)^(?:(?:/[\w/]*/)?(?:ba|z|da)?sh|\(eval\)|\S+\.sh(?=: (?:line )?\d)):.*(?:not found|no matches found"
-    r"|parse error|syntax error|[Pp]ermission denied|[Nn]o such file|bad interpreter|list too long|read-only variable"
-    r"|bad substitution)"
+    r"(?m)^(?:(?:/[\w/]*/)?(?:ba|z|da)?sh|\(eval\)|pyenv|rbenv|nodenv|\S+\.sh(?=: (?:line )?\d)):.*(?:not found"
+    r"|no matches found|parse error|syntax error|[Pp]ermission denied|[Nn]o such file|bad interpreter|list too long"
+    r"|read-only variable|bad substitution)"
 )
 FRAME = r"(?m)^\s+(?:File \".*\", line \d|at .*[:(]\d|at .*\)$)"
 MOCHA_REPORT = r"(?m)^  \d+\) .*\n(?: {7}.*\n){0,6} {5}[\w ]*Error"  # A `tail` cuts off the verdict above it.
@@ -237,12 +237,14 @@ def _ends_in_traceback(output: str) -> bool:
 def _ends_in_stack(output: str) -> bool:
     """A JavaScript program died of an exception, whatever it put before the message."""
     last_frames = re.findall(FRAME, _last_lines(output, 2))
-    return len(last_frames) == 2 and bool(re.search(r"(?m)^(?!\s+at ).*\b\w*Error(?: \[\w+\])?: ", output))
+    if len(last_frames) < 2 or re.search(SUCCESS, output):
+        return False
+    return bool(re.search(r"(?m)^(?!\s+at ).*\b\w*Error(?: \[\w+\])?: ", output))
 
 
 def _shell_refused(output: str, status: int | None, parts: list[Part]) -> bool:
     """The shell's own complaint about this line, as opposed to one found in a file."""
-    if (status == 0 and len(parts) == 1) or not ("sh:" in output or "(eval)" in output):
+    if (status == 0 and len(parts) == 1) or not any(name in output for name in ("sh:", "env:", "(eval)")):
         return False
     for found in re.finditer(SHELL_ERROR + ".*", output):
         is_first = not output[: found.start()].strip()

@@ -10,7 +10,10 @@ COMPLAINT = "No such file"  # as every viewer words it
 NOT_THERE = r"(?i)no such file|(?:file|path|directory) (?:or directory )?(?:does not exist|not found)|can't open file"
 PATH_ARGUMENTS = ("file_path", "path", "absolute_path", "filePath", "dir_path", "target_file", "notebook_path")
 # Every folder may have its own, so the name alone does not make two paths the same file.
-COMMON_NAMES = r"(?i)(?:index|main|mod|lib|__init__|readme|package|tsconfig|types|utils|config|skill|src|tests?)\b"
+COMMON_NAMES = (
+    r"(?i)(?:index|main|mod|lib|__init__|readme|package|tsconfig|types|utils|config|skill|src|tests?|cmakelists"
+    r"|makefile|conftest)\b"
+)
 SIMILAR = 0.85
 
 

@@ -73,9 +73,9 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
     if (is_unclear or comes_after_failure) and not run.has_printed_success(retry.parts):
         return []
     if not episode.cleared:
-        is_behind_slip = error and _has_failed(run, retry) and timeline.has_written_slip(error)
+        is_behind_slip = error and _has_failed(run, retry) and any(map(timeline.has_written_slip, error.errors))
         is_hidden = is_behind_slip or run.filters_out(episode.headline, retry.parts[-1])
-        if is_hidden or _fails_unseen(episode, error) or _is_printed_beside(episode, run, moment):
+        if is_hidden or _fails_unseen(episode, run) or _is_printed_beside(episode, run, moment):
             return []
         _cleared(episode, run, retry, attempt, moment)
     if error and _has_failed(run, retry):
@@ -113,11 +113,11 @@ def _was_aimed_at(episode: Episode, timeline: Timeline) -> bool:
     return any(bearing(change, episode) == STRONG for change in made)
 
 
-def _fails_unseen(episode: Episode, error: Failure | None) -> bool:
+def _fails_unseen(episode: Episode, run: Run) -> bool:
     """One of its tests still fails, and a filter has left only the test's name."""
-    if error is None or set(error.tests).isdisjoint(episode.tests):
+    if run.error is None or set(run.error.tests).isdisjoint(episode.tests):
         return False
-    return not symptoms.shows(symptoms.MESSAGE, error.log)
+    return run.may_hide_errors(episode.search) and not symptoms.shows(symptoms.MESSAGE, run.error.log)
 
 
 def _is_printed_beside(episode: Episode, run: Run, moment: int) -> bool:

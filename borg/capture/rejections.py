@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from borg.capture import changes, diffs, evasions, files, scopes, symptoms
+from borg.capture import changes, diffs, evasions, files, goals, scopes, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
@@ -17,6 +17,7 @@ from borg.capture.evidence import (
     installed_packages,
     is_in_named_test,
     is_named_exactly,
+    names_file,
     replaces_cited_line,
     supplies_missing_file,
 )
@@ -29,6 +30,7 @@ from borg.trace.fields import LessonKind
 
 MAX_DIFFERENT_EDITS = 20
 MAX_CHANGED_LINES = 40
+LINES_IN_A_HINT = 40
 MAX_SCRIPT_LINES = 14
 # A plain `git reset` and `git restore --staged` leave the files as they are.
 UNDOES = r"git (?:restore\b(?! --staged(?! --worktree))|reset\b.* --(?:hard|merge|keep)|(?:revert|checkout|switch)\b)"
@@ -143,7 +145,15 @@ def _undid_work(facts: Facts) -> bool:
     is_stashed = False
     for part in (part for change in episode.changes for part in change.parts):
         is_stashed = stash_after(part, is_stashed)
-    return is_stashed or any(_undoes_earlier_work(change, episode.changes) for change in episode.changes)
+    # A build may have rewritten a tracked file, and to put that back undoes nobody's work.
+    undoing = [c for c in episode.changes if not (diffs.restores(c) and _only_tidies(c, facts))]
+    return is_stashed or any(_undoes_earlier_work(change, episode.changes) for change in undoing)
+
+
+def _only_tidies(restore: Change, facts: Facts) -> bool:
+    paths = [word for part in restore.parts for word in part.operands[1:]]
+    is_elsewhere = all(goals.is_file(path) and not names_file(facts.episode, path) for path in paths)
+    return facts.episode.before_any_edit and facts.episode.goal == goals.BUILD and is_elsewhere
 
 
 def _undoes_earlier_work(command: Change, made: list[Change]) -> bool:
@@ -224,11 +234,14 @@ def _is_slip(facts: Facts) -> bool:
     if not edits or (facts.fix.commands and any(map(sets_up, facts.fix.commands))):
         return False
     # Old code on a new interpreter fails with the same errors as a slip, and then nobody has touched it yet.
-    if (episode.changed_dependencies or episode.is_setting_up) and not episode.wrote_code and not episode.is_scratch:
+    is_untouched = not (episode.wrote_code or episode.is_scratch)
+    if episode.changed_dependencies and is_untouched:
         return episode.headline.startswith("IndentationError")  # No upgrade brings that one.
     if all(_mends_typo(edit, episode.headline) for edit in edits):
         return True
     if "bad interpreter" in episode.headline or _follows_changed_interface(facts):
+        return False
+    if episode.is_setting_up and is_untouched and shows(symptoms.NATIVE_COMPILER, episode.error):
         return False
     return shows(symptoms.SLIP, episode.headline)
 
@@ -252,23 +265,33 @@ def _is_work_in_progress(facts: Facts) -> bool:
     is_assertion = shows(symptoms.ASSERTION, episode.error)
     if episode.is_scratch:
         return False
+    names_own_file = _names_own_file(f"{episode.error} {episode.command}", episode)
     if not edits:
-        return is_assertion and bool(facts.fix.edits) and _names_own_file(episode)
+        return is_assertion and bool(facts.fix.edits) and names_own_file
     if _follows_changed_interface(facts) or "bad interpreter" in episode.headline:
         return False
     is_conflict = any("<<<<<<<" in edit.text for edit in edits)
     if is_conflict or shows(symptoms.STUB, episode.error) or _defines_missing_name(facts):
         return True
-    # An agent ports what it can by reading, and the first run then finds what it has overlooked in the same files.
-    replaces_package = any(installed_packages(c) and is_named_exactly(c, episode) for c in facts.fix.commands)
-    if episode.is_setting_up and (replaces_package or all(edit.is_in_committed_code for edit in edits)):
+    if episode.is_setting_up and _was_overlooked_in_port(facts):
         return False
-    if any(files.tag(edit.path) in episode.own_files for edit in edits) or _names_own_file(episode):
+    if any(files.tag(edit.path) in episode.own_files for edit in edits) or names_own_file:
         return True
     # After an upgrade, untouched code fails because of the upgrade.
     if episode.changed_dependencies:
         return is_assertion and episode.wrote_code
     return is_assertion or episode.wrote_code
+
+
+def _was_overlooked_in_port(facts: Facts) -> bool:
+    """An agent ports what it can by reading, and the first run then finds more of the same in the same files."""
+    episode, fix = facts.episode, facts.fix
+    if any(installed_packages(command) and is_named_exactly(command, episode) for command in fix.commands):
+        return True
+    is_from_library = re.search(r"-packages/|node_modules/", episode.error) and not episode.is_assertion
+    new_files = [e for e in fix.code_edits if not (e.lines("- ") or e.scope or files.tag(e.path) in episode.own_files)]
+    leaves_own_lines = all(edit.is_in_committed_code or edit in new_files for edit in fix.code_edits)
+    return leaves_own_lines and (bool(is_from_library) or not _names_own_file(episode.error, episode))
 
 
 def _defines_missing_name(facts: Facts) -> bool:
@@ -288,8 +311,8 @@ def _defines_missing_name(facts: Facts) -> bool:
     return False
 
 
-def _names_own_file(episode: Episode) -> bool:
-    paths = re.findall(r"[\w./-]+\.\w+", f"{episode.error} {episode.command}")
+def _names_own_file(text: str, episode: Episode) -> bool:
+    paths = re.findall(r"[\w./-]+\.\w+", text)
     return any(files.tag(path) in episode.own_files for path in paths if files.is_code(path))
 
 
@@ -300,7 +323,7 @@ def _has_too_many_changes(facts: Facts) -> bool:
     if any(bears_on_error(change, episode) for change in needed):
         different = {diffs.swap(edit): edit for edit in facts.fix.edits}.values()
         # If a hint cannot show them all and none stands out, the one that mattered may be among those left out.
-        is_cut = sum(map(diffs.shown_lines, different)) > MAX_CHANGED_LINES
+        is_cut = sum(map(diffs.shown_lines, different)) > LINES_IN_A_HINT
         is_blind = is_cut and all(bearing(change, episode) < STRONG for change in needed)
         return is_blind or len(different) > MAX_DIFFERENT_EDITS
     unexplained = [change for change in needed if not sets_up(change)]

@@ -4,6 +4,7 @@ import re
 
 from borg.capture import changes, diffs, evasions, files, goals, roles, symptoms
 from borg.capture.changes import Change, sets_up
+from borg.capture.companions import changed_names
 from borg.capture.episode import Episode
 from borg.capture.evidence import (
     STRONG,
@@ -56,7 +57,13 @@ def is_out_of_reach(change: Change, episode: Episode) -> bool:
 def _is_in_test_that_did_not_run(change: Change, episode: Episode) -> bool:
     """Other tests failed, or the tests could not even be imported."""
     is_too_late = change.is_in_tests and change.scope and shows(symptoms.BAD_IMPORT_AT_LOAD, episode.error)
-    return bool(is_too_late) or is_in_another_test(change, episode)
+    return bool(is_too_late and not _follows_import(change, episode)) or is_in_another_test(change, episode)
+
+
+def _follows_import(edit: Change, episode: Episode) -> bool:
+    """It stops using a name that the file no longer imports."""
+    at_top = [other for other in episode.changes if other.path == edit.path and not other.scope]
+    return any(changed_names(edit) & changed_names(other) for other in at_top if bearing(other, episode) == STRONG)
 
 
 def _is_for_another_tool(path: str, scope: str, episode: Episode) -> bool:
@@ -74,12 +81,12 @@ def _is_for_an_assertion(edit: Change, episode: Episode, made: list[Change]) -> 
     """An exception's fix must not carry the new expectation of an assertion that failed beside it or after it."""
     if episode.is_assertion or edit.kind != changes.EDIT or not evasions.rewrites_expectation(edit, True):
         return False
-    has_other_edits = any(other.path and not evasions.rewrites_expectation(other, True) for other in made)
     # A line below the start of an assertion may as well compute its arguments.
-    may_raise = bearing(edit, episode) == STRONG and not any(
-        re.match(evasions.ASSERTION_LINE, n) for n in edit.lines("-")
-    )
-    return has_other_edits and not (may_raise or is_named_exactly(edit, episode))
+    is_argument = not any(re.match(evasions.ASSERTION_LINE, line) for line in edit.lines("-"))
+    if is_named_exactly(edit, episode) or (is_argument and bearing(edit, episode) == STRONG):
+        return False
+    others = [other for other in made if other.path and not evasions.rewrites_expectation(other, True)]
+    return any(bearing(other, episode) == STRONG for other in others)
 
 
 def _is_editing_script(edit: Change, episode: Episode, made: list[Change]) -> bool:
@@ -120,7 +127,11 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
         return is_named
     if files.is_prose(edit.path):  # A document may be run as a test, but other tests do not read it.
         return is_named and (not in_tests or has_file_name(episode.error, edit.path))
-    return is_named or episode.is_scratch or not files.is_scratch(edit.path)
+    is_new_beside_project = (
+        edit.kind == changes.EDIT and re.fullmatch(r"\.\./[^/]+", edit.path) and not edit.lines("- ")
+    )
+    is_scratch = files.is_scratch(edit.path) or (is_new_beside_project and files.is_code(edit.path))
+    return is_named or episode.is_scratch or not is_scratch
 
 
 def _only_adds_tests(edit: Change) -> bool:

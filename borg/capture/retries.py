@@ -111,7 +111,7 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
     if _leaves_out_failed_step(old, new, error):
         return None
     if start := start_of_sought_program(old, new, error):
-        return Retry([new], corrected=[word for word in start if word in launch(new)] != [old.path])
+        return Retry([new], corrected=start != [old.path])
     if roles.role(new) == roles.QUERY and roles.role(old) != roles.QUERY and goals.goal_of(old) != goals.RUN:
         return None  # `tsc -v` checks nothing.
     if _renames_option(old, new, error):
@@ -140,10 +140,10 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
     return None
 
 
-def start_of_sought_program(old: Part, new: Part, error: str) -> tuple[str, ...]:
+def start_of_sought_program(old: Part, new: Part, error: str) -> list[str]:
     """`yarn -v` only asked whether yarn is there, so any command that starts it answers that. These words did."""
     is_sought = roles.role(old) == roles.QUERY and symptoms.missing_program(error) == old.path
-    return way_to_start(new, old.path) if is_sought else ()
+    return way_to_start(new, old.path) if is_sought else []
 
 
 def _leaves_out_failed_step(old: Part, new: Part, error: str) -> bool:
@@ -169,12 +169,18 @@ def _as_a_step_of(old: Part, new: Part, line: Line) -> Retry | None:
     # npm names each script that it starts, also those that an install runs.
     if old.program == "npm" and not evades(old, new) and re.search(rf"(?m)^> \S+@\S+ {re.escape(name)}$", output):
         return Retry([new]) if not targets(new) and not selectors(new) else None
-    prompt = r"(?:\S*/)?" if new.program == "make" else r"[$>] (?:.*[ /])?"  # Make echoes a command as it is.
-    echo = re.search(rf"(?m)^{prompt}{re.escape(name)}(?: |$|:\w+ &&)", output) if name else None
+    echo = re.search(rf"(?m)^[$>] (?:.*[ /])?{re.escape(name)}(?: |$|:\w+ &&)", output) if name else None
+    has_run = echo or (new.program == "make" and _is_echoed_whole(old, output))
     is_aggregate = goals.task(new) in ("test", "check", "validate", "verify", "ci", "all")
     is_whole = is_aggregate and not targets(new) and not selectors(new)
     is_other_task = goals.task(new) != name and not roles.reformats(new) and not evades(old, new)
-    return Retry([new]) if echo and is_whole and is_other_task else None
+    return Retry([new]) if has_run and is_whole and is_other_task else None
+
+
+def _is_echoed_whole(old: Part, output: str) -> bool:
+    """Make prints each command with no mark before it, so a line counts only if it reads as no less than `old`."""
+    lines = re.findall(rf"(?m)^(?:\S*/)?{re.escape(old.program)}(?: .*)?$", output)
+    return any(covers(old, echoed) and not evades(old, echoed) for line in lines[:5] for echoed in parse(line)[:1])
 
 
 def _placed(retry: Retry, failed: Attempt, line: Line, error: str) -> Retry | None:

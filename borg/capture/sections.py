@@ -26,8 +26,8 @@ class _Source(NamedTuple):
     """A pipeline, and how well each line of the output fits it."""
 
     totals: list[float]  # the sum of the scores of the lines before each position
-    limit: int | None  # the most lines that it can have printed
-    filter_limit: int | None  # of its `head` or `tail`, which a program's errors may go round
+    limit: int | None  # the lines that its `head` or `tail` lets through
+    may_exceed_limit: bool  # without `2>&1`, a program's errors go round the filter
     has_bounds: bool  # it is a check or a build, whose output often starts and ends with a telling line
     if_empty: float
 
@@ -90,8 +90,13 @@ def _goes_with_previous(previous: Pipeline, pipeline: Pipeline, *, is_last: bool
     if pipeline.command.joint != "&&":
         return pipeline.command.joint == "||" or (is_last and roles.role(pipeline.command) == roles.CONTEXT)
     # After a filter or a viewer, `&&` goes on whatever the output was.
-    is_viewer = roles.role(previous.command) == roles.VIEW or previous.command.plain.startswith(("git diff", "git log"))
-    return len(previous.parts) == 1 and not is_viewer
+    return len(previous.parts) == 1 and not _only_shows(previous.command)
+
+
+def _only_shows(part: Part) -> bool:
+    """`git diff` can fail only if it is given a revision."""
+    is_diff = part.plain.startswith("git diff") and all(re.fullmatch(r"[\w/-]+\.[a-z]+", n) for n in part.operands[1:])
+    return is_diff or roles.role(part) == roles.VIEW
 
 
 def _echoes_status(pipeline: Pipeline) -> bool:
@@ -119,7 +124,7 @@ def _divided(
         ends = [0 if "*** [" in line.text else end for line, end in zip(printed, ends, strict=True)]
     is_in_loop = any(pipeline.command.program == "for" for pipeline in found)
     sources = [_source(step, found, n, printed, read_file) for n in range(len(found))]
-    sources = [source._replace(limit=None, filter_limit=None) for source in sources] if is_in_loop else sources
+    sources = [source._replace(limit=None) for source in sources] if is_in_loop else sources
     results = [(*_best_cuts([sources[n] for n in order], starts, ends), order) for order in orders]
     score, cuts, order = max(results, key=lambda result: result[0])
     if score == IMPOSSIBLE:
@@ -136,12 +141,11 @@ def _source(step: Command, found: list[Pipeline], n: int, printed: list[Printed]
     is_heard = not (pipeline.is_redirected or pipeline.sought)
     has_failed = n == len(found) - 1 and bool(step.status) and is_program
     must_print = has_failed or goals.goal_of(speaker) == goals.TEST or speaker.program in ("cat", "ls")
-    # Without `2>&1` a program's errors go round the filter.
     is_filtered = not is_program or speaker is not pipeline.command or bool(re.search(r"2>|&>", speaker.text))
     return _Source(
         totals=[0.0, *accumulate(map(score, printed))],
-        limit=1 if _is_label(pipeline.command) else pipeline.limit if is_filtered else None,
-        filter_limit=pipeline.limit,
+        limit=1 if _is_label(pipeline.command) else pipeline.limit,
+        may_exceed_limit=not is_filtered,
         has_bounds=roles.role(speaker) in (roles.CHECK, roles.RUN) and is_heard,
         if_empty=-LIKELY if must_print and is_heard else 0.0,
     )
@@ -182,7 +186,6 @@ def _extended(
 ) -> tuple[list[float], list[int]]:
     """Add a source. For each position, the best score of the lines before it, and where the source then began."""
     weight, limit = float(source.has_bounds), source.limit or len(before)
-    usual = source.limit or source.filter_limit or len(before)
     opening = [
         score - total + weight * start for score, total, start in zip(before, source.totals, starts, strict=False)
     ]
@@ -192,12 +195,12 @@ def _extended(
         while window and opening[window[-1]] < opening[end - 1]:
             window.pop()
         window.append(end - 1)
-        if window[0] < end - limit:
+        if window[0] < end - limit and not source.may_exceed_limit:
             window.popleft()
         start, score = window[0], opening[window[0]]
         # Most output is longer than the `tail` that it goes through.
-        if end >= usual and opening[end - usual] + POSSIBLE > score:
-            start, score = end - usual, opening[end - usual] + POSSIBLE
+        if end >= limit and opening[end - limit] + POSSIBLE > score:
+            start, score = end - limit, opening[end - limit] + POSSIBLE
         score += source.totals[end] + weight * ends[end - 1]
         if score > best[end]:
             best[end], began[end] = score, start

@@ -113,7 +113,7 @@ def scorer(pipeline: Pipeline, speaker: Part, parts: list[Part], output: str, re
 
     def with_pipeline(line: Printed) -> float:
         # A version manager, like the shell, puts its own name before that of the program which it cannot start.
-        missing = symptoms.missing_program(line.text) if line.is_error or line.text.endswith(" not found") else ""
+        missing = symptoms.missing_program(line.text) if line.is_error else ""
         if missing in names or (line.text.startswith(complaint) and missing not in others):
             return CERTAIN
         if counts and line.is_counted:

@@ -108,9 +108,9 @@ def test_reports_of_one_error_are_one_though_their_long_names_were_cut_off():
 TWICE = "/usr/bin/ld: till.o:cart.h:5: multiple definition of `tax'; cart.o:cart.h:5: first defined here"
 
 
-def test_new_flags_and_not_the_shell_s_path_cure_a_link():
+def test_the_linker_s_own_path_does_not_single_out_a_change_of_the_shell_s():
     again = passes("export PATH=$PWD/venv/bin:$PATH; ./configure CFLAGS=-fcommon && make")
-    assert lesson(fails("make", TWICE, 2), again)["approach_summary"] == "Run `./configure CFLAGS=-fcommon`."
+    assert "\nRun `./configure CFLAGS=-fcommon`." in lesson(fails("make", TWICE, 2), again)["approach_summary"]
 
 
 def test_a_diff_before_the_build_is_not_its_error():
@@ -125,13 +125,14 @@ def test_a_name_that_untouched_code_lacks_is_no_slip():
     assert "+ #include <time.h>" in lesson(failed, include, passes("make"))["approach_summary"]
 
 
-def test_each_error_of_one_file_keeps_the_edit_of_its_own_line():
-    errors = (
-        "cart.c:3:1: error: 'vwprintw' is deprecated\ncart.c:9:1: error: division by zero\nmake: *** [shop] Error 1"
-    )
-    edits = edit("cart.c", "vwprintw(win);", "vw_printw(win);"), edit("cart.c", "n / 0", "n / size")
-    found = lesson(fails("make", errors, 2), *edits, passes("make"))["approach_summary"]
-    assert found.partition("\nAlso done")[0] == "Edit cart.c:\n- vwprintw(win);\n+ vw_printw(win);"
+@pytest.mark.parametrize(("other", "is_kept"), [("long size = 1 / 0;", False), ("char *line;", True)])
+def test_beside_other_errors_a_fix_keeps_only_the_related_edits_of_its_file(tmp_path, other, is_kept):
+    source = f"{other}\n\nvoid ask()\n{{\n  gets(line);\n}}\n"
+    work = Work(tmp_path / "shop", {"cart.c": source})
+    work.run("make", "cart.c:5:3: error: 'gets' is deprecated\ntill.c:9:1: error: division by zero", 2)
+    mended = source.replace("gets(line)", "fgets(line, 80, stdin)").replace(other, other.replace(";", "[80];"))
+    work.run(f"{REWRITE}\nmake", "", files={"cart.c": mended})
+    assert ("[80]" in work.lessons()[0].partition("\nAlso done")[0]) == is_kept
 
 
 def test_a_search_for_errors_that_would_have_shown_the_failed_link_shows_it_gone():
@@ -150,3 +151,20 @@ def test_the_guard_for_a_missing_function_belongs_with_its_check():
 def test_a_count_of_errors_is_no_message():
     counted = "make > make.log 2>&1; echo rc=$?; grep -c error: make.log"
     assert lesson(passes(counted, "rc=2\n1"), USE, passes("make")) == "the error's message was not seen"
+
+
+def test_a_misspelt_name_is_a_slip_in_a_set_up_too():
+    failed = fails("make", "cart.c:3:9: error: 'totl' undeclared (first use in this function)", 2)
+    mended = edit("cart.c", "return totl;", "return total;")
+    assert lesson(failed, mended, passes("make")) == "a slip that the error explains"
+
+
+@pytest.mark.parametrize(("path", "is_undone"), [("m4/ltsugar.m4", False), ("cart.h", True)])
+def test_putting_back_a_file_that_the_build_rewrote_undoes_no_work(path, is_undone):
+    steps = passes("./configure CFLAGS=-fcommon"), passes(f"git checkout -- {path}"), passes("make")
+    assert (lesson(fails("make", TWICE, 2), *steps) == "the work was undone") == is_undone
+
+
+def test_a_folder_s_missing_build_file_is_not_the_project_s():
+    missed = fails("cat tests/CMakeLists.txt", "cat: tests/CMakeLists.txt: No such file or directory")
+    assert lesson(missed, passes("cat CMakeLists.txt", "project(shop)")) == "never passed"

@@ -37,7 +37,10 @@ def test_a_rule_that_the_linter_does_not_know_is_not_said_to_be_enforced():
     assert "- // eslint-disable-next-line import/named" in found["approach_summary"]
 
 
-@pytest.mark.parametrize(("echoed", "is_learned"), [("flake8 shop\n", True), ("", False)])
+@pytest.mark.parametrize(
+    ("echoed", "is_learned"),
+    [("flake8 shop\n", True), ("", False), ("flake8 not installed\n", False), ("flake8 --select=E9 shop\n", False)],
+)
 def test_make_stands_for_the_linter_whose_command_it_echoes(echoed, is_learned):
     steps = (
         fails("flake8 shop", "shop/cart.py:3:9: E711 comparison to None"),
@@ -50,3 +53,9 @@ def test_make_stands_for_the_linter_whose_command_it_echoes(echoed, is_learned):
 def test_a_fixer_gets_no_credit_for_what_it_printed_itself():
     steps = fails("eslint . --fix", ESCAPE), passes("npx eslint --fix src"), passes("eslint . --fix")
     assert lesson(*steps) == "no short example of the rule"
+
+
+def test_a_fixer_that_is_told_to_do_more_is_the_example():
+    failed = fails("ruff check --fix .", "shop/cart.py:3:9: E711 Comparison to `None`\nFound 1 error.")
+    found = lesson(failed, passes("ruff check --fix --unsafe-fixes ."), passes("ruff check --fix ."))
+    assert "`ruff check --fix --unsafe-fixes .` fixes it" in found["approach_summary"]

@@ -20,7 +20,8 @@ RAW = edit("shop/store.py", 'unpack(data, encoding="utf-8")', "unpack(data, raw=
 
 def test_a_version_manager_s_complaint_is_about_the_program_that_it_could_not_start():
     probe = fails("pyenv versions; python3.12 -V", f"  system\n* 3.11.7\n  3.12.1\n{NO_SHIM}", 127)
-    assert [episode.command for episode in episodes(probe)] == ["python3.12 -V"]
+    for step in (probe, passes("cat tox.ini; python3.12 -V; pyenv versions", f"[tox]\n{NO_SHIM}\n  system")):
+        assert [episode.command for episode in episodes(step)] == ["python3.12 -V"]
     found = lesson(probe, passes("PYENV_VERSION=3.12.1 python3.12 -m venv .venv"))
     assert found["approach_summary"] == "Run `PYENV_VERSION=3.12.1 python3.12 -V` instead of `python3.12 -V`."
 
@@ -33,7 +34,7 @@ def test_a_sought_program_that_then_starts_as_it_is_needed_only_its_install():
 
 @pytest.mark.parametrize(("module", "is_learned"), [("tests.test_store", True), ("__main__", False)])
 def test_a_wrapper_script_fails_with_the_errors_of_the_tests_that_it_starts(module, is_learned):
-    command = "bash ../run.sh"
+    command = "bash /tmp/run.sh"
     found = lesson(fails(command, NO_ENCODING.format(module=module)), RAW, passes(command, "Ran 9 tests in 0.1s\n\nOK"))
     assert (found != "a scratch script") == is_learned
 
@@ -44,14 +45,22 @@ def test_a_probe_beside_the_project_is_no_part_of_a_fix():
     assert "probe" not in found["approach_summary"]
 
 
-@pytest.mark.parametrize(("ported", "is_own_bug"), [("import os", False), ("def first(rows):", True)])
-def test_what_a_port_has_overlooked_is_not_its_own_bug(tmp_path, ported, is_own_bug):
+@pytest.mark.parametrize(
+    ("ported", "raised_in", "is_own_bug"),
+    [
+        ("import os", ".venv/lib/site-packages/pandas/series.py", False),
+        ("def first(rows):", ".venv/lib/site-packages/pandas/series.py", True),
+        ("import os", "shop/rows.py", True),
+    ],
+)
+def test_what_a_port_has_overlooked_is_not_its_own_bug(tmp_path, ported, raised_in, is_own_bug):
     source = "import os\n\n\ndef first(rows):\n    return rows[0]\n"
     work = Work(tmp_path / "shop", {"shop/cart.py": source})
     work.run(VENV, "")
     source = source.replace(ported, f"{ported}  # ported")
     work.run("sed -i s/a/b/ shop/cart.py", "", files={"shop/cart.py": source})
-    work.run("pytest", "shop/cart.py:5: in first\n    return rows[0]\nE   KeyError: 0\n1 failed in 0.1s", 1)
+    frames = f"shop/cart.py:5: in first\n    return rows[0]\n{raised_in}:9: in __getitem__"
+    work.run("pytest", f"{frames}\nE   KeyError: 0\n1 failed in 0.1s", 1)
     work.run(f"{REWRITE}\npytest", GREEN, files={"shop/cart.py": source.replace("rows[0]", "rows.iloc[0]")})
     assert (work.lessons() == ["work in progress"]) == is_own_bug
 
@@ -161,3 +170,66 @@ def test_a_new_function_is_kept_whole():
     failed = fails("pytest", "E   AttributeError: 'ZoneInfo' object has no attribute 'localize'\n1 failed in 0.1s")
     found = lesson(passes(VENV), failed, edit("shop/time.py", "zone.localize(day)", body), passes("pytest", GREEN))
     assert found["approach_summary"].endswith("+     step_29()")
+
+
+def test_a_stack_that_passing_tests_logged_is_no_failure():
+    logged = (
+        "  12 passing\n[till] stopped by Error: closed\n    at stop (lib/till.js:3:1)\n    at run (lib/till.js:9:1)"
+    )
+    assert episodes(passes("npm test 2>&1 | tail", logged)) == []
+
+
+@pytest.mark.parametrize(
+    ("later", "fix"),
+    [
+        ("DB_HOST=db.example.org python3.12 -m pytest", "Run `apt-get install python3.12`."),
+        ("uv run --python python3.12 pytest", "never passed"),
+    ],
+)
+def test_a_probe_learns_only_what_finds_its_program(later, fix):
+    probe = fails("python3.12 -V", "bash: python3.12: command not found", 127)
+    found = lesson(probe, passes("apt-get install python3.12"), passes(later, GREEN))
+    assert (found if isinstance(found, str) else found["approach_summary"]) == fix
+
+
+def test_restoring_another_file_of_the_same_name_takes_nothing_back():
+    failed = fails("pytest", "E   LookupError: no codec for the store\n1 failed in 0.1s")
+    cure = edit("shop/store/__init__.py", "codec = None", "codec = json")
+    second = fails("pytest", "E   RecursionError: maximum recursion depth exceeded\n1 failed in 0.1s")
+    later = passes("git checkout shop/cart/__init__.py"), edit("shop/tax.py", "rate(rate)", "rate(0)")
+    found = lesson(passes(VENV), failed, cure, second, *later, passes("pytest", GREEN))
+    assert found["approach_summary"] == "Edit shop/store/__init__.py:\n- codec = None\n+ codec = json"
+
+
+def test_an_assertion_s_line_stays_in_the_fix_if_nothing_else_explains_the_exception():
+    failed = fails("pytest --tb=line", "tests/test_api.py:9: TypeError: 'method' object is not subscriptable\n1 failed")
+    cure = edit("tests/test_api.py", "assert reply.json['id'] == 1", "assert reply.json()['id'] == 1")
+    found = lesson(passes(VENV), failed, cure, edit("shop/log.py", "warn(", "warning("), passes("pytest", GREEN))
+    assert "+ assert reply.json()['id'] == 1" in found["approach_summary"]
+
+
+def test_a_fix_brings_the_helper_that_one_of_its_edits_calls(tmp_path):
+    calls = "".join(f"def f{n}():\n    return {n}\n\n\n" for n in range(6))
+    source = f"{calls}def fit(self):\n    check(self.data)\n    pass\n    run(self.count)\n"
+    work = Work(tmp_path / "shop", {"shop/model.py": source, "shop/tools.py": "import os\n"})
+    work.run(VENV, "")
+    work.run("pytest", "shop/model.py:26: in fit\nE   LookupError: no features\n1 failed in 0.1s", 1)
+    ported = source.replace("check(", "validate(").replace("return ", "return +")
+    ported = ported.replace("return +0", "return validate(runs_needed())")
+    tools = "import os\n\n\ndef runs_needed():\n    return 1\n"
+    work.run(f"{REWRITE}\npytest", GREEN, files={"shop/model.py": ported, "shop/tools.py": tools})
+    assert "+ def runs_needed():" in work.lessons()[0].partition("\nAlso done")[0]
+
+
+def test_mending_a_slip_completes_the_fix_that_made_it(tmp_path):
+    name = "tests/test_cart.py"
+    work = Work(
+        tmp_path / "shop", {name: "from tills.compat import basestring\n\n\ndef test_a():\n    of(basestring)\n"}
+    )
+    work.run(VENV, "")
+    work.run("pytest", f"{name}:1: in <module>\nE   ModuleNotFoundError: No module named 'tills.compat'\n1 error", 2)
+    work.run(REWRITE, "", files={name: "\n\ndef test_a():\n    of(basestring)\n"})
+    work.run("pytest", "E   LookupError: no codec\nE   NameError: name 'basestring' is not defined\n2 failed in 1s", 1)
+    work.edit(name, "of(basestring)", "of(str)")
+    work.run("pytest", GREEN)
+    assert "+ of(str)" in work.lessons()[0].partition("\nAlso done")[0]
