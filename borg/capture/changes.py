@@ -69,6 +69,8 @@ def of_edit(edit: Edit, root: str, clean: Clean) -> Change:
 def of_part(parts: list[Part], position: int, *, is_scratch: bool) -> list[Change]:
     """What one part of a scrubbed line changed. `is_scratch`: it runs a throwaway script."""
     part, role = parts[position], roles.role(parts[position])
+    if _stays_in_trial_folder(part, parts[:position]):
+        return []
     text = _with_input(parts, position) if "xargs" in part.prefix else part.shown
     if role == roles.WRITE:
         return [_written(part, text, path) for path in roles.written(part)]
@@ -89,6 +91,20 @@ def without_contents(command: str, parts: list[Part]) -> str:
                 return f"echo … > {secret[0]}"
             line = line.replace(part.text, f"echo … > {secret[0]}")
     return line
+
+
+def _stays_in_trial_folder(part: Part, earlier: list[Part]) -> bool:
+    """It writes to a temporary folder that its line made. Told without that folder, it would change the project."""
+    made = [f"${name}" for other in earlier for name in re.findall(r"(\w+)=\"?\$\(mktemp", other.text)]
+    made += [
+        path for other in earlier if other.program == "mkdir" for path in other.operands if path.startswith("/tmp/")
+    ]
+    is_inside = "mktemp" in part.folder or any(f"{part.folder}/".startswith(f"{folder}/") for folder in made)
+    if part.program == "rm" and part.operands and set(part.operands) <= set(made):
+        return True
+    installs_there = part.program in ("npm", "pnpm", "yarn", "bun") and {"-g", "global"}.isdisjoint(part.arguments)
+    writes_there = part.program == "rm" or any(not path.startswith(("/", "~", "$")) for path in roles.written(part))
+    return is_inside and (installs_there or writes_there)
 
 
 def _written(part: Part, text: str, path: str) -> Change:

@@ -15,6 +15,7 @@ MIN_QUOTED_CODE = 12
 MAX_LISTED_LINES = 10
 # A name that is quoted, or that is not a plain word: "field_name", "rootDir", "collections.Mapping".
 IDENTIFIER = r"""['"`‘]([A-Za-z_@-][\w@./-]{2,})['"`’]|\b([A-Za-z]*(?:_\w|[a-z][A-Z])\w+)"""
+NOT_INSTALLED = r"DistributionNotFound|PackageNotFoundError"  # A project reads its own version from its install.
 ELSEWHERE = r"^/|-packages/|node_modules/|^internal/"
 
 
@@ -34,6 +35,8 @@ def is_named_exactly(change: Change, episode: Episode) -> bool:
     if change.kind == changes.COMMAND and change.text in episode.error:
         return True
     if any(name in episode.programs or names_package(episode, name) for name in installed_packages(change)):
+        return True
+    if re.search(NOT_INSTALLED, episode.headline) and any("." in (goals.packages(part) or ()) for part in change.parts):
         return True
     if replaces_cited_line(change, episode) or supplies_missing_file(change, episode):
         return True

@@ -32,6 +32,9 @@ MAX_DIFFERENT_EDITS = 20
 MAX_CHANGED_LINES = 40
 LINES_IN_A_HINT = 40
 MAX_SCRIPT_LINES = 14
+UNKNOWN_TO_COMPILER = (
+    r"undefined|undeclared|not (?:been )?declared|implicit decl|(?:no|not a) member|unknown type|not name a"
+)
 # A plain `git reset` and `git restore --staged` leave the files as they are.
 UNDOES = r"git (?:restore\b(?! --staged(?! --worktree))|reset\b.* --(?:hard|merge|keep)|(?:revert|checkout|switch)\b)"
 
@@ -297,6 +300,8 @@ def _was_overlooked_in_port(facts: Facts) -> bool:
 def _defines_missing_name(facts: Facts) -> bool:
     """The fix is the feature itself: it defines the name, or adds the module, that the error missed."""
     headline = facts.episode.headline
+    if shows(symptoms.NATIVE_COMPILER, headline) and not re.search(UNKNOWN_TO_COMPILER, headline):
+        return False  # A compiler's other messages quote names that are there.
     missed = set(re.findall(r"\w+", headline))
     # If a library passes the argument, then its interface has changed.
     frames = facts.episode.frames

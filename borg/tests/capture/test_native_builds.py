@@ -168,3 +168,13 @@ def test_putting_back_a_file_that_the_build_rewrote_undoes_no_work(path, is_undo
 def test_a_folder_s_missing_build_file_is_not_the_project_s():
     missed = fails("cat tests/CMakeLists.txt", "cat: tests/CMakeLists.txt: No such file or directory")
     assert lesson(missed, passes("cat CMakeLists.txt", "project(shop)")) == "never passed"
+
+
+@pytest.mark.parametrize(
+    ("message", "is_feature"),
+    [("'Till' was not declared in this scope", True), ("mismatched delete for 'Till'", False)],
+)
+def test_to_declare_a_name_is_the_work_in_hand_only_if_the_compiler_missed_it(message, is_feature):
+    declared = edit("cart.hpp", "int tax;", "int tax;\nclass Till;")
+    found = lesson(fails("make", f"cart.cpp:3:9: error: {message}", 2), declared, passes("make"))
+    assert (found == "work in progress") == is_feature

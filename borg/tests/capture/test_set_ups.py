@@ -233,3 +233,30 @@ def test_mending_a_slip_completes_the_fix_that_made_it(tmp_path):
     work.edit(name, "of(basestring)", "of(str)")
     work.run("pytest", GREEN)
     assert "+ of(str)" in work.lessons()[0].partition("\nAlso done")[0]
+
+
+@pytest.mark.parametrize(
+    "trial",
+    [
+        "T=$(mktemp -d); cd $T; echo {} > package.json; npm i eslint; cd ..; rm -r $T",
+        'cd "$(mktemp -d)" && echo {} > package.json && npm i eslint',
+        "mkdir -p /tmp/try && cd /tmp/try && rm -f package.json && echo {} > package.json",
+    ],
+)
+def test_a_trial_in_a_temporary_folder_is_no_part_of_a_fix(trial):
+    failed = fails("yarn test", 'error hookified@3.3.1: The engine "node" in package.json is incompatible')
+    found = lesson(failed, passes(trial), passes("npm pkg set resolutions.cacheable=2.5.0"), passes("yarn test"))
+    assert found["approach_summary"] == "Run `npm pkg set resolutions.cacheable=2.5.0`."
+
+
+def test_what_is_installed_from_a_temporary_folder_is_a_fix():
+    failed = fails("python app.py", "ModuleNotFoundError: No module named 'quuxlib'")
+    found = lesson(failed, passes('cd "$(mktemp -d)" && pip install quuxlib'), passes("python app.py"))
+    assert found["approach_summary"] == "Run `pip install quuxlib`."
+
+
+def test_a_project_that_misses_its_own_metadata_needed_its_install():
+    failed = fails("pytest", "E   pkg_resources.DistributionNotFound: The 'shop' distribution was not found\n1 error")
+    ported = [edit(f"shop/part{n}.py", f"old_{n}()", f"new_{n}()") for n in range(6)]
+    found = lesson(passes(VENV), failed, *ported, passes("pip install -e ."), passes("pytest", GREEN))
+    assert found["approach_summary"].startswith("Run `pip install -e .`.\nAlso done")
