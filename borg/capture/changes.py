@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from borg.capture import files, goals, roles, scopes
 from borg.capture.events import Edit
+from borg.capture.removals import with_checked_variables
 from borg.capture.shell import Part, parse, split_heredocs, without_loops
 
 COMMAND = "command"
@@ -32,10 +33,21 @@ class Change(NamedTuple):
     may_redo: bool = False  # as for an `Edit`
     scope: str = ""  # the function, test or section that it is in
     is_in_committed_code: bool = False  # as for an `Edit`
+    folder: str = ""  # in which a command ran, if that is not the project's root
 
     @property
     def parts(self) -> list[Part]:
         return _parts_of(self.text) if self.kind in (COMMAND, SHELL_EDIT) else []
+
+    @property
+    def shown(self) -> str:
+        """A command as it can be run from the project's root, in a new shell."""
+        is_removal = any(part.program == "rm" for part in self.parts)
+        text = with_checked_variables(self.text) if is_removal else self.text
+        if not self.folder or sets_up(self):
+            return text
+        folder = with_checked_variables(self.folder)
+        return f"cd {folder} && {text}" if re.fullmatch(r"[\w./~${}:?@+-]+", folder) else f'cd "{folder}" && {text}'
 
     @property
     def is_in_tests(self) -> bool:

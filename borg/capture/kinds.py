@@ -258,7 +258,7 @@ def _verbs(part: Part) -> tuple[str, ...]:
 
 
 def _dead_ends(episode: Episode, fix: Explanation) -> list[str]:
-    commands = [*(change.text for change in fix.dead_ends), *episode.failed_forms]
+    commands = [*(change.shown for change in fix.dead_ends), *episode.failed_forms]
     worked = {_core(command) for command in (episode.correction, episode.verify)}
     tried = [command for command in dict.fromkeys(commands) if _core(command) not in worked]
     return [f"`{short(command)}` (not enough to clear the error)" for command in tried[-5:]]

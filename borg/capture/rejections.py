@@ -23,6 +23,7 @@ from borg.capture.evidence import (
 )
 from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
+from borg.capture.removals import advises_sweep
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
 from borg.capture.wording import short
@@ -108,6 +109,8 @@ def _silenced(facts: Facts) -> bool:
 
 
 def _overrode_safeguard(facts: Facts) -> bool:
+    if any(advises_sweep(f"`{change.shown}`") for change in (*facts.fix.needed, *facts.fix.also) if change.parts):
+        return True
     steps = [(facts.episode.command, facts.fix.correction)]
     for change in facts.fix.needed:
         added = "\n".join(change.lines("+")) if change.kind == changes.EDIT else change.text

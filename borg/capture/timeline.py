@@ -102,7 +102,11 @@ class ChangeReader:
             made = changes.of_part(parts, position, is_scratch=self.is_scratch(part))
             if "<<" in part.text and goals.script(part) == "-" and not any(map(roles.script_writes, raw_parts)):
                 made = []
-            found.append([self._with_body(change, bodies.get(change.path), cwd) for change in made])
+            # Scrubbing can change how a line is parsed, and may have changed a path that holds the project's.
+            folder = (
+                self._folder(part, raw_parts[position] if len(parts) == len(raw_parts) else part, cwd) if made else ""
+            )
+            found.append([self._with_body(c._replace(folder=folder), bodies.get(c.path), cwd) for c in made])
         return found
 
     def from_git(self, tree: "WorkTree", parts: list[Part]) -> list[Edit]:
@@ -138,6 +142,14 @@ class ChangeReader:
             return path == "-"
         is_installed = "/bin/" in path
         return not is_installed and (files.is_scratch(files.relative(path, self._root)) or self._activity.created(path))
+
+    def _folder(self, part: Part, raw_part: Part, cwd: str) -> str:
+        """Where the part ran, from the root of the repository that it was in."""
+        if "$" in part.folder or part.folder.startswith("~"):
+            return part.folder
+        place = folder_of(raw_part, cwd)
+        root = str(project_root(place)) if os.path.isabs(place) and files.is_in_repository(place) else self._root
+        return "" if place in (root, ".") else self._clean(files.relative(place, root))
 
     def _with_body(self, change: Change, writer: Part | None, cwd: str) -> Change:
         if writer is None or change.text or files.is_secret(change.path):

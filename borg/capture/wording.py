@@ -53,7 +53,7 @@ def steps(made: list[Change], episode: Episode) -> list[str]:
 def phrase(change: Change) -> str:
     """The change as part of a sentence."""
     if change.kind in (changes.COMMAND, changes.SHELL_EDIT):
-        return f"run `{short(change.text)}`"
+        return f"run `{short(change.shown)}`"
     if change.kind == changes.DELETE:
         return f"delete {change.path}"
     removed, added = (_joined(change.lines(mark)) for mark in "-+")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from borg.capture.episode import FAILED, HELPED
+from borg.capture.removals import advises_sweep
 from borg.project import all_ids
 from borg.service.briefing import generalising
 from borg.service.core.workspace import Workspace
@@ -224,6 +225,8 @@ def _why_not_served(stored: Stored) -> str:
         return f"its trace is {stored.status}"
     if stored.stale:
         return f"it keeps failing on {stored.stale}"
+    if advises_sweep(fix_of(stored.trace)):
+        return "its fix deletes broadly and does not say where"
     return "it has no fix that worked" if stored.trace["outcome"] == Outcome.FAILURE or not fix_of(stored.trace) else ""
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from borg.capture import adaptation, files, keys, seed_fit, symptoms
 from borg.capture.failures import Failure
 from borg.capture.hints import Hint
+from borg.capture.removals import advises_sweep
 from borg.capture.shell import file_name
 from borg.match.remedies import same_fix
 from borg.project import all_ids, folder_in_project, project_root
@@ -70,7 +71,8 @@ def _hints_for_one(
 
 
 def _still_works(result: Result) -> bool:
-    return result.works and bool(result.fix) and result.helpfulness >= MIN_HELPFULNESS
+    has_fix = result.works and bool(result.fix) and not advises_sweep(result.fix)
+    return has_fix and result.helpfulness >= MIN_HELPFULNESS
 
 
 def _noting_other_cause(chosen: Result, matches: list[Result]) -> Result:

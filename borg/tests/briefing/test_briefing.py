@@ -1,6 +1,7 @@
 """What a conversation is told at its start."""
 
 import asyncio
+import os
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -8,6 +9,7 @@ from contextlib import nullcontext
 import pytest
 from mcp import Client
 
+from borg import Borg
 from borg.errors import BorgError, InvalidInput, NotFound
 from borg.integrations.mcp_tools import Tools, build_server
 from borg.service.admin.prune import unused_traces
@@ -325,3 +327,13 @@ def test_a_client_without_hooks_and_a_framework_can_ask_for_it(shop, borg):
 def test_what_is_of_no_use_beforehand_stays_a_hint(shop, standings, steps, reason):
     shop.converse(steps, times=3)
     assert shop.briefing() == "" and reason in standings()[0].reason
+
+
+@pytest.mark.parametrize(("command", "is_told"), [("rm -rf *", False), ("rm -rf build", True)])
+def test_a_fix_that_deletes_broadly_and_does_not_say_where_is_not_briefed(shop, command, is_told):
+    with Borg() as borg:
+        borg.record(LEDGER, f"Run `{command}`.", project_path=shop.root)
+    for _ in range(2):
+        with Borg(rater=os.urandom(4).hex()) as borg:
+            borg.observe(LEDGER, project_path=shop.root)
+    assert (command in shop.briefing()) == is_told
