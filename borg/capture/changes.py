@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from borg.capture import files, goals, roles, scopes
 from borg.capture.events import Edit
-from borg.capture.removals import with_checked_variables
+from borg.capture.removals import may_destroy, with_checked_variables
 from borg.capture.shell import Part, parse, split_heredocs, without_loops
 
 COMMAND = "command"
@@ -33,7 +33,7 @@ class Change(NamedTuple):
     may_redo: bool = False  # as for an `Edit`
     scope: str = ""  # the function, test or section that it is in
     is_in_committed_code: bool = False  # as for an `Edit`
-    folder: str = ""  # in which a command ran, if that is not the project's root
+    folder: str = ""  # in which a command ran: absolute on the timeline, and from the project's root in an episode
 
     @property
     def parts(self) -> list[Part]:
@@ -42,9 +42,8 @@ class Change(NamedTuple):
     @property
     def shown(self) -> str:
         """A command as it can be run from the project's root, in a new shell."""
-        is_removal = any(part.program == "rm" for part in self.parts)
-        text = with_checked_variables(self.text) if is_removal else self.text
-        if not self.folder or sets_up(self):
+        text = with_checked_variables(self.text) if may_destroy(self.text) else self.text
+        if not self.folder:
             return text
         folder = with_checked_variables(self.folder)
         return f"cd {folder} && {text}" if re.fullmatch(r"[\w./~${}:?@+-]+", folder) else f'cd "{folder}" && {text}'
@@ -83,7 +82,7 @@ def of_part(parts: list[Part], position: int, *, is_scratch: bool) -> list[Chang
     part, role = parts[position], roles.role(parts[position])
     if _stays_in_trial_folder(part, parts[:position]):
         return []
-    text = _with_input(parts, position) if "xargs" in part.prefix else part.shown
+    text = _with_input(parts, position) if "xargs" in part.prefix else _with_condition(parts, position)
     if role == roles.WRITE:
         return [_written(part, text, path) for path in roles.written(part)]
     if role == roles.RUN and is_scratch:
@@ -106,17 +105,22 @@ def without_contents(command: str, parts: list[Part]) -> str:
 
 
 def _stays_in_trial_folder(part: Part, earlier: list[Part]) -> bool:
-    """It writes to a temporary folder that its line made. Told without that folder, it would change the project."""
+    """It changes only a folder that `mktemp` made on its line."""
     made = [f"${name}" for other in earlier for name in re.findall(r"(\w+)=\"?\$\(mktemp", other.text)]
-    made += [
-        path for other in earlier if other.program == "mkdir" for path in other.operands if path.startswith("/tmp/")
-    ]
-    is_inside = "mktemp" in part.folder or any(f"{part.folder}/".startswith(f"{folder}/") for folder in made)
     if part.program == "rm" and part.operands and set(part.operands) <= set(made):
         return True
+    is_inside = "mktemp" in part.folder or part.folder.partition("/")[0] in made
     installs_there = part.program in ("npm", "pnpm", "yarn", "bun") and {"-g", "global"}.isdisjoint(part.arguments)
-    writes_there = part.program == "rm" or any(not path.startswith(("/", "~", "$")) for path in roles.written(part))
+    writes_there = any(not path.startswith(("/", "~", "$")) for path in roles.written(part))
     return is_inside and (installs_there or writes_there)
+
+
+def _with_condition(parts: list[Part], position: int) -> str:
+    """`cp .env.example .env` is safe only after the `[ -f .env ] ||` before it."""
+    part = parts[position]
+    is_tested = position > 0 and part.joint in ("&&", "||") and parts[position - 1].path in ("[", "[[", "test")
+    may_overwrite = part.program in ("cp", "mv", "rm", "ln")
+    return f"{parts[position - 1].text} {part.joint} {part.shown}" if is_tested and may_overwrite else part.shown
 
 
 def _written(part: Part, text: str, path: str) -> Change:
@@ -149,6 +153,14 @@ def sets_up(change: Change) -> bool:
 def _sets_up(part: Part) -> bool:
     manages_packages = part.program in goals.PACKAGE_MANAGERS and roles.role(part) == roles.CHANGE
     return (manages_packages and not roles.reformats(part)) or roles.role(part) == roles.CONTEXT or makes_venv(part)
+
+
+def placed(change: Change, root: str, failed_in: str) -> Change:
+    """With its folder given from the project's root. A set-up needs none in `failed_in`, where its error was."""
+    folder = "" if change.folder in (root, ".") else files.relative(change.folder, root)
+    is_for_any_folder = all(roles.role(part) == roles.CONTEXT or goals.declared_packages(part) for part in change.parts)
+    is_implied = sets_up(change) and (is_for_any_folder or folder == failed_in)
+    return change._replace(folder="" if is_implied else folder)
 
 
 def makes_or_enters_venv(change: Change) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from borg.capture import failures, goals, logs, mistakes, outcomes, roles, symptoms
 from borg.capture.activity import Activity, stash_after
-from borg.capture.changes import Change, Clean
+from borg.capture.changes import Change, Clean, placed
 from borg.capture.command_run import Run
 from borg.capture.episode import Episode, without_text
 from borg.capture.events import Command, Edit, Step, ToolCall
@@ -297,6 +297,7 @@ class Engine:
                 episode = self._opener.episode(step, failure, rule, attempt, moment, self.open)
                 episode.thread, episode.location = thread, progress.location
                 episode.time = episode.time or (timestamp() if self._is_live else "")
+                episode.root = self._lines.project_of(progress.location)
                 episode.folder = self._lines.relative_folder(progress.location)
                 episode.is_attempted_fix = any(_is_aimed_at(failure, other) for other in waiting)
                 opened.append(episode)
@@ -328,6 +329,7 @@ class Engine:
         later = self._timeline.between(end, self._timeline.now, episode.thread)
         if episode.resolved and later and was_only_hidden(episode, later):
             episode.changes = self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
+        episode.changes = [placed(change, episode.root, episode.folder) for change in episode.changes]
         is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
         return without_text(episode) if is_hidden or episode.ignored else episode
 

@@ -52,7 +52,8 @@ class Episode:
     goal: str
     first_call: int
     attempts: list[Attempt] = field(default_factory=list)  # the different commands that showed this error
-    folder: str = ""  # relative to the project's root
+    root: str = ""  # of the project in which it failed
+    folder: str = ""  # relative to that root
     thread: str = ""
     time: str = ""
     marks: list[str] = field(default_factory=list)  # digests that a copy of the run would share

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from borg.capture import changes, diffs, files, symptoms
+from borg.capture import changes, diffs, files, roles, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.companions import MAX_EDITS_FOR_ONE_PURPOSE, changed_names, with_companions
 from borg.capture.corrections import correction_in, is_about_environment
@@ -25,6 +25,7 @@ from borg.capture.shell import file_name, parse
 from borg.capture.symptoms import shows, telling_words
 
 MAX_UNEXPLAINED_CHANGES = 4
+EXPORTS = r"export (?!PATH=\S*$)"
 ACTIVATES = r"(?:\.|source) \S+/activate"
 
 
@@ -56,7 +57,7 @@ def explain(episode: Episode) -> Explanation:
     possible = [without_idle_lines(change) for change in possible] if episode.is_scratch else possible
     if not is_about_environment(episode, made):  # Agents activate their environment anew on every line.
         possible = [change for change in possible if not re.fullmatch(ACTIVATES, change.text)] or possible
-    latest = {(change.kind, change.text, change.path, change.scope): change for change in possible}.values()
+    latest = {(change.kind, change.shown, change.path, change.scope): change for change in possible}.values()
     possible = [change for change in possible if change in latest]
     if episode.correction and not episode.is_scratch:
         possible = [change for change in possible if not _is_spent_input(change, episode)]
@@ -71,12 +72,23 @@ def explain(episode: Episode) -> Explanation:
         needed = [change for change in possible if _provides(change, episode.correction)]
     if not named and shows(symptoms.NO_SERVER, episode.error):
         needed = _without_stray_installs(needed)
+    needed = _with_variables(needed, episode)
     also = [change for change in possible if change not in needed and _is_worth_mention(change, episode)]
     dead_ends = [change for change in tried if _was_meant_to_fix(change, episode, made)]
     correction = correction_in(episode, needed)
     is_batch = _is_batch(needed, correction, episode)
     is_unsure = is_batch or (bool(also) and not any(is_named_exactly(change, episode) for change in needed))
     return Explanation(needed, also, dead_ends, correction, is_batch, is_unsure)
+
+
+def _with_variables(needed: list[Change], episode: Episode) -> list[Change]:
+    """`rails db:drop` does something else without the `export RAILS_ENV=test` before it, though that cured nothing."""
+    programs = [c for c in needed if c.kind == changes.COMMAND and roles.having(c.parts, roles.RUN)]
+    last = max((change.number for change in programs), default=0)
+    exports = {c.text: c for c in reversed(episode.changes) if c.number < last and re.match(EXPORTS, c.text)}
+    told = {change.text for change in needed}
+    missing = [change for text, change in exports.items() if text not in told]
+    return sorted([*needed, *missing], key=lambda change: change.number) if missing else needed
 
 
 def _is_batch(made: list[Change], correction: str, episode: Episode) -> bool:

@@ -25,7 +25,7 @@ IDLE_PREFIX = (
     r"|(?:DEBUG|VERBOSE|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=.*"
 )
 HAS_SUBCOMMANDS = {*goals.TASK_RUNNERS, *goals.PACKAGE_MANAGERS, "git", "gh", "docker", "kubectl", "ruff", "biome"}
-FINDS_PROGRAMS = r"(?:PATH|\w*ENV_VERSION|ASDF_\w+_VERSION)="
+FINDS_PROGRAMS = r"(?:PATH|\w+_VERSION)="
 
 
 def covers(old: Part, new: Part, tests: Sequence[str] = ()) -> bool:
@@ -70,8 +70,7 @@ def way_to_start(part: Part, program: str) -> list[str]:
         words = list(part.prefix[:-1])
     else:
         return []
-    launchers = [word for word in words[:-1] if word in launch(part)]
-    return [word for word in launchers if not goals.is_setting(word) or re.match(FINDS_PROGRAMS, word)] + words[-1:]
+    return [word for word in words if not goals.is_setting(word) or re.match(FINDS_PROGRAMS, word)]
 
 
 def is_narrowed(part: Part) -> bool:

@@ -245,7 +245,8 @@ def _gist(fix: Explanation) -> str:
         elif change.kind == changes.COMMAND:
             for part in change.parts:
                 options = [word for word in essential(part) if word.startswith("--")] if change.number == 0 else []
-                found.add(" ".join([*sorted(launch(part) - {part.path}), part.program, *_verbs(part), *options]))
+                words = [*sorted(launch(part) - {part.path}), part.program, *_verbs(part), *options]
+                found.add(" ".join([*words, f"in {change.folder}"] if change.folder else words))
         else:
             text = " ".join(change.lines("+") or change.lines("-")) or change.text
             found.add(files.checksum(" ".join(sorted(symptoms.words(text)))) if text else change.path)

@@ -75,9 +75,16 @@ class LineReader:
     def relative_folder(self, location: str) -> str:
         if not os.path.isabs(location):
             return ""
-        root = str(project_root(location)) if files.is_in_repository(location) else self._root
-        folder = files.relative(location, root)
+        folder = files.relative(location, self._root_of(location))
         return "" if os.path.isabs(folder) else self._clean(folder)
+
+    def project_of(self, location: str) -> str:
+        return self._clean(self._root_of(location))
+
+    def _root_of(self, location: str) -> str:
+        return (
+            str(project_root(location)) if os.path.isabs(location) and files.is_in_repository(location) else self._root
+        )
 
     def _sections(self, step: Command, raw_parts: list[Part], parts: list[Part]) -> list[Section]:
         if len(parts) < 2 or len(parts) != len(raw_parts):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from borg.capture import changes, diffs, evasions, files, goals, scopes, symptoms
+from borg.capture import changes, diffs, evasions, files, scopes, symptoms
 from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
@@ -17,13 +17,12 @@ from borg.capture.evidence import (
     installed_packages,
     is_in_named_test,
     is_named_exactly,
-    names_file,
     replaces_cited_line,
     supplies_missing_file,
 )
 from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
-from borg.capture.removals import advises_sweep
+from borg.capture.removals import advises_sweep, may_destroy
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
 from borg.capture.wording import short
@@ -109,13 +108,17 @@ def _silenced(facts: Facts) -> bool:
 
 
 def _overrode_safeguard(facts: Facts) -> bool:
-    if any(advises_sweep(f"`{change.shown}`") for change in (*facts.fix.needed, *facts.fix.also) if change.parts):
-        return True
     steps = [(facts.episode.command, facts.fix.correction)]
     for change in facts.fix.needed:
         added = "\n".join(change.lines("+")) if change.kind == changes.EDIT else change.text
         steps.append(("\n".join(change.lines("-")), added))
     return any(evasions.overrides_safeguard(before, after) for before, after in steps)
+
+
+def _is_unsafe_to_tell(facts: Facts) -> bool:
+    """A removal names no place, or is too long to be told whole, and what is cut off may be what it spares."""
+    told = [change.shown for change in (*facts.fix.needed, *facts.fix.also) if change.kind == changes.COMMAND]
+    return any(advises_sweep(f"`{text}`") or (may_destroy(text) and short(text) != text) for text in told)
 
 
 def _names_process_id(facts: Facts) -> bool:
@@ -151,15 +154,7 @@ def _undid_work(facts: Facts) -> bool:
     is_stashed = False
     for part in (part for change in episode.changes for part in change.parts):
         is_stashed = stash_after(part, is_stashed)
-    # A build may have rewritten a tracked file, and to put that back undoes nobody's work.
-    undoing = [c for c in episode.changes if not (diffs.restores(c) and _only_tidies(c, facts))]
-    return is_stashed or any(_undoes_earlier_work(change, episode.changes) for change in undoing)
-
-
-def _only_tidies(restore: Change, facts: Facts) -> bool:
-    paths = [word for part in restore.parts for word in part.operands[1:]]
-    is_elsewhere = all(goals.is_file(path) and not names_file(facts.episode, path) for path in paths)
-    return facts.episode.before_any_edit and facts.episode.goal == goals.BUILD and is_elsewhere
+    return is_stashed or any(_undoes_earlier_work(change, episode.changes) for change in episode.changes)
 
 
 def _undoes_earlier_work(command: Change, made: list[Change]) -> bool:
@@ -355,6 +350,7 @@ REJECTIONS = (
     Rejection("a test was removed or skipped", FIXES, _removed_test, may_misjudge_batch=True),
     Rejection("a check was silenced", (*FIXES, LessonKind.RULE), _silenced, may_misjudge_batch=True),
     Rejection("a safeguard was overridden", FIXES, _overrode_safeguard),
+    Rejection("a removal could do harm elsewhere", FIXES, _is_unsafe_to_tell),
     Rejection("a process was ended by its id", FIXES, _names_process_id),
     Rejection("the work was undone", FIXES, _undid_work, may_misjudge_batch=True),
     Rejection("no short example of the rule", (LessonKind.RULE,), _has_no_example),

@@ -111,7 +111,7 @@ def _compare(old: Part, new: Part, error: str, tests: Sequence[str]) -> Retry | 
     if _leaves_out_failed_step(old, new, error):
         return None
     if start := start_of_sought_program(old, new, error):
-        return Retry([new], corrected=start != [old.path])
+        return Retry([new], corrected=not launch(new).isdisjoint(set(start) - {old.path}))
     if roles.role(new) == roles.QUERY and roles.role(old) != roles.QUERY and goals.goal_of(old) != goals.RUN:
         return None  # `tsc -v` checks nothing.
     if _renames_option(old, new, error):

@@ -115,11 +115,30 @@ def file_name(path: str) -> str:
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
+class _Place(NamedTuple):
+    """Where a shell is, from the folder in which its line started."""
+
+    folder: str = ""
+    previous: str = ""  # for `cd -`
+    pushed: tuple[str, ...] = ()  # for `popd`
+
+    def after(self, part: Part) -> "_Place":
+        if part.program == "popd" and self.pushed:
+            return _Place(self.pushed[-1], self.folder, self.pushed[:-1])
+        if part.program not in ("cd", "pushd"):
+            return self
+        if part.arguments == ("-",):
+            return _Place(self.previous, self.folder, self.pushed)
+        target = part.operands[0] if part.operands else "~"
+        folder = posixpath.normpath(target if target.startswith("~") else posixpath.join(self.folder, target))
+        return _Place(folder, self.folder, (*self.pushed, self.folder) if part.program == "pushd" else self.pushed)
+
+
 class _Splitter:
     def __init__(self, line: str, bodies: list[str], depth: int) -> None:
         self._line, self._bodies, self._depth = line, bodies, depth
         self._found: list[Part] = []
-        self._folders = [""]  # one for each open subshell, whose `cd` ends with it
+        self._places = [_Place()]  # one for each open subshell, whose `cd` ends with it
         self._functions: set[str] = set()
         self._joint = ""
         self._start_part()
@@ -129,12 +148,12 @@ class _Splitter:
             if token["joint"]:
                 self._end_part(token[0])
             elif token[0] == "(":
-                self._folders.append(self._folders[-1])
+                self._places.append(self._places[-1])
                 if self._line.startswith("()", token.start()):
                     self._functions.update(self._words[-1:])
-            elif token[0] == ")" and len(self._folders) > 1:
+            elif token[0] == ")" and len(self._places) > 1:
                 self._end_part(";")
-                self._folders.pop()
+                self._places.pop()
             elif token["word"] or token["redirect"]:
                 self._add(token)
         return self._found
@@ -166,8 +185,7 @@ class _Splitter:
         if self._words:
             part = self._part(background=joint == "&")
             self._found += _unwrapped(part, self._depth)
-            if part.program in ("cd", "pushd") and part.operands:
-                self._folders[-1] = posixpath.normpath(posixpath.join(self._folders[-1], part.operands[0]))
+            self._places[-1] = self._places[-1].after(part)
         if self._found and (self._words or joint != "\n"):  # A line may end in "&&" and go on below.
             self._joint = ";" if joint in "\n&" else joint.replace("|&", "|")
         self._start_part()
@@ -183,7 +201,7 @@ class _Splitter:
             arguments=tuple(arguments),
             writes=tuple(self._writes),
             joint=self._joint,
-            folder=self._folders[-1],
+            folder=self._places[-1].folder,
             heredoc=self._heredoc,
             background=background,
             is_own_function=path in self._functions,
@@ -222,10 +240,10 @@ def _unwrapped(part: Part, depth: int) -> list[Part]:
     is_shell = part.program in ("bash", "sh", "zsh") and len(part.arguments) == 2 and part.arguments[0].endswith("c")
     if not is_shell or depth >= MAX_NESTING:
         return [part]
-    variables = "".join(f"{word} " for word in part.prefix if re.fullmatch(r"[A-Z_]\w*=\S*", word))
+    launch = "".join(f"{word} " for word in part.prefix if " " not in word)  # It may set the user or the folder.
     return [
         inner._replace(
-            text=variables + inner.text,
+            text=launch + inner.text,
             prefix=(*part.prefix, *inner.prefix),
             joint=inner.joint or part.joint,
             folder=folder_of(inner, part.folder),

@@ -10,6 +10,7 @@ from borg.capture.activity import Activity
 from borg.capture.changes import Change, Clean
 from borg.capture.events import Edit
 from borg.capture.failures import Failure
+from borg.capture.removals import may_destroy
 from borg.capture.shell import Part, file_name, folder_of
 from borg.project import project_root
 
@@ -102,11 +103,9 @@ class ChangeReader:
             made = changes.of_part(parts, position, is_scratch=self.is_scratch(part))
             if "<<" in part.text and goals.script(part) == "-" and not any(map(roles.script_writes, raw_parts)):
                 made = []
-            # Scrubbing can change how a line is parsed, and may have changed a path that holds the project's.
-            folder = (
-                self._folder(part, raw_parts[position] if len(parts) == len(raw_parts) else part, cwd) if made else ""
-            )
-            found.append([self._with_body(c._replace(folder=folder), bodies.get(c.path), cwd) for c in made])
+            raw_part = raw_parts[position] if len(parts) == len(raw_parts) else part  # Scrubbing may change the parse.
+            made = [self._with_folder(change, part, raw_part, cwd) for change in made]
+            found.append([self._with_body(change, bodies.get(change.path), cwd) for change in made])
         return found
 
     def from_git(self, tree: "WorkTree", parts: list[Part]) -> list[Edit]:
@@ -143,13 +142,15 @@ class ChangeReader:
         is_installed = "/bin/" in path
         return not is_installed and (files.is_scratch(files.relative(path, self._root)) or self._activity.created(path))
 
-    def _folder(self, part: Part, raw_part: Part, cwd: str) -> str:
-        """Where the part ran, from the root of the repository that it was in."""
-        if "$" in part.folder or part.folder.startswith("~"):
-            return part.folder
-        place = folder_of(raw_part, cwd)
-        root = str(project_root(place)) if os.path.isabs(place) and files.is_in_repository(place) else self._root
-        return "" if place in (root, ".") else self._clean(files.relative(place, root))
+    def _with_folder(self, change: Change, part: Part, raw_part: Part, cwd: str) -> Change:
+        folder = folder_of(raw_part, cwd or self._root)
+        if folder != self._root and files.relative(raw_part.text, self._root) != raw_part.text:
+            # Its absolute paths are now given from the root, and any others are not.
+            is_mixed = not all(map(os.path.isabs, raw_part.operands))
+            return Change(changes.UNSEEN, "") if is_mixed and may_destroy(part.text) else change
+        # Only its line may have marked something in the folder's name as a secret.
+        is_as_typed = part.folder.startswith(("$", "~")) or "[REDACTED" in part.folder
+        return change._replace(folder=part.folder if is_as_typed else self._clean(folder))
 
     def _with_body(self, change: Change, writer: Part | None, cwd: str) -> Change:
         if writer is None or change.text or files.is_secret(change.path):

@@ -159,12 +159,6 @@ def test_a_misspelt_name_is_a_slip_in_a_set_up_too():
     assert lesson(failed, mended, passes("make")) == "a slip that the error explains"
 
 
-@pytest.mark.parametrize(("path", "is_undone"), [("m4/ltsugar.m4", False), ("cart.h", True)])
-def test_putting_back_a_file_that_the_build_rewrote_undoes_no_work(path, is_undone):
-    steps = passes("./configure CFLAGS=-fcommon"), passes(f"git checkout -- {path}"), passes("make")
-    assert (lesson(fails("make", TWICE, 2), *steps) == "the work was undone") == is_undone
-
-
 def test_a_folder_s_missing_build_file_is_not_the_project_s():
     missed = fails("cat tests/CMakeLists.txt", "cat: tests/CMakeLists.txt: No such file or directory")
     assert lesson(missed, passes("cat CMakeLists.txt", "project(shop)")) == "never passed"

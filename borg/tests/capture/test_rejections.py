@@ -17,6 +17,7 @@ IN_LIBRARY = traceback("ImproperlyConfigured: call settings.configure() first", 
 UNSEEN_EDIT = "python - <<'EOF'\nopen('shop.cfg', 'w').write('a')\nEOF"
 RENAMED_MATCHER = "TypeError: expect(...).toBeCalled is not a function\nTests: 5 failed, 8 total"
 COVERAGE = 'Jest: "global" coverage threshold for branches (80%) not met: 76.2%'
+STALE_CACHE = "CMake Error: The current CMakeCache.txt directory is different than where it was created."
 BEHIND = "! [rejected] main -> main (fetch first)\nerror: failed to push some refs to 'origin'"
 SELF_SIGNED = "Error: self-signed certificate in certificate chain"
 PORT_IN_USE = "Error: listen EADDRINUSE: address already in use :::3000"
@@ -121,6 +122,13 @@ EXAMPLES = {
             cured("git push", BEHIND, "git pull --rebase"),
             [fails("node sync.js", SELF_SIGNED), passes("NODE_EXTRA_CA_CERTS=ca.crt node sync.js")],
         ],
+    ),
+    "a removal could do harm elsewhere": (
+        [
+            cured("cmake .", STALE_CACHE, "rm -rf *"),
+            cured("cmake .", STALE_CACHE, f"rm -rf CMakeCache.txt {'build/old ' * 30}"),
+        ],
+        [cured("cmake .", STALE_CACHE, "cd build && rm -rf *")],
     ),
     "a process was ended by its id": (
         [cured("npm start", PORT_IN_USE, "kill -9 48211")],

@@ -192,6 +192,12 @@ def test_a_probe_learns_only_what_finds_its_program(later, fix):
     assert (found if isinstance(found, str) else found["approach_summary"]) == fix
 
 
+def test_a_probe_keeps_the_options_of_the_launcher_that_found_its_program():
+    probe = fails("pytest --version", "bash: pytest: command not found", 127)
+    found = lesson(probe, passes("conda run -n shop pytest -q", GREEN))
+    assert found["approach_summary"].startswith("Run `conda run -n shop pytest --version`")
+
+
 def test_restoring_another_file_of_the_same_name_takes_nothing_back():
     failed = fails("pytest", "E   LookupError: no codec for the store\n1 failed in 0.1s")
     cure = edit("shop/store/__init__.py", "codec = None", "codec = json")
@@ -240,7 +246,6 @@ def test_mending_a_slip_completes_the_fix_that_made_it(tmp_path):
     [
         "T=$(mktemp -d); cd $T; echo {} > package.json; npm i eslint; cd ..; rm -r $T",
         'cd "$(mktemp -d)" && echo {} > package.json && npm i eslint',
-        "mkdir -p /tmp/try && cd /tmp/try && rm -f package.json && echo {} > package.json",
     ],
 )
 def test_a_trial_in_a_temporary_folder_is_no_part_of_a_fix(trial):
