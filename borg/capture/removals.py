@@ -8,8 +8,8 @@ VARIABLE = r"\$(?!\{?(?:HOME|PWD|USER)\b)(?:(?P<bare>[A-Za-z_]\w*)|\{(?P<braced>
 LITERAL_OR_VARIABLE = rf"'[^']*'|\\.|{VARIABLE}"
 # `rm -r` of all that is in the present folder, or of what is below a variable that may be empty.
 SWEEP = (
-    r"`(?:sudo )?rm (?:-\S+ )*-\w*[rR]\S* (?:[^`]* )?"
-    rf"""(?:(?:\./)?\*|\.\.?/?|"?(?:{VARIABLE}|\$\{{\w+[%#][^}}]*\}})"?/[^\s`]*)[ `]"""
+    r"`(?:sudo )?rm (?:-\S+ ){0,3}--?\w{0,8}[rR]\w{0,8} (?:[^`&;|\n]{0,400} )?"
+    rf"""(?:(?:\./)?\*|\.\.?/?|"?(?:{VARIABLE}|\$\{{\w+[%#][^}}]*\}})"?/[^\s`]*)[ ;`]"""
 )
 
 

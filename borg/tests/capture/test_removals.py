@@ -86,13 +86,16 @@ def test_a_secret_in_a_folder_s_name_is_not_stored():
 
 
 @pytest.mark.parametrize(
-    "command", ["rm -rf *", "sudo rm -f -R ./*", "rm -r log .", 'rm -rf "$OUT"/*', "rm -rf ${OUT}/"]
+    "command", ["rm -rf *", "sudo rm -f -R ./*", "rm --recursive log .", 'rm -rf "$OUT"/*', "rm -rf ${OUT}/"]
 )
 def test_a_removal_that_names_no_place_is_a_sweep(command):
     assert advises_sweep(f"Run `{command}`.")
 
 
-@pytest.mark.parametrize("command", ["rm -rf build/*", "rm -rf *.egg-info", "rm -rf $HOME/.cache/pip", "rm -rf .venv"])
+@pytest.mark.parametrize(
+    "command",
+    ["rm -rf build/*", "rm -rf *.egg-info", "rm -rf $HOME/.cache/pip", "rm -rf build && cmake .", "rm -rf .venv"],
+)
 def test_a_removal_that_names_its_place_is_not(command):
     assert not advises_sweep(f"Run `{command}`.")
 
