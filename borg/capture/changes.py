@@ -157,6 +157,8 @@ def _sets_up(part: Part) -> bool:
 
 def placed(change: Change, root: str, failed_in: str) -> Change:
     """With its folder given from the project's root. A set-up needs none in `failed_in`, where its error was."""
+    if not change.folder:
+        return change
     folder = "" if change.folder in (root, ".") else files.relative(change.folder, root)
     is_for_any_folder = all(roles.role(part) == roles.CONTEXT or goals.declared_packages(part) for part in change.parts)
     is_implied = sets_up(change) and (is_for_any_folder or folder == failed_in)

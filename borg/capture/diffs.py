@@ -13,7 +13,6 @@ MIN_REMOVED_LINES = 3
 CUT = "…"
 FREE_FORM_SOURCE = rf"(?:{files.NATIVE_ENDING}|\.(?:[cm]?[jt]sx?|go|rs|java))$"
 TOKEN = r"""["'`/].*|\w+|\S"""  # From the first quote or slash on, spaces may be part of a text or a pattern.
-LEADING_DOTS = r"^(?:\.\.?/)+"
 RESTORES = r"git (?:restore|checkout)(?: --| HEAD)* (?!-)"
 
 
@@ -41,7 +40,7 @@ def _takes_back(command: Change, edit: Change) -> bool:
         return False
     # Either path may start in a subfolder.
     path = f"/{edit.path}"
-    named = [f"/{re.sub(LEADING_DOTS, '', word)}" for part in command.parts for word in part.operands]
+    named = [files.ending(word) for part in command.parts for word in part.operands]
     return any(path.endswith(name) or name.endswith(path) for name in named)
 
 

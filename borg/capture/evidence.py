@@ -15,7 +15,7 @@ MIN_QUOTED_CODE = 12
 MAX_LISTED_LINES = 10
 # A name that is quoted, or that is not a plain word: "field_name", "rootDir", "collections.Mapping".
 IDENTIFIER = r"""['"`‘]([A-Za-z_@-][\w@./-]{2,})['"`’]|\b([A-Za-z]*(?:_\w|[a-z][A-Z])\w+)"""
-NOT_INSTALLED = r"DistributionNotFound|PackageNotFoundError"  # A project reads its own version from its install.
+NO_METADATA = r"DistributionNotFound|PackageNotFoundError"  # A project reads its own version from its install.
 ELSEWHERE = r"^/|-packages/|node_modules/|^internal/"
 
 
@@ -36,7 +36,7 @@ def is_named_exactly(change: Change, episode: Episode) -> bool:
         return True
     if any(name in episode.programs or names_package(episode, name) for name in installed_packages(change)):
         return True
-    if re.search(NOT_INSTALLED, episode.headline) and any("." in (goals.packages(part) or ()) for part in change.parts):
+    if re.search(NO_METADATA, episode.headline) and any("." in (goals.packages(part) or ()) for part in change.parts):
         return True
     if replaces_cited_line(change, episode) or supplies_missing_file(change, episode):
         return True
@@ -44,7 +44,10 @@ def is_named_exactly(change: Change, episode: Episode) -> bool:
         return True
     if file_name(change.path) == "package.json" and _edits_failing_script(change.lines("-"), episode):
         return True
-    return any(_is_changed(name, change) for name in _identifiers(episode))
+    before, after = ("\n".join(change.lines(mark)) for mark in "-+")
+    if change.kind != changes.EDIT:
+        after = change.text
+    return any(_is_changed(name, before, after) for name in _identifiers(episode))
 
 
 def supplies_missing_file(change: Change, episode: Episode) -> bool:
@@ -97,16 +100,16 @@ def _identifiers(episode: Episode) -> set[str]:
     return found - symptoms.COMMON_WORDS - ({raised} if hasattr(builtins, raised) else set())
 
 
-def _is_changed(name: str, change: Change) -> bool:
+def _is_changed(name: str, before: str, after: str) -> bool:
     """A plain word must come or go. For a call, or a name such as "Num_Lock", it is enough that its line changed."""
-    before = "\n".join(change.lines("-"))
-    after = "\n".join(change.lines("+")) if change.kind == changes.EDIT else change.text
     old, new = _count(name, before), _count(name, after)
     if old != new or (old and f"{name}(" in before):
         return True
+    if "_" not in name:
+        return False
     is_guarded = f"HAVE_{name.upper()}" in after  # by Autoconf's macro for it
     code = re.sub(r"(?m)^\s*assert .*", "", before)  # Assertions repeat such names freely.
-    return "_" in name and (is_guarded or _count(name, code) > 0)
+    return is_guarded or _count(name, code) > 0
 
 
 def replaces_cited_line(change: Change, episode: Episode) -> bool:

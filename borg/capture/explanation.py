@@ -57,7 +57,7 @@ def explain(episode: Episode) -> Explanation:
     possible = [without_idle_lines(change) for change in possible] if episode.is_scratch else possible
     if not is_about_environment(episode, made):  # Agents activate their environment anew on every line.
         possible = [change for change in possible if not re.fullmatch(ACTIVATES, change.text)] or possible
-    latest = {(change.kind, change.shown, change.path, change.scope): change for change in possible}.values()
+    latest = {(c.kind, c.text, c.folder, c.path, c.scope): c for c in possible}.values()
     possible = [change for change in possible if change in latest]
     if episode.correction and not episode.is_scratch:
         possible = [change for change in possible if not _is_spent_input(change, episode)]

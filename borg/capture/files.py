@@ -120,6 +120,11 @@ def checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')) & 0xFFFFFF:06x}"
 
 
+def ending(path: str) -> str:
+    """What a longer path to the same file ends in, whichever folder this one starts from."""
+    return "/" + re.sub(r"^(?:\.\.?/)+", "", path)
+
+
 def relative(text: str, folder: str) -> str:
     """The text with paths inside the folder made relative to it."""
     folder = folder.rstrip("/\\")

@@ -97,12 +97,13 @@ def advance(episode: Episode, run: Run, timeline: Timeline) -> Votes:
 
 def was_only_hidden(episode: Episode, later: list[Change]) -> bool:
     """The error went out of sight before the changes that came `later`, and yet one of those may be its cure."""
-    from borg.capture.evidence import bears_on_error
-
     if diffs.is_restored(episode.changes, later):
         return True
-    is_explained = episode.may_have_been_supplied or any(bears_on_error(change, episode) for change in episode.changes)
-    return episode.may_have_stayed and not is_explained
+    if not episode.may_have_stayed or episode.may_have_been_supplied:
+        return False
+    from borg.capture.evidence import bears_on_error
+
+    return not any(bears_on_error(change, episode) for change in episode.changes)
 
 
 def _was_aimed_at(episode: Episode, timeline: Timeline) -> bool:

@@ -96,7 +96,7 @@ class WorkTree:
         for start in (self.root, folder):
             if os.path.exists(found := os.path.join(start, path)):
                 return found
-        ending = "/" + re.sub(r"^(?:\.\.?/)+", "", path)
+        ending = files.ending(path)
         alike = [name for name in self._tracked if f"/{name}".endswith(ending)] if files.is_native_source(path) else []
         return os.path.join(self.root, alike[0]) if len(alike) == 1 else found
 
