@@ -79,4 +79,6 @@ def test_committed_settings_are_silent_without_borg(tmp_path):
     desk.borg("install", "--project", "gemini")
     assert "borg_get" not in desk.converse(desk.agent.shell(CLOSE))[-1].replace("`borg_get`", "")
     assert "project-level hooks" in desk.output, "the settings were not read"
-    assert not re.search(r"(?i)MCP issues|hook.*(failed|error)|not found", desk.output), desk.output
+    # On a busy machine the client's own profiler says that it has "not found" one of its marks.
+    said = [line for line in desk.output.splitlines() if not line.startswith("[STARTUP] Cannot measure phase")]
+    assert not re.search(r"(?i)MCP issues|hook.*(failed|error)|not found", "\n".join(said)), desk.output
