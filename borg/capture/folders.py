@@ -31,17 +31,14 @@ def starting_folder(command: str, ended_in: str) -> str:
         return ended_in
     from borg.capture.shell import parse
 
-    moved = "."
-    for part in parse(command):
-        if part.program in ("cd", "pushd") and part.operands:
-            moved = posixpath.normpath(posixpath.join(moved, part.operands[0]))
-    if moved == "." or moved.startswith(("/", "~")):
+    moved = "".join(part.folder for part in parse(f"{command}\npwd")[-1:])
+    if moved in ("", ".") or moved.startswith(("/", "~")):
         return ended_in
     steps = moved.split("/")
     down = [step for step in steps if step != ".."]
     up = len(steps) - len(down)
     parts = re.split(r"[/\\]", ended_in)
     if down and (parts[-len(down) :] != down or up == len(down)):
-        return ended_in  # A subshell's `cd`, which did not last; or a move to a sibling, which ends there either way.
+        return ended_in  # A `cd` that was never reached; or a move to a sibling, which ends there either way.
     # The names of the folders that `cd ..` left are unknown, and any name leads to the same end.
     return resolve(ended_in, "/".join([".."] * len(down) + ["_"] * up))

@@ -240,6 +240,8 @@ def test_gemini_reports_its_tools_failures_and_folders():
         ("cd apps/web && npm test", "/srv/shop/apps/web", "/srv/shop"),
         ("(cd web && npm test)", "/srv/shop", "/srv/shop"),
         ("cd web && make && cd ..", "/srv/shop", "/srv/shop"),
+        ("(cd web && npm test); cd api", "/srv/shop/api", "/srv/shop"),
+        ("cd web && make; cd -; pushd docs; popd; cd api", "/srv/shop/api", "/srv/shop"),
         ("cd ../api && make", "/srv/shop/api", "/srv/shop/api"),
         ("cd .. && make", "/srv/shop", "/srv/shop/_"),
         ("cd /srv/shop && make", "/srv/shop", "/srv/shop"),
