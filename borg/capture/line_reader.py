@@ -123,7 +123,10 @@ class LineReader:
         )
 
     def _cleaned_output(self, command: str, output: str) -> str:
-        return self.beside([split_heredocs(command)[0][:MAX_LINE]], output)
+        """The line and its here-documents are taken in turn, so that a long one leaves room for the other."""
+        line, bodies = split_heredocs(command)
+        output = self.beside([line[:MAX_LINE]], output)
+        return self.beside(["\n".join(bodies)[:MAX_LINE]], output) if bodies else output
 
     def _with_source_lines(self, failure: Failure, location: str) -> Failure:
         """Not every tool shows the line that it objects to, and the edit that fixed it is found by that line."""

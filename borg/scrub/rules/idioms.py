@@ -47,6 +47,11 @@ def _near_password(data: bytes) -> Iterator[Span]:
                 yield span_of(word, 0, "secret")
 
 
+def _is_password_by_its_looks(value: bytes) -> bool:
+    """`Qt5Widgets` is a name, while `Summer2024` ends as people end a password."""
+    return is_strong(value) and (value[-2:].isdigit() or not _IDENTIFIER.fits(value))
+
+
 _ACCOUNT = Regex(r"(?i)\b(?:user|role|grant)\b|@|^\W*identified")
 _PASSWORD_TRANSLATED = "密码|密碼|密钥|パスワード|비밀번호|пароль|Пароль|رمز عبور|گذرواژه|ot de passe|ontraseña|hasło"
 
@@ -75,6 +80,14 @@ RULES = [
         if_value=is_literal,
     ),
     Rule(r"passw|_pass\b", _near_password, example="password ~ «Hunter42xQ»"),
+    # A shell variable of any name. The program that takes it for a password may read it from the environment.
+    pattern_rule(
+        "secret",
+        example="export SHOP_LOGIN=«‹pw›»",
+        prefilter=r"(?-i:[A-Z\d]=\S*[a-z])",
+        pattern=r"""(?m)(?:^|[\s;&(`])[A-Z][A-Z\d_]*=(?:'([^'\s]+)'|"([^"\s]+)"|([^\s;&|)`'"]+))""",
+        if_value=_is_password_by_its_looks,
+    ),
     pattern_rule(
         "secret",
         example="Please use the following password to proceed:⏎⏎«‹hex 32›»",

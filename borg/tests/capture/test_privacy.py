@@ -251,6 +251,19 @@ def test_a_secret_in_a_variable_of_any_name_reaches_no_file(steps, empty_home):
     assert b"hunter2" not in bytes_under(empty_home)
 
 
+def test_a_password_that_a_program_reads_from_its_environment_reaches_no_file(empty_home):
+    play([fails("make", "error: no login"), passes("export SHOP_LOGIN=Hunter2024x"), passes("make")], "s")
+    assert "export SHOP_LOGIN=" in stored()[0]["approach_summary"]
+    assert b"hunter2024x" not in bytes_under(empty_home).lower()
+
+
+def test_a_secret_that_only_a_here_document_marks_reaches_no_file(empty_home):
+    line = "./load <<'EOF'\nuser: ci\npassword: hunter2\nEOF"
+    play([fails(line, "error: login with hunter2 refused"), edit("load.c", "a()", "b()"), passes(line)], "s")
+    assert b"login with" in bytes_under(empty_home)
+    assert b"hunter2" not in bytes_under(empty_home)
+
+
 def test_a_secret_argument_that_a_tool_s_error_repeats_reaches_no_file(empty_home):
     with Borg() as borg, borg.conversation(project_path="/srv/shop") as conversation:
         conversation.tool("db_login", {"password": "hunter2"}, error="Error: login with hunter2 was refused")
