@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from borg.capture.opt_out import Reason
+from borg.capture.removals import advises_sweep
 from borg.errors import StorageError
 from borg.match import lookup as matching
 from borg.match.judge import Verdict, explain
@@ -22,7 +23,7 @@ from borg.store.lookups import LoggedLookup, LoggedResult, LookupStatus
 from borg.store.traces import Stored
 from borg.text import new_id, timestamp
 from borg.trace.environment import RUNTIMES, write_environment
-from borg.trace.fields import Outcome, extras
+from borg.trace.fields import Outcome, extras, fix_of
 from borg.trace.scrubbed import safe_id
 
 
@@ -146,6 +147,8 @@ def provenance(stored: Stored, confirmations: int) -> str:
             parts.append(f"confirmed by {confirmations}")
         if stored.trace["outcome"] == Outcome.PARTIAL:
             parts.append("a partial fix")
+    if advises_sweep(fix_of(stored.trace)):
+        parts.append("unsafe as written: it does not say in which folder it deletes")
     if stored.stale:
         parts.append(f"stale: keeps failing on {stored.stale} and later")
     return ", ".join(parts)
