@@ -6,7 +6,8 @@ from typing import NamedTuple
 from borg.capture import changes, diffs, files, goals, scopes, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.episode import Episode
-from borg.capture.evidence import has_file_name, installed_packages
+from borg.capture.evidence import has_file_name
+from borg.capture.packages import installed_packages
 
 MAX_EDITS_FOR_ONE_PURPOSE = 5
 MIN_MOVED_LINE = 12
@@ -127,6 +128,12 @@ def _prepares_environment(command: Change, fix: _Fix) -> bool:
     return makes_room or (has_commands and makes_or_enters_venv(command))
 
 
+def _replaces_removed_package(command: Change, fix: _Fix) -> bool:
+    """A package that was taken out is not missed only because another took its place."""
+    has_only_removals = bool(fix.named) and all(any(map(goals.removes_packages, c.parts)) for c in fix.named)
+    return has_only_removals and bool(installed_packages(command))
+
+
 def _installs_pins(command: Change, fix: _Fix) -> bool:
     has_lock_edit = any(re.search(LOCK_FILE, change.path) for change in fix.named)
     return (fix.has_pin and _installs_from_manifest(command)) or (has_lock_edit and sets_up(command))
@@ -149,7 +156,7 @@ EDIT_RULES = (
     _configures_package,
     _is_input_of_command,
 )
-COMMAND_RULES = (_adds_package_in_use, _prepares_environment, _installs_pins, _has_same_verb)
+COMMAND_RULES = (_adds_package_in_use, _prepares_environment, _replaces_removed_package, _installs_pins, _has_same_verb)
 
 
 def changed_names(edit: Change) -> set[str]:

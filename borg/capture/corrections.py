@@ -15,6 +15,8 @@ def correction_in(episode: Episode, needed: list[Change]) -> str:
         return ""
     if episode.goal == goals.INSTALL or not needed:
         return _as_first_asked(episode)
+    if symptoms.shows(symptoms.FATAL_WARNING, episode.headline):
+        return ""  # Other flags could only have hidden it.
     old, new = parse(episode.command)[-1], parse(episode.correction)[-1]
     evidence = max(bearing(change, episode) for change in needed)
     if old.program == new.program:
@@ -23,7 +25,9 @@ def correction_in(episode: Episode, needed: list[Change]) -> str:
         # A task runner most often starts the very program that failed.
         is_other_runner = {old.program, new.program}.isdisjoint(goals.TASK_RUNNERS)
         needs_variable = symptoms.is_environmental(episode.headline) and _adds_variable(old, new)
-        matters = evidence == NONE or (evidence < STRONG and (is_other_runner or needs_variable))
+        is_replaced = any(goals.removes_packages(part) for change in needed for part in change.parts)
+        matters = evidence == NONE or (is_replaced and is_other_runner)
+        matters |= evidence < STRONG and (is_other_runner or needs_variable)
     has_moved = new.folder not in ("", episode.attempts[0].folder)
     return _as_first_asked(episode) if matters or has_moved or symptoms.cannot_start(episode.headline) else ""
 

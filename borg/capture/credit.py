@@ -22,16 +22,15 @@ def share_out(finished: list[Episode], others: list[Episode]) -> None:
     for episode in filter(_is_a_commands_error, finished):
         own = {change: bearing(change, episode) for change in episode.changes}
         is_explained = STRONG in own.values()
-        # One install may serve the pins of several errors.
+        # One install may serve the pins of several errors, and one import their edits.
         needed = with_companions([change for change in own if own[change] == STRONG], episode.changes, episode)
         made = []
         for change, claim in own.items():
             was_for_another = any(start < change.number <= end for start, end in episode.cleared_others)
             if claim < STRONG and _has_better_claim(change, claim, episode, rivals):
                 episode.claimed.append(change.number)
-            is_claimed = (
-                is_explained and change.number in episode.claimed and not (sets_up(change) and change in needed)
-            )
+            is_shared = change in needed and (sets_up(change) or _adds_import(change))
+            is_claimed = is_explained and change.number in episode.claimed and not is_shared
             cured_another = was_for_another and (change.path or is_explained) and claim < STRONG
             # Without the restore, the edits that it took back would seem to stand.
             if restores(change) or not (is_claimed or cured_another):
@@ -62,6 +61,10 @@ def joined(finished: list[Episode]) -> list[Episode]:
         else:
             twin.other_views[episode.key] = episode.error
     return result
+
+
+def _adds_import(change: Change) -> bool:
+    return any(line.startswith(("#include", "import ", "from ")) for line in change.lines("+"))
 
 
 def _has_better_claim(change: Change, claim: int, episode: Episode, rivals: list[Episode]) -> bool:

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 
-from borg.capture import changes, files
+from borg.capture import changes, files, roles
 from borg.capture.changes import Change
+from borg.capture.shell import file_name
 from borg.text import clip
 
 MAX_LINES = 16  # of an edit, beyond which the lines that it removes are left out
@@ -23,6 +24,28 @@ def still_in_effect(made: list[Change]) -> list[Change]:
         undone = [earlier for earlier in kept if _takes_back(change, earlier)]
         kept = [earlier for earlier in kept if earlier not in undone] if undone else [*kept, change]
     return _folded(kept)
+
+
+def without_editing_scripts(made: list[Change], failure: str) -> list[Change]:
+    """An agent writes a script to edit other files. It quotes all their code, and git shows what it did to them.
+
+    A script that the `failure` names is kept.
+    """
+    new_files = [edit for edit in made if edit.kind == changes.EDIT and not (edit.lines("- ") or edit.scope)]
+    scripts = [edit for edit in new_files if _edits_others(edit, made) and file_name(edit.path) not in failure]
+    return [change for change in made if not any(_concerns_only(change, script) for script in scripts)]
+
+
+def _edits_others(script: Change, made: list[Change]) -> bool:
+    if not re.search(roles.WRITING_CODE, script.text):
+        return False
+    return any(other.path not in ("", script.path) and file_name(other.path) in script.text for other in made)
+
+
+def _concerns_only(change: Change, script: Change) -> bool:
+    """It writes or removes that script."""
+    has_one_operand = [len(part.operands) for part in change.parts] == [1]
+    return change.path == script.path or (has_one_operand and _takes_back(change, script))
 
 
 def is_restored(made: list[Change], later: list[Change]) -> bool:

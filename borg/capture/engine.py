@@ -325,10 +325,10 @@ class Engine:
 
     def _completed(self, episode: Episode) -> Episode:
         end = self._timeline.now if episode.cleared_at is None else episode.cleared_at
-        episode.changes = episode.changes or self._timeline.between(episode.started_at, end, episode.thread)
+        episode.changes = episode.changes or self._timeline.for_episode(episode, end)
         later = self._timeline.between(end, self._timeline.now, episode.thread)
         if episode.resolved and later and was_only_hidden(episode, later):
-            episode.changes = self._timeline.between(episode.started_at, self._timeline.now, episode.thread)
+            episode.changes = self._timeline.for_episode(episode, self._timeline.now)
         episode.changes = [placed(change, episode.root, episode.folder) for change in episode.changes]
         is_hidden = any(change.path == HIDDEN.path for change in episode.changes)
         return without_text(episode) if is_hidden or episode.ignored else episode

@@ -14,7 +14,7 @@ STATIC_SILENCERS = (
     r"nolint|# ?(?:noqa|nosec|type: ?ignore|pyright: ?ignore|ty: ?ignore|pylint: ?disable|pragma: no cover)"
     r"|@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint|stylelint|markdownlint)-disable|rubocop:disable"
     r"|(?:biome|prettier)-ignore|shellcheck disable|#!?\[allow\(|lint:ignore|ignoreBuildErrors|ignoreDuringBuilds"
-    r"|disable.error.code|\bnoCheck\b|--strict\w* false"
+    r"|disable.error.code|\bnoCheck\b|--strict\w* false|pragma \w+ diagnostic ignored"
     r"""|["']?(?:strict\w*|noImplicit\w+|noUnused\w+)["']?: ?false|["'][\w@/-]+["']: ?["']off["']"""
 )
 # Ways to let anything fail or warn unheard.

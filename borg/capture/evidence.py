@@ -7,6 +7,7 @@ from borg.capture import changes, files, goals, scopes, subjects, symptoms
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
 from borg.capture.error_groups import TEST_HEADING
+from borg.capture.packages import changes_named_package
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows, telling_words
 
@@ -15,6 +16,7 @@ MIN_QUOTED_CODE = 12
 MAX_LISTED_LINES = 10
 # A name that is quoted, or that is not a plain word: "field_name", "rootDir", "collections.Mapping".
 IDENTIFIER = r"""['"`‘]([A-Za-z_@-][\w@./-]{2,})['"`’]|\b([A-Za-z]*(?:_\w|[a-z][A-Z])\w+)"""
+OPTION = r"""\b([a-z]+(?:[A-Z_][a-z]+)+)["']? ?[:=]"""  # requireConfigFile: false, asyncio_mode = auto
 NO_METADATA = r"DistributionNotFound|PackageNotFoundError"  # A project reads its own version from its install.
 ELSEWHERE = r"^/|-packages/|node_modules/|^internal/"
 
@@ -34,13 +36,15 @@ def is_named_exactly(change: Change, episode: Episode) -> bool:
     """The error names the very command, package, line or identifier, and not just a function around it."""
     if change.kind == changes.COMMAND and change.text in episode.error:
         return True
-    if any(name in episode.programs or names_package(episode, name) for name in installed_packages(change)):
+    if changes_named_package(change, episode):
         return True
     if re.search(NO_METADATA, episode.headline) and any("." in (goals.packages(part) or ()) for part in change.parts):
         return True
     if replaces_cited_line(change, episode) or supplies_missing_file(change, episode):
         return True
-    if subjects.is_about(episode.headline, change):
+    if subjects.is_about(episode.headline, change) or _includes_header(change, episode):
+        return True
+    if _sets_advised_option(change, episode):
         return True
     if file_name(change.path) == "package.json" and _edits_failing_script(change.lines("-"), episode):
         return True
@@ -53,6 +57,21 @@ def is_named_exactly(change: Change, episode: Episode) -> bool:
 def supplies_missing_file(change: Change, episode: Episode) -> bool:
     is_missed = shows(symptoms.MISSING, episode.headline) and has_file_name(episode.headline, change.path)
     return is_missed and change.kind == changes.EDIT and files.is_settings(change.path)
+
+
+def _includes_header(change: Change, episode: Episode) -> bool:
+    """The compiler misses a name in the very file that now includes one more header."""
+    before, after = (sum("#include" in line for line in change.lines(mark)) for mark in "-+")
+    is_missed = after > before and shows(symptoms.UNKNOWN_TO_COMPILER, episode.headline)
+    return is_missed and has_file_name(episode.headline, change.path)
+
+
+def _sets_advised_option(change: Change, episode: Episode) -> bool:
+    """Tools say below their message which setting would help."""
+    if not files.is_settings(change.path) or files.is_manifest(change.path):
+        return False
+    before, after = (set(re.findall(OPTION, "\n".join(change.lines(mark)))) for mark in "-+")
+    return any(_count(name, episode.error) for name in after - before)
 
 
 def _is_in_cited_scope(change: Change, episode: Episode) -> bool:
@@ -96,8 +115,9 @@ def _identifiers(episode: Episode) -> set[str]:
     found = {name for message in messages for pair in re.findall(IDENTIFIER, message) for name in pair if name}
     found |= {name.rpartition(".")[2] for name in found if re.fullmatch(r"(?:\w+\.){2,}\w{6,}", name)}  # a.b.name
     found |= {symptoms.missing_program(episode.headline)} - {""}
-    raised = episode.headline.partition(":")[0]  # Any `except ImportError` would fit every such error.
-    return found - symptoms.COMMON_WORDS - ({raised} if hasattr(builtins, raised) else set())
+    # Any `except ImportError` or `str(…)` would fit, and so would any command on `node_modules`.
+    kinds = [episode.headline.partition(":")[0], *re.findall(r"'(\w+)' object", episode.headline)]
+    return found - symptoms.COMMON_WORDS - {"node_modules", *(name for name in kinds if hasattr(builtins, name))}
 
 
 def _is_changed(name: str, before: str, after: str) -> bool:
@@ -155,39 +175,6 @@ def _shares_file_or_words(change: Change, episode: Episode) -> bool:
     is_quoted = any(symptoms.mentions(" ".join(change.lines("-")) or said, name) for name in quoted)
     message = re.sub(r"^/\S+: ", "", episode.headline)  # without the path of the program, such as /usr/bin/ld
     return is_quoted or bool(telling_words(said) & telling_words(message) - places)
-
-
-def installed_packages(change: Change) -> list[str]:
-    """The packages that the change installs by name, or pins in a manifest."""
-    if change.kind == changes.COMMAND:
-        return [goals.package_name(word) for part in change.parts for word in goals.declared_packages(part)]
-    if not files.is_manifest(change.path):
-        return []
-    if change.kind == changes.EDIT and change.path.endswith((".txt", ".in")):  # Each line is one requirement.
-        before, after = ({line.strip() for line in change.lines(mark)} for mark in "-+")
-        return sorted({goals.package_name(line) for line in before ^ after if re.match(r"[A-Za-z]", line)})
-    text = "\n".join(change.lines("+")) or " ".join(word for part in change.parts for word in part.operands)
-    # werkzeug<3    "jest": "^29.0.0"    serde = { version = "1" }    example.org/uuid v1.6.0
-    pins = re.findall(r"""([A-Za-z@][\w.@/-]*)(?:\[\w+\])?"? ?(?:[<>=~!:]+ ?(?:\{ version = )?"?[=^~<>]*| v)\d""", text)
-    names = [name.removeprefix("s/").rpartition("/")[2] if change.parts else name for name in pins]
-    return list(dict.fromkeys(goals.package_name(name) for name in names if name not in ("version", "edition")))
-
-
-def names_package(episode: Episode, name: str) -> bool:
-    """The error names the package, or misses a module that it plainly provides: "yaml" for "pyyaml"."""
-    if len(name) > 2 and any(
-        symptoms.mentions(error, name) for error in (episode.error, *episode.other_views.values())
-    ):
-        return True
-    if f"-packages/{name}/" in episode.error or name == symptoms.missing_program(episode.headline):
-        return True
-    if not shows(symptoms.MISSING, episode.headline):
-        return False
-    quoted = re.findall(r"""['"`]([\w@/-]{3,})[\w./]*['"`]""", episode.headline)
-    quoted += re.findall(r"Package ([\w-]{3,})", episode.headline)
-    quoted += re.findall(r"([\w-]{3,})\.h(?:pp)?: No such file", episode.headline)
-    missed = [*quoted, symptoms.missing_program(episode.headline)]
-    return any(len(word) > 2 and word.lower().replace("_", "-") in name for word in missed)
 
 
 def points_into_project(episode: Episode) -> bool:

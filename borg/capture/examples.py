@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from borg.capture import changes, diffs, findings, roles
+from borg.capture import changes, diffs, files, findings, roles
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
 from borg.capture.evasions import silences
@@ -32,6 +32,8 @@ def example_for(episode: Episode) -> Change | None:
         if example := _fixing_edit(finding, in_file[finding], may_guess=not asked):
             return example
     may_be_edited = any(in_file.values()) or any(_was_moved(finding, episode.changes) for finding in in_file)
+    if not all(finding.path for finding in in_file):  # A filter took the file's name out.
+        may_be_edited = any(files.is_code(edit.path) for edit in edits)
     return asked[-1] if asked and not (may_be_edited or _was_left_by(asked[-1], episode)) else None
 
 

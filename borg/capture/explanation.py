@@ -13,13 +13,13 @@ from borg.capture.evidence import (
     STRONG,
     bearing,
     bears_on_error,
-    installed_packages,
     is_in_named_test,
     is_named_exactly,
     names_file,
     points_into_project,
 )
 from borg.capture.extent import covers, launch
+from borg.capture.packages import installed_packages
 from borg.capture.relevance import command_may_matter, may_matter, without_idle_lines
 from borg.capture.shell import file_name, parse
 from borg.capture.symptoms import shows, telling_words

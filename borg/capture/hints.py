@@ -98,9 +98,9 @@ def question_about(errors: Sequence[tuple[str, str]]) -> str:
         f'borg_record(error="{first}", fix="the file and the change, or the command"). Without that tool, put them '
         f"all in one shell command, which does nothing but let Borg's hook read them:\n{form_for(first)}\n"
         "The reference stands for the error. Add every other error that you fix in this conversation, each by its "
-        "line as printed: also later ones, a linter's findings, and errors that share one fix. Leave out secrets, "
-        "your own slips, and what you only silenced, skipped or made pass by rewriting an expected value. Borg asks "
-        "once in a conversation."
+        "line as printed: also later ones, a linter's findings, and errors that share one fix. Each fix is later "
+        "shown alone. Leave out secrets, mere warnings, your own slips, and what you only silenced, skipped or made "
+        "pass by rewriting an expected value. Borg asks once in a conversation."
     )
 
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 from borg.capture import changes, diffs, examples, files, findings, goals, keys, symptoms, wording
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
-from borg.capture.evidence import installed_packages, is_in_named_test
+from borg.capture.evidence import is_in_named_test
 from borg.capture.explanation import Explanation, explain
 from borg.capture.extent import essential, launch
 from borg.capture.hints import BATCH, MAX_LONG_BYTES
 from borg.capture.lesson import Lesson
+from borg.capture.packages import installed_packages
 from borg.capture.reach import travels_at_once
 from borg.capture.rejections import Facts, Rejection, rejection_of
 from borg.capture.shell import Part, file_name, parse

@@ -25,7 +25,7 @@ MAX_LINE = 6000
 MAX_LOG = 40_000
 MAX_QUOTED_FINDINGS = 48
 MAX_SOURCE_LINES = 12
-PYTHONS_WARNING = r"(?m)^ *\S+\.py:\d+: \w+Warning: "  # The error did not pass through this place.
+PLACE_OF_WARNING = r"(?m)^ *\S+:\d+: (?:\w+W|w)arning: "  # The error did not pass through this place.
 END_OF_CONTEXT = "\n\n(output)\n\n"
 
 
@@ -143,7 +143,7 @@ class LineReader:
             return self._clean(tree.source_line(located(path), number))
 
         def with_code(error: Failure) -> Failure:
-            log = re.sub(PYTHONS_WARNING, "", error.log)
+            log = re.sub(PLACE_OF_WARNING, "", error.log)
             places = [(path, int(number)) for path, number in dict.fromkeys(re.findall(files.PLACE, log))]
             code = []
             for path, number in [place for place in places if not files.is_generated(place[0])][:MAX_SOURCE_LINES]:

@@ -119,7 +119,7 @@ def may_hold_failure(command: Command, parts: list[Part]) -> bool:
     """A line of several commands shows an error, which may be a program's or may come from a file that it printed."""
     if len(parts) < 2 or not roles.having(parts, roles.CHECK, roles.RUN, roles.CHANGE):
         return False
-    output = readable(command.output)
+    output = without_counts(readable(command.output), parts)
     if any(said.status for said in echoed_statuses(parts, output)):
         return True
     if not any(word in output.lower() for word in TROUBLE):

@@ -110,7 +110,7 @@ def _was_aimed_at(episode: Episode, timeline: Timeline) -> bool:
     """The error points plainly to a change that was made before it went out of sight."""
     from borg.capture.evidence import STRONG, bearing
 
-    made = timeline.between(episode.started_at, episode.cleared_at or 0, episode.thread)
+    made = timeline.for_episode(episode, episode.cleared_at or 0)
     return any(bearing(change, episode) == STRONG for change in made)
 
 

@@ -3,8 +3,9 @@
 from borg.capture import changes, files, goals, roles
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
-from borg.capture.evidence import installed_packages, names_package
 from borg.capture.explanation import Explanation
+from borg.capture.packages import installed_packages, names_package
+from borg.capture.symptoms import MISSING, shows
 from borg.trace.fields import LessonKind
 
 # What a linter enforces, which tests are broken and how a project is set up say nothing about another project.
@@ -12,7 +13,12 @@ MAY_BE_CONFIRMED_ELSEWHERE = (LessonKind.FIX, LessonKind.DETOUR)
 
 
 def travels_at_once(episode: Episode, fix: Explanation) -> bool:
-    """The whole fix is to install or pin packages, and the error itself names one of them."""
+    """The whole fix is to install or pin packages, and the error itself names one of them.
+
+    Most tracebacks name some package, so if code was edited as well, the error must say that it is missing.
+    """
+    if any(files.is_code(change.path) for change in fix.also) and not shows(MISSING, episode.headline):
+        return False
     made = [*fix.needed, *([Change(changes.COMMAND, fix.correction)] if fix.correction else [])]
     has_pin = any(files.is_manifest(change.path) for change in made)
     installs = [change for change in made if not (has_pin and _only_reads_manifest(change))]
@@ -31,6 +37,6 @@ def _installs_what_is_named(change: Change, episode: Episode) -> bool:
     names = installed_packages(change)
     if change.kind == changes.COMMAND:
         is_local = any(goals.is_local(word) for part in change.parts for word in goals.packages(part) or ())
-        if is_local or not _is_install(change):
+        if is_local or not _is_install(change) or any(map(goals.removes_packages, change.parts)):
             return False
     return bool(names) and all(names_package(episode, name) for name in names)

@@ -11,16 +11,17 @@ from borg.capture.activity import stash_after
 from borg.capture.changes import Change, sets_up
 from borg.capture.episode import Episode
 from borg.capture.evidence import (
+    NONE,
     STRONG,
     bearing,
     bears_on_error,
-    installed_packages,
     is_in_named_test,
     is_named_exactly,
     replaces_cited_line,
     supplies_missing_file,
 )
 from borg.capture.explanation import MAX_UNEXPLAINED_CHANGES, Explanation
+from borg.capture.packages import installed_packages
 from borg.capture.relevance import MAX_CALLS_UNEXPLAINED, is_out_of_reach
 from borg.capture.removals import advises_sweep, may_destroy
 from borg.capture.shell import file_name
@@ -32,9 +33,6 @@ MAX_DIFFERENT_EDITS = 20
 MAX_CHANGED_LINES = 40
 LINES_IN_A_HINT = 40
 MAX_SCRIPT_LINES = 14
-UNKNOWN_TO_COMPILER = (
-    r"undefined|undeclared|not (?:been )?declared|implicit decl|(?:no|not a) member|unknown type|not name a"
-)
 # A plain `git reset` and `git restore --staged` leave the files as they are.
 UNDOES = r"git (?:restore\b(?! --staged(?! --worktree))|reset\b.* --(?:hard|merge|keep)|(?:revert|checkout|switch)\b)"
 
@@ -96,6 +94,8 @@ def _silenced(facts: Facts) -> bool:
         return is_reset or (facts.example is None and any(map(evasions.silences, episode.changes)))
     if re.search(evasions.SILENCERS, fix.correction) and not re.search(evasions.SILENCERS, episode.command):
         return True
+    if shows(symptoms.FATAL_WARNING, episode.headline) and _leaves_code_alone(fix):
+        return True
     if fix.edits and not episode.is_at_run_time and all(evasions.casts_away(e, episode.headline) for e in fix.edits):
         return True
     # A linter that missed its settings has found nothing yet, so the rules that they turn off silence nothing.
@@ -105,6 +105,13 @@ def _silenced(facts: Facts) -> bool:
         or evasions.loosens_settings(change, episode.error)
         for change in made
     )
+
+
+def _leaves_code_alone(fix: Explanation) -> bool:
+    """Only the build's flags or settings were changed."""
+    is_patched = any(part.program in ("patch", "git") for command in fix.commands for part in command.parts)
+    has_changes = bool(fix.needed or fix.correction)
+    return has_changes and not (fix.code_edits or is_patched or any(map(sets_up, fix.commands)))
 
 
 def _overrode_safeguard(facts: Facts) -> bool:
@@ -298,7 +305,7 @@ def _was_overlooked_in_port(facts: Facts) -> bool:
 def _defines_missing_name(facts: Facts) -> bool:
     """The fix is the feature itself: it defines the name, or adds the module, that the error missed."""
     headline = facts.episode.headline
-    if shows(symptoms.NATIVE_COMPILER, headline) and not re.search(UNKNOWN_TO_COMPILER, headline):
+    if shows(symptoms.NATIVE_COMPILER, headline) and not shows(symptoms.UNKNOWN_TO_COMPILER, headline):
         return False  # A compiler's other messages quote names that are there.
     missed = set(re.findall(r"\w+", headline))
     # If a library passes the argument, then its interface has changed.
@@ -320,19 +327,26 @@ def _names_own_file(text: str, episode: Episode) -> bool:
 
 
 def _has_too_many_changes(facts: Facts) -> bool:
-    episode, needed = facts.episode, facts.fix.needed
+    episode, fix, needed = facts.episode, facts.fix, facts.fix.needed
     if any(replaces_cited_line(change, episode) for change in needed):
         return False  # That edit is shown first.
-    if any(bears_on_error(change, episode) for change in needed):
-        different = {diffs.swap(edit): edit for edit in facts.fix.edits}.values()
-        # If a hint cannot show them all and none stands out, the one that mattered may be among those left out.
-        is_cut = sum(map(diffs.shown_lines, different)) > LINES_IN_A_HINT
-        is_blind = is_cut and all(bearing(change, episode) < STRONG for change in needed)
-        return is_blind or len(different) > MAX_DIFFERENT_EDITS
+    different = {diffs.swap(edit): edit for edit in fix.edits}.values()
+    evidence = max((bearing(change, episode) for change in needed), default=NONE)
+    if any(is_named_exactly(change, episode) for change in needed) or (evidence == STRONG and not fix.is_batch):
+        return len(different) > MAX_DIFFERENT_EDITS
+    # What follows is a guess. The change that mattered may be any that it leaves out, or that a hint has no room for.
+    leaves_out_repairs = (
+        evidence < STRONG and not episode.wrote_code and any(files.is_code(change.path) for change in fix.also)
+    )
+    is_cut = sum(map(diffs.shown_lines, different)) > LINES_IN_A_HINT
+    if leaves_out_repairs or is_cut or (episode.by_another_road and fix.is_batch):
+        return True
+    if evidence > NONE:
+        return False
     unexplained = [change for change in needed if not sets_up(change)]
     # The same replacement in many files is one change.
     count = min(len({change.path or change.text for change in unexplained}), len(set(map(diffs.swap, unexplained))))
-    is_long = episode.calls > MAX_CALLS_UNEXPLAINED and bool(facts.fix.code_edits)
+    is_long = episode.calls > MAX_CALLS_UNEXPLAINED and bool(fix.code_edits)
     return is_long or count > MAX_UNEXPLAINED_CHANGES
 
 

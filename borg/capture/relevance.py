@@ -11,11 +11,11 @@ from borg.capture.evidence import (
     bearing,
     bears_on_error,
     has_file_name,
-    installed_packages,
     is_in_another_test,
     is_named_exactly,
     names_file,
 )
+from borg.capture.packages import PYTHON_MANIFEST, installed_packages
 from borg.capture.shell import file_name
 from borg.capture.symptoms import shows
 
@@ -28,8 +28,7 @@ PREPARES = (
     r"(?i)build|bundle|compile|gen|migrat|set-?up|install|init|bootstrap|configure|start|serve|seed|clean|sync|login"
     r"|auth|trust|\bc?make\b|\bload|fixture|reset|prepare|download|proto"
 )
-LACKS_A_PART = r"No such file|undefined reference|undeclared|not declared"  # which another build may supply
-INSTALLED_BY_HAND = r"(?:setup\.py|setup\.cfg|pyproject\.toml|\.txt)$"
+LACKS_A_PART = rf"No such file|{symptoms.UNKNOWN_TO_COMPILER}"  # which another build may supply
 INSTALLS_FIRST = r"\b(?:uv|tox|nox|hatch|pdm|pixi|pre-commit|make|just|docker|setup\.py)\b|\.sh\b"
 
 
@@ -37,8 +36,8 @@ def may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
     if change.kind == changes.UNSEEN or change.failed or is_out_of_reach(change, episode):
         return False
     if change.kind in changes.FILE_KINDS:
-        is_idle = _is_idle_pin(change, episode, made) or _is_editing_script(change, episode, made)
-        return _edit_may_matter(change, episode) and not (is_idle or _is_for_an_assertion(change, episode, made))
+        is_idle = _is_idle_pin(change, episode, made) or _is_for_an_assertion(change, episode, made)
+        return _edit_may_matter(change, episode) and not is_idle
     is_alone = len(made) <= 2 and all(other.kind == changes.COMMAND for other in made)
     return command_may_matter(change, episode, is_alone)
 
@@ -89,16 +88,9 @@ def _is_for_an_assertion(edit: Change, episode: Episode, made: list[Change]) -> 
     return any(bearing(other, episode) == STRONG for other in others)
 
 
-def _is_editing_script(edit: Change, episode: Episode, made: list[Change]) -> bool:
-    """The agent wrote a script to edit other files, and git shows what it did to them."""
-    if edit.lines("- ") or edit.scope or not re.search(roles.WRITING_CODE, edit.text) or names_file(episode, edit.path):
-        return False
-    return any(other.path not in ("", edit.path) and file_name(other.path) in edit.text for other in made)
-
-
 def _is_idle_pin(edit: Change, episode: Episode, made: list[Change]) -> bool:
     """A new version in a manifest changes nothing until it is installed, unless the failing command installs it."""
-    if not re.search(INSTALLED_BY_HAND, edit.path) or not installed_packages(edit) or episode.goal == goals.INSTALL:
+    if not re.search(PYTHON_MANIFEST, edit.path) or not installed_packages(edit) or episode.goal == goals.INSTALL:
         return False
     if any(line.startswith("[") for line in edit.lines("+")):  # A new section holds more than a version.
         return False
@@ -123,6 +115,8 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
     missing = symptoms.missing_program(episode.headline)
     if missing and missing == episode.command.partition(" ")[0] == file_name(missing):  # No file puts it on the PATH.
         return symptoms.mentions(edit.text, missing) and files.is_settings(edit.path)
+    if file_name(edit.path) == "setup.py" and in_tests and not (is_named or symptoms.is_environmental(episode.error)):
+        return bool(re.search(r"[<>=~]=? ?\d", edit.text))  # Only a dependency's version reaches the tests.
     if files.is_code(edit.path) and shows(symptoms.UNRESOLVED, episode.error):
         return is_named
     if files.is_prose(edit.path):  # A document may be run as a test, but other tests do not read it.
@@ -155,14 +149,17 @@ def command_may_matter(change: Change, episode: Episode, is_alone: bool) -> bool
     # `git fetch URL` between two attempts at `git fetch origin` is a way round the error.
     if part.program == "git" and " ".join(part.plain.split()[:2]) in episode.command:
         return change.text in episode.error
-    is_missing = part.path == symptoms.missing_program(episode.headline) and all(map(goals.is_setting, part.prefix))
-    if is_missing and episode.correction:  # It was never made to start that way.
+    missing = symptoms.missing_program(episode.headline)
+    is_missing = part.path == missing and all(map(goals.is_setting, part.prefix))
+    if missing and episode.correction and (is_missing or part.program == "rm"):  # It was never made to start that way.
         return False
     if roles.reformats(part):
         return episode.goal in (goals.LINT, goals.FORMAT)
     objects_to_source = shows(symptoms.NATIVE_COMPILER, episode.error) and not re.search(LACKS_A_PART, episode.error)
     if objects_to_source and goals.goal_of(part) == goals.BUILD and not goals.configures(part):
         return False  # To compile it another way is a closer look.
+    if objects_to_source and part.program == "cp":  # Agents keep the old program, to compare the new one with it.
+        return any(files.is_native_source(path) or files.is_settings(path) for path in part.operands)
     # To run the very program that the error names is most often a closer look at it.
     is_rerun = roles.role(part) == roles.RUN and not is_alone and bearing(change, episode) < STRONG
     if bears_on_error(change, episode) and not (is_rerun or re.search(LOOKS, part.plain)):

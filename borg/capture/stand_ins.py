@@ -3,8 +3,8 @@
 from borg.capture import findings, goals, outcomes, roles, symptoms
 from borg.capture.command_run import Run, stops_early
 from borg.capture.episode import Episode
-from borg.capture.evidence import installed_packages, names_package
 from borg.capture.extent import has_files_of, selectors, subcommand, targets, workspaces
+from borg.capture.packages import installed_packages, names_package
 from borg.capture.retries import Retry, evades
 from borg.capture.shell import Part, folder_of
 from borg.capture.timeline import Timeline

@@ -72,6 +72,11 @@ COMPARISON = (
 TEST_RUN = rf"{ASSERTION}|^FAILED |^ ?FAIL\b|\d+ (?:failed|failing|fail$)|errors? during collection|^Ran \d+ tests? "
 TYPE_CHECK = r"error TS\d+|\.pyi?:\d+: error: "
 NATIVE_COMPILER = rf"(?m)^\S+{NATIVE_ENDING}:\d+:(?:\d+:)? (?:fatal )?error: |: undefined reference to "
+UNKNOWN_TO_COMPILER = (
+    r"undefined|undeclared|not (?:been )?declared|implicit decl|(?:no|not a) member|unknown type|not name a"
+)
+# A warning about the code as it is written, which `-Werror` made an error. A macro may cure a missing declaration.
+FATAL_WARNING = r"\[-Werror[=,](?!.*implicit-function)"
 STATIC_CHECK = rf"{TYPE_CHECK}|\bTS\d{{4}}\b|\S:\d+:\d+: |\d:\d+ +error |(?i:lint|flake8)|error\[E\d"
 TESTS_NOT_LOADED = (
     r"ERROR collecting|during collection|while loading conftest|Failed to import test module|suite failed to run"

@@ -15,6 +15,7 @@ from borg.capture.shell import Part, file_name, folder_of
 from borg.project import project_root
 
 if TYPE_CHECKING:
+    from borg.capture.episode import Episode
     from borg.capture.worktree import WorkTree
 
 MAX_CHANGES = 200
@@ -45,6 +46,11 @@ class Timeline:
         """A subagent's changes count for its parent and the other way round, but not for another subagent."""
         found = [change for change in self._changes if start < change.number <= end]
         return [change for change in found if not thread or change.thread in ("", thread)]
+
+    def for_episode(self, episode: "Episode", end: int) -> list[Change]:
+        """The changes from the error's first appearance up to a moment."""
+        made = self.between(episode.started_at, end, episode.thread)
+        return diffs.without_editing_scripts(made, f"{episode.command}\n{episode.error}")
 
     def unreported(self, found: list[Change]) -> list[Change]:
         """Of the edits that git has found, those that no edit tool has reported since git was last asked."""

@@ -172,3 +172,42 @@ def test_to_declare_a_name_is_the_work_in_hand_only_if_the_compiler_missed_it(me
     declared = edit("cart.hpp", "int tax;", "int tax;\nclass Till;")
     found = lesson(fails("make", f"cart.cpp:3:9: error: {message}", 2), declared, passes("make"))
     assert (found == "work in progress") == is_feature
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [edit("Makefile", "-Wall -Werror", "-Wall"), passes("make")],
+        [edit("Makefile", "-Wall", "-Wall -Wno-unused"), passes("make")],
+        [edit("cart.c", "", '#pragma GCC diagnostic ignored "-Wunused"'), passes("make")],
+        [passes("make CFLAGS=-w")],
+    ],
+)
+def test_a_fatal_warning_is_not_fixed_by_switching_it_off(steps):
+    assert lesson(fails("make", STOPPED, 2), *steps) == "a check was silenced"
+
+
+def test_a_fatal_warning_s_fix_is_told_without_a_spare_copy_or_other_flags():
+    steps = passes("cp cart cart.old"), USE, passes("make CFLAGS='-O0 -Werror'")
+    assert lesson(fails("make CFLAGS='-O2 -Werror'", STOPPED, 2), *steps)["approach_summary"] == USED
+
+
+def test_an_undeclared_name_points_to_a_new_header_in_its_file():
+    error = "cart.c:9:5: error: 'CLOCK_MONOTONIC' undeclared (first use in this function)"
+    steps = edit("cart.c", "", "#include <time.h>"), edit("tax.c", "int n;", "size_t n;"), passes("make")
+    assert lesson(fails("make", error, 2), *steps)["approach_summary"].startswith("Edit cart.c:\n+ #include <time.h>")
+
+
+def test_an_error_does_not_point_to_the_line_of_a_warning_beside_it(tmp_path):
+    work = Work(tmp_path / "shop", {"cart.c": "int n;\n", "bootstrap": "autoheader\n"})
+    log = "cart.c:1:5: warning: unused variable 'n'\nconfig.status: error: cannot find input file: 'Makefile.in'"
+    work.run("./build.sh", log, 1)
+    work.run(f"{REWRITE}\n./build.sh", "", files={"cart.c": "long m;\n", "bootstrap": "mkdir conf; autoheader\n"})
+    assert "mkdir conf" in work.lessons()[0].partition("Also done")[0]
+
+
+def test_counted_errors_are_seen_before_a_look_at_a_file():
+    line = "make -k 2>&1 | grep error | sort | uniq -c; grep -n include README.md"
+    assert [episode.headline for episode in episodes(passes(line, f"      2 {UNUSED}\n1:#include <time.h>"))] == [
+        UNUSED
+    ]

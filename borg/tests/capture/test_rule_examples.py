@@ -59,3 +59,8 @@ def test_a_fixer_that_is_told_to_do_more_is_the_example():
     failed = fails("ruff check --fix .", "shop/cart.py:3:9: E711 Comparison to `None`\nFound 1 error.")
     found = lesson(failed, passes("ruff check --fix --unsafe-fixes ."), passes("ruff check --fix ."))
     assert "`ruff check --fix --unsafe-fixes .` fixes it" in found["approach_summary"]
+
+
+def test_a_fixer_gets_no_credit_beside_an_edit_if_a_filter_hid_the_finding_s_file():
+    failed = fails("eslint . | tail -3", ESCAPE.partition("\n")[2], 0)
+    assert isinstance(lesson(failed, UNESCAPE, passes("eslint . --fix"), passes("eslint .")), str)

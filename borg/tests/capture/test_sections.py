@@ -182,3 +182,9 @@ def test_output_that_is_kept_in_a_variable_belongs_to_its_command():
     line = 'out=$(pytest -q 2>&1); echo rc=$?; echo "$out" | tail'
     trace = lesson(passes(line, f"rc=1\n{RED}"), passes("pip install quuxlib"), passes(line, f"rc=0\n{GREEN}"))
     assert trace["task_description"] == "Running `pytest -q`"
+
+
+def test_a_traceback_belongs_to_the_script_in_which_it_starts():
+    line = 'python port.py; python app.py 2>&1 | tail -60; for a in "" x; do python app.py $a 2>&1 | tail -2; done'
+    failure = MISSING.replace('"app.py"', '"/srv/shop/app.py"')
+    assert divided(line, "\n".join([failure] * 3))[0] == ""
