@@ -18,7 +18,7 @@ from borg.scrub.rules.users import user_mentions
 
 # Raise this whenever the built-in rules give another result for some text, and never lower it. A store that was
 # scrubbed under a lower version is scrubbed again.
-RULES_VERSION = 14
+RULES_VERSION = 15
 
 MAX_DEPTH = 100
 _MAX_PASSES = 12

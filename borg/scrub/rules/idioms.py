@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from borg.scrub.engine import Regex, Rule, Span, before, pattern_rule, span_of
 from borg.scrub.judge import is_credential, is_literal, is_strong
+from borg.scrub.randomness import has_digit, is_mixed_case
 from borg.scrub.rules.values import indented_lines
 
 _SECRET_KIND = Regex(r"""kind["']?: ?["']?Secret\b|\bstringData["']?:|patch secrets? """)
@@ -47,9 +48,27 @@ def _near_password(data: bytes) -> Iterator[Span]:
                 yield span_of(word, 0, "secret")
 
 
-def _is_password_by_its_looks(value: bytes) -> bool:
-    """`Qt5Widgets` is a name, while `Summer2024` ends as people end a password."""
-    return is_strong(value) and (value[-2:].isdigit() or not _IDENTIFIER.fits(value))
+_ASSIGNMENT = Regex(r"""(?m)(?:^|[\s;&(`"'=])([A-Z][A-Z\d_]*)=(?:'([^'\s]+)'|"([^"\s]+)"|([^\s;&|)`'"]+))""")
+# The values of these are names, which may well have digits and both letter cases: STM32F407xx, Ubuntu2204.
+_HOLDS_A_NAME = Regex(
+    r"(?:\w*_)?(?:TARGET|MODEL|TESTS?|CONFIG|PLATFORM|BOARD|MCU|DEVICE|ARCH|OS|DISTRO|IMAGE|CURVE|TYPE|VERSION|JDK|SDK)"
+)
+_WORD_AND_NUMBER = Regex(r"[A-Z][a-z]+\d+")
+_WITH_SIGNS = Regex(r"[^/]*[!#$&*@^][^/]*")
+
+
+def _assigned_password(data: bytes) -> Iterator[Span]:
+    """A program may read a password from a variable of any name, so the value is judged by its looks."""
+    for found in _ASSIGNMENT.all(data):
+        group = next(n for n in (2, 3, 4) if found[n])
+        if not _HOLDS_A_NAME.fits(found[1]) and _looks_like_password(found[group]):
+            yield span_of(found, group, "secret")
+
+
+def _looks_like_password(value: bytes) -> bool:
+    if _WITH_SIGNS.fits(value):
+        return len(value) > 8 and is_mixed_case(value) and has_digit(value) and is_credential(value)
+    return value.isalnum() and is_strong(value) and (_WORD_AND_NUMBER.fits(value) or not _IDENTIFIER.fits(value))
 
 
 _ACCOUNT = Regex(r"(?i)\b(?:user|role|grant)\b|@|^\W*identified")
@@ -80,14 +99,7 @@ RULES = [
         if_value=is_literal,
     ),
     Rule(r"passw|_pass\b", _near_password, example="password ~ «Hunter42xQ»"),
-    # A shell variable of any name. The program that takes it for a password may read it from the environment.
-    pattern_rule(
-        "secret",
-        example="export SHOP_LOGIN=«‹pw›»",
-        prefilter=r"(?-i:[A-Z\d]=\S*[a-z])",
-        pattern=r"""(?m)(?:^|[\s;&(`])[A-Z][A-Z\d_]*=(?:'([^'\s]+)'|"([^"\s]+)"|([^\s;&|)`'"]+))""",
-        if_value=_is_password_by_its_looks,
-    ),
+    Rule(r"(?-i:[A-Z\d]=\S*[a-z])", _assigned_password, example="export SHOP_LOGIN=«‹pw›»"),
     pattern_rule(
         "secret",
         example="Please use the following password to proceed:⏎⏎«‹hex 32›»",
