@@ -145,6 +145,15 @@ def _with_input(parts: list[Part], position: int) -> str:
     return re.sub(r" 2>&1$", "", " | ".join(part.text for part in parts[start : position + 1]))
 
 
+def before_and_after(made: list[Change], command: str, correction: str) -> list[tuple[str, str]]:
+    """The old and the new text of each change, and of the failed command if it was corrected."""
+    steps = [(command, correction)] if correction else []
+    for change in made:
+        added = "\n".join(change.lines("+")) if change.kind == EDIT else change.text
+        steps.append(("\n".join(change.lines("-")), added))
+    return steps
+
+
 def sets_up(change: Change) -> bool:
     """It installs packages, makes an environment or changes the shell's."""
     return change.kind == COMMAND and any(map(_sets_up, change.parts))

@@ -20,6 +20,7 @@ class _Fix(NamedTuple):
     named: list[Change]  # by the error
     possible: list[Change]  # all that could have helped
     has_other_errors: bool  # for which some of those were made
+    correction: str  # the command that worked, if it was another than the one that failed
 
     @property
     def packages(self) -> set[str]:
@@ -32,7 +33,7 @@ class _Fix(NamedTuple):
 
 def with_companions(named: list[Change], possible: list[Change], episode: Episode) -> list[Change]:
     """The named changes, with those that they need or that belong with them."""
-    fix = _Fix(named, possible, has_other_errors=bool(episode.beside))
+    fix = _Fix(named, possible, has_other_errors=bool(episode.beside), correction=episode.correction)
     found = [
         change
         for change in possible
@@ -129,9 +130,9 @@ def _prepares_environment(command: Change, fix: _Fix) -> bool:
 
 
 def _replaces_removed_package(command: Change, fix: _Fix) -> bool:
-    """A package that was taken out is not missed only because another took its place."""
+    """A tool was taken out, and this installs the one that ran in its place."""
     has_only_removals = bool(fix.named) and all(any(map(goals.removes_packages, c.parts)) for c in fix.named)
-    return has_only_removals and bool(installed_packages(command))
+    return has_only_removals and any(symptoms.mentions(fix.correction, name) for name in installed_packages(command))
 
 
 def _installs_pins(command: Change, fix: _Fix) -> bool:

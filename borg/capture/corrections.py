@@ -3,7 +3,7 @@
 from borg.capture import goals, symptoms
 from borg.capture.changes import Change, makes_venv
 from borg.capture.episode import Episode
-from borg.capture.evidence import NONE, STRONG, bearing
+from borg.capture.evidence import NONE, STRONG, bearing, changes_dialect
 from borg.capture.extent import launch
 from borg.capture.retries import start_of_sought_program
 from borg.capture.shell import Part, parse
@@ -15,7 +15,7 @@ def correction_in(episode: Episode, needed: list[Change]) -> str:
         return ""
     if episode.goal == goals.INSTALL or not needed:
         return _as_first_asked(episode)
-    if symptoms.shows(symptoms.FATAL_WARNING, episode.headline):
+    if symptoms.shows(symptoms.FATAL_WARNING, episode.headline) and not changes_dialect(episode):
         return ""  # Other flags could only have hidden it.
     old, new = parse(episode.command)[-1], parse(episode.correction)[-1]
     evidence = max(bearing(change, episode) for change in needed)

@@ -37,7 +37,8 @@ def without_editing_scripts(made: list[Change], failure: str) -> list[Change]:
 
 
 def _edits_others(script: Change, made: list[Change]) -> bool:
-    if not re.search(roles.WRITING_CODE, script.text):
+    is_read_by_tools = script.is_in_tests or files.is_settings(file_name(script.path).lstrip("."))  # conftest.py
+    if is_read_by_tools or not re.search(roles.WRITING_CODE, script.text):
         return False
     return any(other.path not in ("", script.path) and file_name(other.path) in script.text for other in made)
 

@@ -31,6 +31,8 @@ OVERRIDES = (
     r"|\bgit (?:reset --hard|(?:checkout|switch) (?:-f|--force|--discard-changes)\b)|\bgh pr merge\b.* --admin"
     r"|\bmigrate reset\b|--accept-data-loss|--force-reset"
 )
+HUSHING = r"-w\b|-Wno-[\w=+-]+|-fpermissive"
+STRICT = r"-W(?:error|all|extra)\b"
 # Ways to tell a type checker not to look.
 UNTYPED = r"\bas (?:any|never|unknown as)\b|(?::\s|<)any\b(?! \w)|\bcast\(Any\b"
 CAUGHT_VALUE = r"catch ?\(.*?: any\)"  # TypeScript allows it no other type but `unknown`.
@@ -102,6 +104,12 @@ def loosens_settings(change: Change, error: str) -> bool:
         leaves_out = re.search(LEAVES_OUT, "\n".join([change.scope, *change.lines("+")]))
         return change.kind == changes.SHELL_EDIT or bool(leaves_out) or _changes_only_numbers(change)
     return _narrows_script(change) or _leaves_out_failing_file(change, error)
+
+
+def weakens_warnings(before: str, after: str) -> bool:
+    """Of a C or C++ compiler."""
+    hushing, strict = ([set(re.findall(flags, text)) for text in (before, after)] for flags in (HUSHING, STRICT))
+    return bool(hushing[1] - hushing[0] or strict[0] - strict[1])
 
 
 def overrides_safeguard(before: str, after: str) -> bool:

@@ -4,7 +4,7 @@ import builtins
 import re
 
 from borg.capture import changes, files, goals, scopes, subjects, symptoms
-from borg.capture.changes import Change
+from borg.capture.changes import Change, before_and_after
 from borg.capture.episode import Episode
 from borg.capture.error_groups import TEST_HEADING
 from borg.capture.packages import changes_named_package
@@ -17,6 +17,7 @@ MAX_LISTED_LINES = 10
 # A name that is quoted, or that is not a plain word: "field_name", "rootDir", "collections.Mapping".
 IDENTIFIER = r"""['"`‘]([A-Za-z_@-][\w@./-]{2,})['"`’]|\b([A-Za-z]*(?:_\w|[a-z][A-Z])\w+)"""
 OPTION = r"""\b([a-z]+(?:[A-Z_][a-z]+)+)["']? ?[:=]"""  # requireConfigFile: false, asyncio_mode = auto
+DIALECT = r"-std=\S+|(?<![\w-])-[DI]\S+|_STANDARD \d+|#\s*define \w+_SOURCE|\bAC_(?:USE|GNU|CHECK|DEFINE)\w*"
 NO_METADATA = r"DistributionNotFound|PackageNotFoundError"  # A project reads its own version from its install.
 ELSEWHERE = r"^/|-packages/|node_modules/|^internal/"
 
@@ -60,10 +61,16 @@ def supplies_missing_file(change: Change, episode: Episode) -> bool:
 
 
 def _includes_header(change: Change, episode: Episode) -> bool:
-    """The compiler misses a name in the very file that now includes one more header."""
+    """The compiler misses a name in the very file that now includes one more header, and nothing else explains it."""
     before, after = (sum("#include" in line for line in change.lines(mark)) for mark in "-+")
     is_missed = after > before and shows(symptoms.UNKNOWN_TO_COMPILER, episode.headline)
-    return is_missed and has_file_name(episode.headline, change.path)
+    return is_missed and has_file_name(episode.headline, change.path) and not changes_dialect(episode)
+
+
+def changes_dialect(episode: Episode) -> bool:
+    """A C or C++ compiler now reads the same code otherwise: by another standard, or with other macros or headers."""
+    steps = before_and_after(episode.changes, episode.command, episode.correction)
+    return any(set(re.findall(DIALECT, after)) - set(re.findall(DIALECT, before)) for before, after in steps)
 
 
 def _sets_advised_option(change: Change, episode: Episode) -> bool:
@@ -71,7 +78,8 @@ def _sets_advised_option(change: Change, episode: Episode) -> bool:
     if not files.is_settings(change.path) or files.is_manifest(change.path):
         return False
     before, after = (set(re.findall(OPTION, "\n".join(change.lines(mark)))) for mark in "-+")
-    return any(_count(name, episode.error) for name in after - before)
+    sentences = "\n".join(re.findall(r"(?m)^[A-Z][a-z]+ .*", episode.error))  # and not the code that it quotes
+    return any(_count(name, sentences) for name in after - before)
 
 
 def _is_in_cited_scope(change: Change, episode: Episode) -> bool:

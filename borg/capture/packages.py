@@ -58,10 +58,11 @@ def names_package(episode: Episode, name: str) -> bool:
 def _replaced_packages(change: Change, episode: Episode) -> list[str]:
     """Without those that a manifest only lists, or gives a higher minimum, as agents do once a port is done.
 
-    An environment that already has such a package stays as it is.
+    An environment that already has such a package stays as it is. An error about its interface may show that it is old.
     """
     names = installed_packages(change)
-    if change.kind != changes.EDIT or episode.goal == goals.INSTALL or not re.search(PYTHON_MANIFEST, change.path):
+    may_be_too_old = episode.goal == goals.INSTALL or shows(symptoms.CHANGED_INTERFACE, episode.headline)
+    if may_be_too_old or change.kind != changes.EDIT or not re.search(PYTHON_MANIFEST, change.path):
         return names
 
     def is_only_noted(name: str) -> bool:

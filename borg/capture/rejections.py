@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from borg.capture import changes, diffs, evasions, files, scopes, symptoms
 from borg.capture.activity import stash_after
-from borg.capture.changes import Change, sets_up
+from borg.capture.changes import Change, before_and_after, sets_up
 from borg.capture.episode import Episode
 from borg.capture.evidence import (
     NONE,
     STRONG,
     bearing,
     bears_on_error,
+    changes_dialect,
     is_in_named_test,
     is_named_exactly,
     replaces_cited_line,
@@ -94,7 +95,7 @@ def _silenced(facts: Facts) -> bool:
         return is_reset or (facts.example is None and any(map(evasions.silences, episode.changes)))
     if re.search(evasions.SILENCERS, fix.correction) and not re.search(evasions.SILENCERS, episode.command):
         return True
-    if shows(symptoms.FATAL_WARNING, episode.headline) and _leaves_code_alone(fix):
+    if _hid_fatal_warning(facts):
         return True
     if fix.edits and not episode.is_at_run_time and all(evasions.casts_away(e, episode.headline) for e in fix.edits):
         return True
@@ -107,18 +108,23 @@ def _silenced(facts: Facts) -> bool:
     )
 
 
-def _leaves_code_alone(fix: Explanation) -> bool:
-    """Only the build's flags or settings were changed."""
+def _hid_fatal_warning(facts: Facts) -> bool:
+    """The code that a compiler warned of was left as it is, and the build was made less strict."""
+    episode, fix = facts.episode, facts.fix
+    if not shows(symptoms.FATAL_WARNING, episode.headline):
+        return False
+    if any(bearing(edit, episode) == STRONG for edit in fix.code_edits):
+        return False
+    steps = before_and_after(facts.changes, episode.command, episode.correction)
+    if any(evasions.weakens_warnings(before, after) for before, after in steps):
+        return True
     is_patched = any(part.program in ("patch", "git") for command in fix.commands for part in command.parts)
-    has_changes = bool(fix.needed or fix.correction)
-    return has_changes and not (fix.code_edits or is_patched or any(map(sets_up, fix.commands)))
+    may_be_cured = fix.code_edits or is_patched or any(map(sets_up, fix.commands)) or changes_dialect(episode)
+    return bool(fix.needed or fix.correction) and not may_be_cured
 
 
 def _overrode_safeguard(facts: Facts) -> bool:
-    steps = [(facts.episode.command, facts.fix.correction)]
-    for change in facts.fix.needed:
-        added = "\n".join(change.lines("+")) if change.kind == changes.EDIT else change.text
-        steps.append(("\n".join(change.lines("-")), added))
+    steps = before_and_after(facts.fix.needed, facts.episode.command, facts.fix.correction)
     return any(evasions.overrides_safeguard(before, after) for before, after in steps)
 
 

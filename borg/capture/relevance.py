@@ -115,8 +115,8 @@ def _edit_may_matter(edit: Change, episode: Episode) -> bool:
     missing = symptoms.missing_program(episode.headline)
     if missing and missing == episode.command.partition(" ")[0] == file_name(missing):  # No file puts it on the PATH.
         return symptoms.mentions(edit.text, missing) and files.is_settings(edit.path)
-    if file_name(edit.path) == "setup.py" and in_tests and not (is_named or symptoms.is_environmental(episode.error)):
-        return bool(re.search(r"[<>=~]=? ?\d", edit.text))  # Only a dependency's version reaches the tests.
+    if files.is_manifest(edit.path) and edit.lines("+-") and all(" :: " in line for line in edit.lines("+-")):
+        return episode.goal in (goals.INSTALL, goals.BUILD)  # Only a packager reads a Python project's classifiers.
     if files.is_code(edit.path) and shows(symptoms.UNRESOLVED, episode.error):
         return is_named
     if files.is_prose(edit.path):  # A document may be run as a test, but other tests do not read it.
@@ -159,7 +159,7 @@ def command_may_matter(change: Change, episode: Episode, is_alone: bool) -> bool
     if objects_to_source and goals.goal_of(part) == goals.BUILD and not goals.configures(part):
         return False  # To compile it another way is a closer look.
     if objects_to_source and part.program == "cp":  # Agents keep the old program, to compare the new one with it.
-        return any(files.is_native_source(path) or files.is_settings(path) for path in part.operands)
+        return any(files.is_native_source(path) or files.is_settings(path) for path in part.operands[-1:])
     # To run the very program that the error names is most often a closer look at it.
     is_rerun = roles.role(part) == roles.RUN and not is_alone and bearing(change, episode) < STRONG
     if bears_on_error(change, episode) and not (is_rerun or re.search(LOOKS, part.plain)):

@@ -8,7 +8,7 @@ from borg.capture.changes import Change
 # This code is no longer allowed, so its fix takes it out.
 REFUSED = (
     (r"module '(?:[\w.]+\.)?(\w+)' has no attribute '(\w+)'", r"\b{0}\.{1}\b"),
-    (r"object has no attribute '(\w+)'", r"\.{0}\b"),
+    (r"(?<!NoneType') object has no attribute '(?!id')(\w\w)'", r"\.{0}\b"),
     (r"unexpected keyword argument '(\w+)'", r"\b{0}=(?!=)"),
     (r"'(\w\w?)' is (?:no longer|not supported|deprecated)", r"""['"]{0}['"]"""),
 )

@@ -75,8 +75,7 @@ NATIVE_COMPILER = rf"(?m)^\S+{NATIVE_ENDING}:\d+:(?:\d+:)? (?:fatal )?error: |: 
 UNKNOWN_TO_COMPILER = (
     r"undefined|undeclared|not (?:been )?declared|implicit decl|(?:no|not a) member|unknown type|not name a"
 )
-# A warning about the code as it is written, which `-Werror` made an error. A macro may cure a missing declaration.
-FATAL_WARNING = r"\[-Werror[=,](?!.*implicit-function)"
+FATAL_WARNING = r"\[-Werror[=,]"
 STATIC_CHECK = rf"{TYPE_CHECK}|\bTS\d{{4}}\b|\S:\d+:\d+: |\d:\d+ +error |(?i:lint|flake8)|error\[E\d"
 TESTS_NOT_LOADED = (
     r"ERROR collecting|during collection|while loading conftest|Failed to import test module|suite failed to run"

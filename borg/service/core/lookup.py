@@ -148,7 +148,7 @@ def provenance(stored: Stored, confirmations: int) -> str:
         if stored.trace["outcome"] == Outcome.PARTIAL:
             parts.append("a partial fix")
     if advises_sweep(fix_of(stored.trace)):
-        parts.append("unsafe as written: it does not say in which folder it deletes")
+        parts.append("caution: it mentions a broad removal, so check the folder")
     if stored.stale:
         parts.append(f"stale: keeps failing on {stored.stale} and later")
     return ", ".join(parts)

@@ -211,3 +211,24 @@ def test_counted_errors_are_seen_before_a_look_at_a_file():
     assert [episode.headline for episode in episodes(passes(line, f"      2 {UNUSED}\n1:#include <time.h>"))] == [
         UNUSED
     ]
+
+
+@pytest.mark.parametrize(
+    "steps", [[passes("make CFLAGS=-w")], [edit("Makefile", "-Wall -Werror", "-Wall"), passes("make")]]
+)
+def test_an_edit_elsewhere_gets_no_credit_for_a_warning_that_was_switched_off(steps):
+    elsewhere = edit("cart.c", "return 1;", "return 2;")
+    assert lesson(fails("make", STOPPED, 2), elsewhere, *steps) == "a check was silenced"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "cart.c:9:5: error: ISO C90 forbids mixed declarations and code [-Werror=declaration-after-statement]",
+        "cart.c:9:5: error: 'CLOCK_MONOTONIC' undeclared (first use in this function)",
+    ],
+)
+@pytest.mark.parametrize("beside", [[], [edit("cart.c", "", "#include <stdbool.h>")]])
+def test_another_standard_is_a_fix(error, beside):
+    steps = *beside, edit("Makefile", "-std=c89", "-std=gnu99"), passes("make")
+    assert "-std=gnu99" in lesson(fails("make", error, 2), *steps)["approach_summary"].partition("Also done")[0]

@@ -84,9 +84,23 @@ def test_a_script_that_made_the_edits_is_no_evidence(tmp_path):
     work.run("pip install -U tabulon", "")
     work.run("pytest -q | grep ^E", "E   TypeError: old_total() takes no rows\nE   KeyError: 'rate'")
     script = "open('tax.py', 'w').write('rate = 2')\nopen('cart.py', 'w').write(text.replace('old_total(', ''))"
-    write = f"cat > port.py <<'EOF'\n{script}\nEOF\npython port.py; rm port.py"
+    write = f"cat > .port.py <<'EOF'\n{script}\nEOF\npython .port.py; rm .port.py"
     work.run(write, "", files={"tax.py": "rate = 2\n"})
     work.run("pytest -q | grep ^E | head -1", "E   OSError: the ledger is locked")
     work.edit("cart.py", "old_total()", "total()")
     work.run("pytest -q", "9 passed in 0.10s")
     assert "- old_total()\n+ total()" in work.lessons()[0]
+
+
+def test_a_higher_minimum_is_a_fix_for_a_missing_interface():
+    error = traceback("AttributeError: module 'tabulon' has no attribute 'grid_view'", 'print("Helo", grid_view())')
+    greeting = edit("app.py", 'print("Helo", grid_view())', 'print("Hello", grid_view())')
+    steps = greeting, edit("requirements.txt", "tabulon>=1.0", "tabulon>=2.1"), "pip install -r requirements.txt"
+    assert "tabulon>=2.1" in taught(error, *steps, command="python app.py")[0]
+
+
+def test_test_settings_that_write_a_file_are_no_editing_script():
+    skip = "# for cart.py\nlog.write('x')\nitem.add_marker(pytest.mark.skip)"
+    assert (
+        taught(pytest_log("KeyError: 'rate'"), edit("conftest.py", "", skip), PORT) == "a test was removed or skipped"
+    )

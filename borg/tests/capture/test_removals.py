@@ -104,5 +104,5 @@ def test_a_removal_that_names_its_place_is_not(command):
 def test_a_stored_sweep_is_not_told_unasked_and_a_lookup_warns_of_it(command, is_told):
     with Borg() as borg:
         borg.record(STALE, f"Run `{command}`.", project_path=PROJECT)
-        assert ("unsafe" in borg.observe(STALE, project_path=PROJECT).results[0].provenance) != is_told
+        assert ("caution" in borg.observe(STALE, project_path=PROJECT).results[0].provenance) != is_told
     assert (command in told((CONFIGURE, STALE, 1))) == is_told
