@@ -64,7 +64,7 @@ def joined(finished: list[Episode]) -> list[Episode]:
 
 
 def _adds_import(change: Change) -> bool:
-    return any(line.startswith(("#include", "import ", "from ")) for line in change.lines("+"))
+    return any(line.startswith(("#include", "import ", "from ")) or "require(" in line for line in change.lines("+"))
 
 
 def _has_better_claim(change: Change, claim: int, episode: Episode, rivals: list[Episode]) -> bool:

@@ -64,6 +64,8 @@ SHELL_ERROR = (
 )
 FRAME = r"(?m)^\s+(?:File \".*\", line \d|at .*[:(]\d|at .*\)$)"
 MOCHA_REPORT = r"(?m)^  \d+\) .*\n(?: {7}.*\n){0,6} {5}[\w ]*Error"  # A `tail` cuts off the verdict above it.
+PASSED_TEST = r"(?m)^ +[✓✔] "
+FAILED_TEST = r"(?m)^ +(?:[✕✘✗✖×●]|\d+\)) "
 TOOL_ERROR = r"(?i)\s*(?:fatal|error|cannot|could ?n[o']t|permission denied|unable to|failed to|the connection to)\b"
 # For a diagnostic of no known shape: its decisive line must have one of the first words, and none of the second.
 GRAVE = r"err|fail|fatal|exception|can ?n[o']t|could ?n[o']t|unable|denied|refused|rejected|invalid|illegal|\bnot? \w"
@@ -199,6 +201,8 @@ def _reads_as_failure(output: str, parts: list[Part]) -> bool:
         return True
     if any(part.joint == "|" and "grep" in part.program and not is_inverted_search(part) for part in parts):
         return False  # What a search leaves may come from anywhere in a run that passed.
+    if re.search(PASSED_TEST, output) and not re.search(FAILED_TEST, output):
+        return False  # The titles of tests are full of words such as "throws" and "not".
     from borg.signature import extract
 
     signature = extract(output[-3000:])

@@ -91,7 +91,7 @@ def _other_road(episode: Episode, run: Run, timeline: Timeline) -> Retry | None:
     managed = [
         part for change in made if not change.failed for part in change.parts if goals.packages(part) is not None
     ]
-    if all(map(goals.removes_packages, managed)):
+    if all(goals.removes_packages(part) or evades(failed[-1], part) for part in managed):
         return None
     names = [name for part in failed for name in goals.packages(part) or ()]
     done = " ".join(change.text.replace(".", " ") for change in made if not change.failed)

@@ -4,7 +4,7 @@ import pytest
 
 from borg.tests.capture.everyday import GREEN, cured, pytest_log, traceback
 from borg.tests.capture.repositories import Work
-from borg.tests.capture.scripts import edit, fails, lesson, passes
+from borg.tests.capture.scripts import edit, episodes, fails, lesson, passes
 
 UPGRADE = passes("pip install -U tabulon")
 IN_LIBRARY = pytest_log("tabulon.errors.LayoutError: rows differ", ".venv/lib/site-packages/tabulon/grid.py:9: in fit")
@@ -104,3 +104,24 @@ def test_test_settings_that_write_a_file_are_no_editing_script():
     assert (
         taught(pytest_log("KeyError: 'rate'"), edit("conftest.py", "", skip), PORT) == "a test was removed or skipped"
     )
+
+
+def test_an_install_that_stops_checking_engines_is_no_way_round():
+    refused = fails("npm i --engine-strict eslint", "npm error code EBADENGINE\nnpm error engine Unsupported engine")
+    assert lesson(refused, passes("npm i eslint"), passes("npm test", "  9 passing")) == "never passed"
+
+
+def test_the_title_of_a_passing_test_is_no_error():
+    report = "    getState\n      if it is not a function\n        ✓ returns the initial state"
+    assert not episodes(passes("npm test 2>&1 | head -3", report))
+
+
+def test_an_import_that_was_another_error_s_fix_stays_with_the_edit_that_uses_it():
+    report = "  2 failing\n\n" + "\n\n".join(
+        f"  {n}) Cart\n       opens:\n     TypeError: {name} is not a function\n      at open ({place}:3:9)"
+        for n, name, place in ((1, "through.obj", "index.js"), (2, "through", "test/main.js"))
+    )
+    report = report.replace("(index.js:3:9)", "(index.js:3:9)\n      stream = through.obj(write)")
+    imported = edit("index.js", "var through = require('through2');", "var transform = require('through2').transform;")
+    used = edit("index.js", "stream = through.obj(write)", "stream = transform(write)")
+    assert "require('through2').transform" in taught(report, imported, used, command="npm test")[0]
