@@ -53,6 +53,11 @@ class Change(NamedTuple):
         """Some projects keep their tests beside the code, in one file."""
         return files.is_test(self.path) or bool(scopes.test_in(self.scope) and not files.is_settings(self.path))
 
+    @property
+    def is_new_file(self) -> bool:
+        """As far as its diff shows: it only adds lines, with nothing around them."""
+        return self.kind == EDIT and not (self.lines("- ") or self.scope)
+
     def lines(self, marks: str) -> list[str]:
         """The non-blank lines of its diff that start with one of the marks, without the mark."""
         lines = self.text.split("\n") if self.kind == EDIT else []

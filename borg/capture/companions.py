@@ -7,7 +7,7 @@ from borg.capture import changes, diffs, files, goals, scopes, symptoms
 from borg.capture.changes import Change, makes_or_enters_venv, sets_up
 from borg.capture.episode import Episode
 from borg.capture.evidence import has_file_name
-from borg.capture.packages import installed_packages
+from borg.capture.packages import installed_packages, uninstalls
 
 MAX_EDITS_FOR_ONE_PURPOSE = 5
 MIN_MOVED_LINE = 12
@@ -61,8 +61,8 @@ def _adds_package_in_use(change: Change, fix: _Fix) -> bool:
 
 def _is_in_use(edit: Change, fix: _Fix) -> bool:
     """A named command runs or reads the edited file, or a named edit refers to the new one."""
-    is_new = edit.kind == changes.EDIT and not (edit.lines("- ") or edit.scope)
-    users = [other for other in fix.named if other.path != edit.path and (is_new or other.kind == changes.COMMAND)]
+    others = [other for other in fix.named if other.path != edit.path]
+    users = others if edit.is_new_file else [other for other in others if other.kind == changes.COMMAND]
     return any(has_file_name(other.text, edit.path) for other in users)
 
 
@@ -125,13 +125,13 @@ def _is_same_replacement(edit: Change, fix: _Fix) -> bool:
 
 def _prepares_environment(command: Change, fix: _Fix) -> bool:
     has_commands = fix.has_pin or any(change.kind == changes.COMMAND for change in fix.named)
-    makes_room = bool(fix.packages) and any(map(goals.removes_packages, command.parts))
+    makes_room = bool(fix.packages) and uninstalls(command)
     return makes_room or (has_commands and makes_or_enters_venv(command))
 
 
 def _replaces_removed_package(command: Change, fix: _Fix) -> bool:
     """A tool was taken out, and this installs the one that ran in its place."""
-    has_only_removals = bool(fix.named) and all(any(map(goals.removes_packages, c.parts)) for c in fix.named)
+    has_only_removals = bool(fix.named) and all(map(uninstalls, fix.named))
     return has_only_removals and any(symptoms.mentions(fix.correction, name) for name in installed_packages(command))
 
 

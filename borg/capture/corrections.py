@@ -5,6 +5,7 @@ from borg.capture.changes import Change, makes_venv
 from borg.capture.episode import Episode
 from borg.capture.evidence import NONE, STRONG, bearing, changes_dialect
 from borg.capture.extent import launch
+from borg.capture.packages import uninstalls
 from borg.capture.retries import start_of_sought_program
 from borg.capture.shell import Part, parse
 
@@ -25,9 +26,8 @@ def correction_in(episode: Episode, needed: list[Change]) -> str:
         # A task runner most often starts the very program that failed.
         is_other_runner = {old.program, new.program}.isdisjoint(goals.TASK_RUNNERS)
         needs_variable = symptoms.is_environmental(episode.headline) and _adds_variable(old, new)
-        is_replaced = any(goals.removes_packages(part) for change in needed for part in change.parts)
-        matters = evidence == NONE or (is_replaced and is_other_runner)
-        matters |= evidence < STRONG and (is_other_runner or needs_variable)
+        is_replacement = is_other_runner and any(map(uninstalls, needed))
+        matters = evidence == NONE or is_replacement or (evidence < STRONG and (is_other_runner or needs_variable))
     has_moved = new.folder not in ("", episode.attempts[0].folder)
     return _as_first_asked(episode) if matters or has_moved or symptoms.cannot_start(episode.headline) else ""
 

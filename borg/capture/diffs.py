@@ -31,7 +31,7 @@ def without_editing_scripts(made: list[Change], failure: str) -> list[Change]:
 
     A script that the `failure` names is kept.
     """
-    new_files = [edit for edit in made if edit.kind == changes.EDIT and not (edit.lines("- ") or edit.scope)]
+    new_files = [edit for edit in made if edit.is_new_file]
     scripts = [edit for edit in new_files if _edits_others(edit, made) and file_name(edit.path) not in failure]
     return [change for change in made if not any(_concerns_only(change, script) for script in scripts)]
 

@@ -31,8 +31,9 @@ def example_for(episode: Episode) -> Change | None:
     for finding in sorted(in_file, key=lambda finding: len(in_file[finding])):
         if example := _fixing_edit(finding, in_file[finding], may_guess=not asked):
             return example
-    may_be_edited = any(in_file.values()) or any(_was_moved(finding, episode.changes) for finding in in_file)
-    if not all(finding.path for finding in in_file):  # A filter took the file's name out.
+    if all(finding.path for finding in in_file):
+        may_be_edited = any(in_file.values()) or any(_was_moved(finding, episode.changes) for finding in in_file)
+    else:  # A filter took the file's name out.
         may_be_edited = any(files.is_code(edit.path) for edit in edits)
     return asked[-1] if asked and not (may_be_edited or _was_left_by(asked[-1], episode)) else None
 

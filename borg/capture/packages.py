@@ -38,6 +38,10 @@ def installed_packages(change: Change) -> list[str]:
     return list(dict.fromkeys(goals.package_name(name) for name in names if name not in ("version", "edition")))
 
 
+def uninstalls(change: Change) -> bool:
+    return any(map(goals.removes_packages, change.parts))
+
+
 def names_package(episode: Episode, name: str) -> bool:
     """The error names the package, or misses a module that it plainly provides: "yaml" for "pyyaml"."""
     if len(name) > 2 and any(

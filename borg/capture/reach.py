@@ -4,7 +4,7 @@ from borg.capture import changes, files, goals, roles
 from borg.capture.changes import Change
 from borg.capture.episode import Episode
 from borg.capture.explanation import Explanation
-from borg.capture.packages import installed_packages, names_package
+from borg.capture.packages import installed_packages, names_package, uninstalls
 from borg.capture.symptoms import MISSING, shows
 from borg.trace.fields import LessonKind
 
@@ -37,6 +37,6 @@ def _installs_what_is_named(change: Change, episode: Episode) -> bool:
     names = installed_packages(change)
     if change.kind == changes.COMMAND:
         is_local = any(goals.is_local(word) for part in change.parts for word in goals.packages(part) or ())
-        if is_local or not _is_install(change) or any(map(goals.removes_packages, change.parts)):
+        if is_local or not _is_install(change) or uninstalls(change):
             return False
     return bool(names) and all(names_package(episode, name) for name in names)

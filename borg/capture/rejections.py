@@ -338,7 +338,7 @@ def _has_too_many_changes(facts: Facts) -> bool:
         return False  # That edit is shown first.
     different = {diffs.swap(edit): edit for edit in fix.edits}.values()
     evidence = max((bearing(change, episode) for change in needed), default=NONE)
-    if any(is_named_exactly(change, episode) for change in needed) or (evidence == STRONG and not fix.is_batch):
+    if evidence == STRONG and (not fix.is_batch or any(is_named_exactly(change, episode) for change in needed)):
         return len(different) > MAX_DIFFERENT_EDITS
     # What follows is a guess. The change that mattered may be any that it leaves out, or that a hint has no room for.
     leaves_out_repairs = (

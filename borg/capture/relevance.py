@@ -36,8 +36,9 @@ def may_matter(change: Change, episode: Episode, made: list[Change]) -> bool:
     if change.kind == changes.UNSEEN or change.failed or is_out_of_reach(change, episode):
         return False
     if change.kind in changes.FILE_KINDS:
-        is_idle = _is_idle_pin(change, episode, made) or _is_for_an_assertion(change, episode, made)
-        return _edit_may_matter(change, episode) and not is_idle
+        if not _edit_may_matter(change, episode):
+            return False
+        return not (_is_idle_pin(change, episode, made) or _is_for_an_assertion(change, episode, made))
     is_alone = len(made) <= 2 and all(other.kind == changes.COMMAND for other in made)
     return command_may_matter(change, episode, is_alone)
 
@@ -151,7 +152,8 @@ def command_may_matter(change: Change, episode: Episode, is_alone: bool) -> bool
         return change.text in episode.error
     missing = symptoms.missing_program(episode.headline)
     is_missing = part.path == missing and all(map(goals.is_setting, part.prefix))
-    if missing and episode.correction and (is_missing or part.program == "rm"):  # It was never made to start that way.
+    # The program was started another way in the end. So it never ran as typed, and no removal supplied it.
+    if missing and episode.correction and (is_missing or part.program == "rm"):
         return False
     if roles.reformats(part):
         return episode.goal in (goals.LINT, goals.FORMAT)

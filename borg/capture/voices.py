@@ -192,10 +192,11 @@ def _program(program: Part, parts: list[Part], output: str) -> Score:
     has_one_voice = is_one_tool or goals.configures(program) or roles.script_writes(program)
     name = file_name(goals.script(program).strip("-")) or program.program
     own_files = () if task else (f'/{name}"', f'"{name}"', f"/{name}/", f"/_{name}/", f"/{name}:")
-    other_scripts = {file_name(goals.script(part)) for part in parts if goals.script(part).endswith(".py")} - {name}
     # A script may start anything, but what sounds like another command of the line is that command's.
     is_script = goal == goals.RUN and not task
     rivals = {_voice_of(part) for part in roles.having(parts, roles.CHECK, roles.RUN)} if is_script else set()
+    scripts = map(goals.script, parts) if is_script else ()
+    other_scripts = {file_name(path) for path in scripts if path.endswith(".py")} - {name}
     starts_tasks = goal in (goals.RUN, goals.INSTALL) or program.program in goals.TASK_RUNNERS
 
     def score(line: Printed) -> float:
@@ -205,7 +206,7 @@ def _program(program: Part, parts: list[Part], output: str) -> Score:
             return CERTAIN
         if not starts_tasks and re.match(TASK_HEADING, line.text):
             return EXCLUDED
-        if is_script and line.text.endswith("in <module>") and any(f'/{n}"' in line.text for n in other_scripts):
+        if line.text.endswith("in <module>") and any(f'/{n}"' in line.text for n in other_scripts):
             return EXCLUDED  # A traceback starts in the script that was run.
         if line.is_error and not is_quiet and any(path in line.text for path in own_files):
             return LIKELY
